@@ -1,0 +1,1 @@
+export type { GameServer, GameServerState, Int64 } from "./game-server.ts";

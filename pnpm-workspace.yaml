@@ -1,0 +1,4 @@
+packages:
+  - packages/*
+  - examples/custom-step
+linkWorkspacePackages: true

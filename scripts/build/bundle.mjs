@@ -1,0 +1,61 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { build, transform } from "esbuild";
+import { licenceNotices } from "./licences.mjs";
+
+/** Dependencies that `require` cannot load on Node 20, so CommonJS output carries a copy. */
+const ESM_ONLY = ["p-retry", "jose"];
+
+const shared = (pkg) => ({
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  chunkNames: "chunks/[name]-[hash]",
+  define: { PACKAGE_VERSION: JSON.stringify(pkg.version) },
+  logLevel: "warning",
+});
+
+/** esbuild splits only ES modules, so this splits first and converts each file after. */
+async function buildCommonJs(options) {
+  const { outputFiles, metafile } = await build({
+    ...options,
+    outExtension: { ".js": ".cjs" },
+    metafile: true,
+    write: false,
+  });
+  for (const { path, text } of outputFiles) {
+    const { code } = await transform(text, {
+      format: "cjs",
+      target: "node20",
+      supported: { "dynamic-import": false },
+    });
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, code, { mode: code.startsWith("#!") ? 0o755 : 0o644 });
+  }
+  writeFileSync(`${options.outdir}/THIRD-PARTY-NOTICES.txt`, licenceNotices(metafile));
+}
+
+/** Libraries leave their dependencies to the user's package manager. */
+export async function bundleLibrary(pkg) {
+  if (pkg.entries.length === 0) return;
+  const external = [...pkg.dependencies, "#sdk"];
+  const options = {
+    ...shared(pkg),
+    entryPoints: pkg.entries.map((name) => `${pkg.folder}/src/${name}.ts`),
+    outdir: `${pkg.folder}/dist`,
+  };
+  await build({ ...options, external });
+  await buildCommonJs({ ...options, external: external.filter((name) => !ESM_ONLY.includes(name)) });
+}
+
+/** Commands are CommonJS and carry their dependencies: both start faster. Each `import()` is a chunk. */
+export async function bundleCommands(pkg) {
+  if (pkg.commands.length === 0) return;
+  await buildCommonJs({
+    ...shared(pkg),
+    entryPoints: pkg.commands.map((name) => `${pkg.folder}/src/bin/${name}.ts`),
+    outdir: `${pkg.folder}/dist/bin`,
+  });
+}

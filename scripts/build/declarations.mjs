@@ -1,0 +1,30 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+
+const RELATIVE_IMPORT = /"(\.\.?\/[^"]+)\.ts"/g;
+
+/** Writes `.d.ts` and `.d.cts` for every module that an entry's types reach. */
+export function writeDeclarations(packages) {
+  const emitted = mkdtempSync(join(tmpdir(), "declarations-"));
+  try {
+    const flags = ["--noEmit", "false", "--emitDeclarationOnly", "--outDir", emitted];
+    execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", ...flags], { stdio: "inherit" });
+    for (const pkg of packages) copyReachable(join(emitted, basename(pkg.folder), "src"), pkg);
+  } finally {
+    rmSync(emitted, { recursive: true, force: true });
+  }
+}
+
+function copyReachable(source, pkg) {
+  const modules = new Set(pkg.entries);
+  for (const name of modules) {
+    const text = readFileSync(join(source, `${name}.d.ts`), "utf8");
+    for (const [, target] of text.matchAll(RELATIVE_IMPORT)) modules.add(join(dirname(name), target));
+    const path = join(pkg.folder, "dist", name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(`${path}.d.ts`, text.replace(RELATIVE_IMPORT, '"$1.js"'));
+    writeFileSync(`${path}.d.cts`, text.replace(RELATIVE_IMPORT, '"$1.cjs"'));
+  }
+}

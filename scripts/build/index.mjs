@@ -1,0 +1,12 @@
+// Builds both packages into their dist folders. `--no-types` skips the declarations.
+import { copyFileSync, rmSync } from "node:fs";
+import { bundleCommands, bundleLibrary } from "./bundle.mjs";
+import { writeDeclarations } from "./declarations.mjs";
+import { packages } from "./packages.mjs";
+
+for (const pkg of packages) {
+  rmSync(`${pkg.folder}/dist`, { recursive: true, force: true });
+  await Promise.all([bundleLibrary(pkg), bundleCommands(pkg)]);
+  copyFileSync("LICENSE", `${pkg.folder}/LICENSE`);
+}
+if (!process.argv.includes("--no-types")) writeDeclarations(packages);
