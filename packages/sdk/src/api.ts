@@ -1,0 +1,123 @@
+import type { TransportName } from "./endpoints.ts";
+import type { AgonesError } from "./errors.ts";
+import type { GameServer, Int64 } from "./game-server.ts";
+
+export interface CallOptions {
+  /** The deadline for the whole call, retries included; may be `Infinity`. Default: `callTimeoutMs`. */
+  timeoutMs?: number;
+  /** Ends the call with `CANCELLED`, whose cause is the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export interface WriteOptions extends CallOptions {
+  /**
+   * Resolve only when the GameServer shows the change, since an acknowledged write can still be lost.
+   * The default deadline is then at least 30 s.
+   */
+  confirm?: boolean;
+}
+
+export interface WatchOptions {
+  /** Stops this listener or iterator. */
+  signal?: AbortSignal;
+}
+
+export interface HealthOptions {
+  /** Runs before each ping, which is skipped unless it gives true. */
+  check?: () => boolean | Promise<boolean>;
+  /** Default: half the GameServer's health period, or 2.5 s when that is 0. */
+  intervalMs?: number;
+  /** Hears of each failed ping, and of a `check` that throws or hangs. Default: a process warning. */
+  onError?: (error: AgonesError) => void;
+}
+
+export interface Heartbeat {
+  stop(): void;
+}
+
+/** A count, capacity or amount: a whole number from 0 to 2^63-1. Past 2^53, a bigint or a string. */
+export type Amount = Int64 | bigint;
+
+/** Counters and lists. A name that the GameServer lacks is `NOT_FOUND`. */
+export interface BetaClient {
+  getCounterCount(name: string, options?: CallOptions): Promise<Int64>;
+  /** @throws AgonesError `OUT_OF_RANGE` past the capacity. */
+  setCounterCount(name: string, count: Amount, options?: CallOptions): Promise<void>;
+  /** Adds `amount`, 1 by default. @throws AgonesError `OUT_OF_RANGE` past the capacity. */
+  incrementCounter(name: string, amount?: Amount, options?: CallOptions): Promise<void>;
+  /** Takes away `amount`, 1 by default. @throws AgonesError `OUT_OF_RANGE` below 0. */
+  decrementCounter(name: string, amount?: Amount, options?: CallOptions): Promise<void>;
+  getCounterCapacity(name: string, options?: CallOptions): Promise<Int64>;
+  setCounterCapacity(name: string, capacity: Amount, options?: CallOptions): Promise<void>;
+  getListValues(name: string, options?: CallOptions): Promise<string[]>;
+  getListLength(name: string, options?: CallOptions): Promise<number>;
+  listContains(name: string, value: string, options?: CallOptions): Promise<boolean>;
+  /** @throws AgonesError `OUT_OF_RANGE` when the list is full, else `ALREADY_EXISTS` for a duplicate. */
+  appendListValue(name: string, value: string, options?: CallOptions): Promise<void>;
+  /** @throws AgonesError `NOT_FOUND` when the list lacks the value. */
+  deleteListValue(name: string, value: string, options?: CallOptions): Promise<void>;
+  getListCapacity(name: string, options?: CallOptions): Promise<Int64>;
+  /** @throws AgonesError `PERMISSION_DENIED` under the stock role of Agones 1.55 and later. */
+  setListCapacity(name: string, capacity: Amount, options?: CallOptions): Promise<void>;
+}
+
+/** Player tracking. Without Agones' `PlayerTracking` gate, each call is `FAILED_PRECONDITION`. */
+export interface AlphaClient {
+  /** False if the player was already connected. @throws AgonesError `OUT_OF_RANGE` at capacity. */
+  playerConnect(playerId: string, options?: CallOptions): Promise<boolean>;
+  /** False if the player was not connected. */
+  playerDisconnect(playerId: string, options?: CallOptions): Promise<boolean>;
+  setPlayerCapacity(capacity: Amount, options?: CallOptions): Promise<void>;
+  getPlayerCapacity(options?: CallOptions): Promise<Int64>;
+  getPlayerCount(options?: CallOptions): Promise<Int64>;
+  isPlayerConnected(playerId: string, options?: CallOptions): Promise<boolean>;
+  getConnectedPlayers(options?: CallOptions): Promise<string[]>;
+}
+
+/** A connection to the sidecar that outlives its restarts. Every failure is an `AgonesError`. */
+export interface AgonesClient {
+  /** The transport in use. */
+  readonly transport: TransportName;
+  readonly beta: BetaClient;
+  readonly alpha: AlphaClient;
+
+  getGameServer(options?: CallOptions): Promise<GameServer>;
+  /**
+   * Resolves to the first GameServer that satisfies `predicate`, the current one included. It has no
+   * deadline unless `timeoutMs` gives one. An error that `predicate` throws is passed on as it is.
+   */
+  waitFor(predicate: (gameServer: GameServer) => boolean, options?: CallOptions): Promise<GameServer>;
+  /**
+   * Calls `listener` with the current GameServer and then each update, until the returned function is
+   * called. `onError` hears once of each outage, and of whatever `listener` throws; the watch goes on.
+   */
+  watchGameServer(
+    listener: (gameServer: GameServer) => unknown,
+    onError?: (error: AgonesError) => void,
+    options?: WatchOptions,
+  ): () => void;
+  /** The same updates, until `close()`. A reader that falls 64 behind loses the oldest. */
+  watch(options?: WatchOptions): AsyncIterableIterator<GameServer>;
+
+  /** Sets the label `agones.dev/sdk-<key>`. */
+  setLabel(key: string, value: string, options?: WriteOptions): Promise<void>;
+  /** Sets the annotation `agones.dev/sdk-<key>`. */
+  setAnnotation(key: string, value: string, options?: WriteOptions): Promise<void>;
+
+  /** Offers the server for allocation, even if it is Allocated now. */
+  ready(options?: WriteOptions): Promise<void>;
+  allocate(options?: WriteOptions): Promise<void>;
+  /** Holds the server as Reserved for whole `seconds`, after which it is Ready. 0 means for ever. */
+  reserve(seconds: number, options?: WriteOptions): Promise<void>;
+  shutdown(options?: WriteOptions): Promise<void>;
+
+  /** Sends one health ping, and resolves when the sidecar has it. */
+  health(options?: CallOptions): Promise<void>;
+  /** Pings now and then at an interval, until stopped. Like an interval, it keeps the process alive. */
+  startHealth(options?: HealthOptions): Heartbeat;
+
+  /** Ends pending calls with `CANCELLED`, and stops watches and heartbeats. It is safe to call twice. */
+  close(): Promise<void>;
+  /** The same as `close`, for `await using`. */
+  [Symbol.asyncDispose](): Promise<void>;
+}

@@ -1,0 +1,34 @@
+import { invalidArgument, quote } from "../errors.ts";
+import type { Int64 } from "../game-server.ts";
+import { parseInt64 } from "../wire/int64.ts";
+
+export function checkDuration(name: string, value: unknown): number {
+  if (typeof value === "number" && value >= 0) return value;
+  throw invalidArgument(`option ${name} must be milliseconds, from 0 to Infinity, but is ${quote(value)}`);
+}
+
+export function checkFunction(name: string, value: unknown): void {
+  if (typeof value !== "function")
+    throw invalidArgument(`${name} must be a function, but is ${quote(value)}`);
+}
+
+export function checkText(name: string, value: unknown): string {
+  if (typeof value !== "string") throw invalidArgument(`${name} must be a string, but is ${quote(value)}`);
+  if (!/\p{Surrogate}/u.test(value)) return value;
+  throw invalidArgument(`${name} holds half of a surrogate pair, which UTF-8 cannot carry`);
+}
+
+export function checkName(name: string, value: unknown): string {
+  if (value === "") throw invalidArgument(`${name} must not be empty`);
+  return checkText(name, value);
+}
+
+export function checkAmount(name: string, value: unknown): Int64 {
+  const amount = parseInt64(value);
+  if (amount !== undefined && Number(amount) >= 0) return amount;
+  const inexact = typeof value === "number" && value > Number.MAX_SAFE_INTEGER && value < 2 ** 63;
+  throw invalidArgument(
+    `${name} must be a whole number from 0 to 2^63-1, but is ${quote(value)}` +
+      (inexact ? ". Past 2^53 a number is inexact: pass a bigint or a string of digits" : ""),
+  );
+}

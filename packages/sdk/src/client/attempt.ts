@@ -1,0 +1,21 @@
+import type { Transport } from "../transport/transport.ts";
+import type { Method } from "../wire/schema.ts";
+import type { Scope } from "./scope.ts";
+
+/** Sends one request once. `onAbandoned` runs if the scope ends when the request has left. */
+export function attempt<Request, Response>(
+  transport: Transport,
+  scope: Scope,
+  method: Method<Request, Response>,
+  request: Partial<Request>,
+  onAbandoned?: () => void,
+): Promise<Response> {
+  return scope.wait<Response>((message, error) => {
+    const exchange = transport.call(method, request, { message, error });
+    return (answered) => {
+      if (answered) return;
+      if (scope.reason && exchange.sent) onAbandoned?.();
+      exchange.cancel();
+    };
+  });
+}

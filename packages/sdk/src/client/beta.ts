@@ -1,0 +1,91 @@
+import type { Amount, BetaClient, CallOptions } from "../api.ts";
+import { quote } from "../errors.ts";
+import type { Counter, CounterUpdate, List, Name } from "../wire/generated/messages.ts";
+import * as methods from "../wire/generated/methods.ts";
+import { toInt64 } from "../wire/int64.ts";
+import type { Method } from "../wire/schema.ts";
+import { checkAmount, checkName, checkText } from "./arguments.ts";
+import type { Scope } from "./scope.ts";
+import type { Session } from "./session.ts";
+
+type Kind = "counter" | "list";
+type Options = CallOptions | undefined;
+
+/** Updates resolve to nothing, because many versions of Agones answer them with an empty message. */
+export function createBeta(session: Session): BetaClient {
+  const read = <T>(kind: Kind, method: Method<Name, T>, name: string, options: Options): Promise<T> =>
+    session.run(`get the ${kind} ${quote(name)}`, options, (scope) =>
+      session.read(scope, method, { name: checkName(`the ${kind}'s name`, name) }),
+    );
+  const counter = (name: string, options: Options): Promise<Counter> =>
+    read("counter", methods.GetCounter, name, options);
+  const list = (name: string, options: Options): Promise<List> =>
+    read("list", methods.GetList, name, options);
+
+  const update = (
+    kind: Kind,
+    name: string,
+    options: Options,
+    send: (scope: Scope) => Promise<unknown>,
+  ): Promise<void> =>
+    session.run(`update the ${kind} ${quote(name)}`, options, async (scope) => {
+      await session.queue.run(`${kind} ${checkName(`the ${kind}'s name`, name)}`, scope, () => send(scope));
+    });
+
+  const writeCounter = (scope: Scope, change: Partial<CounterUpdate>): Promise<unknown> => {
+    const repeat = change.countDiff === undefined ? "repeatable" : "once";
+    return session.write(
+      scope,
+      methods.UpdateCounter,
+      { counterUpdateRequest: change as CounterUpdate },
+      repeat,
+    );
+  };
+  const setCounter = (
+    name: string,
+    field: "count" | "capacity",
+    value: Amount,
+    options: Options,
+  ): Promise<void> =>
+    update("counter", name, options, (scope) =>
+      writeCounter(scope, { name, [field]: checkAmount(`the ${field}`, value) }),
+    );
+  const moveCounter = (name: string, sign: bigint, amount: Amount, options: Options): Promise<void> =>
+    update("counter", name, options, (scope) => {
+      const countDiff = toInt64(sign * BigInt(checkAmount("the amount", amount)));
+      // A cluster refuses a change by zero and local mode takes it. A read finds a wrong name just as well.
+      if (countDiff === 0) return session.read(scope, methods.GetCounter, { name });
+      return writeCounter(scope, { name, countDiff });
+    });
+  const editList = (
+    method: typeof methods.AddListValue,
+    name: string,
+    value: string,
+    options: Options,
+  ): Promise<void> =>
+    update("list", name, options, (scope) =>
+      session.write(scope, method, { name, value: checkText("the value", value) }, "once"),
+    );
+
+  return {
+    getCounterCount: async (name, options) => (await counter(name, options)).count,
+    setCounterCount: (name, count, options) => setCounter(name, "count", count, options),
+    incrementCounter: (name, amount = 1, options) => moveCounter(name, 1n, amount, options),
+    decrementCounter: (name, amount = 1, options) => moveCounter(name, -1n, amount, options),
+    getCounterCapacity: async (name, options) => (await counter(name, options)).capacity,
+    setCounterCapacity: (name, capacity, options) => setCounter(name, "capacity", capacity, options),
+    getListValues: async (name, options) => (await list(name, options)).values,
+    getListLength: async (name, options) => (await list(name, options)).values.length,
+    listContains: async (name, value, options) => (await list(name, options)).values.includes(value),
+    appendListValue: (name, value, options) => editList(methods.AddListValue, name, value, options),
+    deleteListValue: (name, value, options) => editList(methods.RemoveListValue, name, value, options),
+    getListCapacity: async (name, options) => (await list(name, options)).capacity,
+    setListCapacity: (name, capacity, options) =>
+      update("list", name, options, (scope) => {
+        // `values` stays out: over HTTP, every field in the body is overwritten.
+        const changed = { name, capacity: checkAmount("the capacity", capacity) } as List;
+        const request = { list: changed, update_mask: { paths: ["capacity"] } };
+        return session.write(scope, methods.UpdateList, request, "repeatable");
+      }),
+  };
+}

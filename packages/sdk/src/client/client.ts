@@ -1,0 +1,48 @@
+import type { AgonesClient } from "../api.ts";
+import { invalidArgument, quote } from "../errors.ts";
+import { assertValidAnnotation, assertValidLabel } from "../metadata-rules.ts";
+import { createAlpha } from "./alpha.ts";
+import { createBeta } from "./beta.ts";
+import { ping, startHealth } from "./heartbeat.ts";
+import { Lifecycle } from "./lifecycle.ts";
+import { MetadataWriter } from "./metadata.ts";
+import type { Session } from "./session.ts";
+import { ALLOCATE, READY, reservation, SHUTDOWN } from "./state-changes.ts";
+import { waitFor, watch, watchGameServer } from "./watching.ts";
+
+/** The sidecar counts in int64 nanoseconds. More than this wraps, and can end the reservation at once. */
+const MAX_RESERVE_SECONDS = 9_223_372_036;
+
+export function createClient(session: Session, validateAnnotation = assertValidAnnotation): AgonesClient {
+  const labels = new MetadataWriter(session, "label", assertValidLabel);
+  const annotations = new MetadataWriter(session, "annotation", validateAnnotation);
+  const lifecycle = new Lifecycle(session);
+  const close = async (): Promise<void> => session.close();
+  return {
+    transport: session.transport.endpoint.transport,
+    beta: createBeta(session),
+    alpha: createAlpha(session),
+    getGameServer: (options) => session.getGameServer(options),
+    waitFor: (predicate, options) => waitFor(session, predicate, options),
+    watchGameServer: (listener, onError, options) => watchGameServer(session, listener, onError, options),
+    watch: (options) => watch(session, options),
+    setLabel: (key, value, options) => labels.set(key, value, options),
+    setAnnotation: (key, value, options) => annotations.set(key, value, options),
+    ready: (options) => lifecycle.change(READY, options),
+    allocate: (options) => lifecycle.change(ALLOCATE, options),
+    reserve: async (seconds, options) => lifecycle.change(reservation(checkSeconds(seconds)), options),
+    shutdown: (options) => lifecycle.change(SHUTDOWN, options),
+    health: (options) => ping(session, options),
+    startHealth: (options) => startHealth(session, options),
+    close,
+    [Symbol.asyncDispose]: close,
+  };
+}
+
+function checkSeconds(seconds: number): number {
+  if (Number.isInteger(seconds) && seconds >= 0 && seconds <= MAX_RESERVE_SECONDS) return seconds;
+  throw invalidArgument(
+    `Could not reserve the GameServer: the time must be whole seconds from 0 (for ever) to ` +
+      `${MAX_RESERVE_SECONDS}, but is ${quote(seconds)}.`,
+  );
+}

@@ -1,0 +1,62 @@
+import type { CallOptions, HealthOptions, Heartbeat } from "../api.ts";
+import { AgonesError, invalidArgument } from "../errors.ts";
+import { Health } from "../wire/generated/methods.ts";
+import { checkDuration, checkFunction } from "./arguments.ts";
+import { callbackError, report } from "./callbacks.ts";
+import type { Scope } from "./scope.ts";
+import type { Session } from "./session.ts";
+
+/** Agones' default, for a GameServer whose period is 0 because its health checks are off. */
+const DEFAULT_PERIOD_SECONDS = 5;
+/** A short interval must not fail a ping or a check that is merely slow. */
+const MIN_PATIENCE_MS = 1000;
+
+export function ping(session: Session, options?: CallOptions): Promise<void> {
+  return session.run("send a health ping", options, async (scope) => {
+    await session.read(scope, Health, {});
+  });
+}
+
+export function startHealth(session: Session, options: HealthOptions = {}): Heartbeat {
+  const { check, onError } = options;
+  const periodSeconds = Math.max(session.lastSeen?.health.periodSeconds ?? 0, 0) || DEFAULT_PERIOD_SECONDS;
+  const intervalMs = checkDuration("intervalMs", options.intervalMs ?? periodSeconds * 500);
+  if (intervalMs === 0) throw invalidArgument("option intervalMs must be more than 0");
+  if (check !== undefined) checkFunction("option check", check);
+  const patienceMs = Math.max(intervalMs, MIN_PATIENCE_MS);
+
+  const stopper = new AbortController();
+  const scope = session.lifetime.child(Infinity, stopper.signal);
+  let failing = false;
+
+  // A ping keeps trying for a whole interval, so one is waiting whenever the sidecar comes back.
+  const beat = async (): Promise<void> => {
+    try {
+      if (check && !(await passes(scope, check, Math.max(patienceMs, session.callTimeoutMs)))) return;
+      await ping(session, { timeoutMs: patienceMs, signal: stopper.signal });
+      failing = false;
+    } catch (error) {
+      if (!scope.reason && (onError || !failing)) report(error as AgonesError, onError);
+      failing = true;
+    }
+  };
+  const loop = async (): Promise<never> => {
+    for (;;) await Promise.all([scope.sleep(intervalMs), beat()]);
+  };
+  // The loop rejects only when it is stopped.
+  if (!scope.reason) loop().catch(() => {});
+  return { stop: () => stopper.abort() };
+}
+
+async function passes(parent: Scope, check: () => unknown, timeoutMs: number): Promise<boolean> {
+  const scope = parent.child(timeoutMs);
+  try {
+    // The check starts on a later tick, so that it can refer to the heartbeat.
+    return Boolean(await scope.race(Promise.resolve().then(check)));
+  } catch (error) {
+    if (!scope.reason) throw callbackError("The health check", error);
+    throw new AgonesError(scope.reason.code, `The health check ${scope.reason.message}.`);
+  } finally {
+    scope.end();
+  }
+}

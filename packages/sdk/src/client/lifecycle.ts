@@ -1,0 +1,33 @@
+import type { WriteOptions } from "../api.ts";
+import type { Session } from "./session.ts";
+import type { StateChange } from "./state-changes.ts";
+import { confirmState, type StateChannel } from "./state-confirmation.ts";
+
+/** Sends state calls in order, and confirms them on request. */
+export class Lifecycle {
+  readonly #session: Session;
+  /** The last state call that may have reached the sidecar, where it replaces any that is pending. */
+  #newest: StateChange | undefined;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  change(change: StateChange, options?: WriteOptions): Promise<void> {
+    const session = this.#session;
+    return session.run(change.action, options, (scope) => {
+      const channel: StateChannel = {
+        inTurn: (task) => session.queue.run("state", scope, task),
+        send: async () => {
+          try {
+            await session.write(scope, change.method, change.request, "once");
+          } finally {
+            if (scope.mayHaveWritten) this.#newest = change;
+          }
+        },
+        replaced: () => this.#newest?.method !== change.method,
+      };
+      return options?.confirm ? confirmState(session, scope, change, channel) : channel.inTurn(channel.send);
+    });
+  }
+}

@@ -1,0 +1,114 @@
+import type { Endpoint } from "../endpoints.ts";
+import { AgonesError, messageOf } from "../errors.ts";
+import type { GameServer } from "../game-server.ts";
+import { connectionError, unreadableReply } from "../transport/failures.ts";
+import { openTransport } from "../transport/open.ts";
+import type { Transport } from "../transport/transport.ts";
+import { fromWire } from "../wire/game-server.ts";
+import { GetGameServer } from "../wire/generated/methods.ts";
+import { attempt } from "./attempt.ts";
+import type { Scope } from "./scope.ts";
+
+/** The interval never grows: a late sidecar is noticed as quickly after an hour as after a second. */
+const POLL_MS = 20;
+/** The second choice is polled less often, and waits this long for the first once its port is open. */
+const FALLBACK_MS = 150;
+/** An unanswered request is replaced after this long. It doubles, so a slow sidecar gets through. */
+const FIRST_PATIENCE_MS = 1000;
+
+export interface Answer {
+  transport: Transport;
+  gameServer: GameServer;
+}
+
+/** Waits for one endpoint to answer GetGameServer. */
+export class ReadinessProbe {
+  readonly endpoint: Endpoint;
+  /** What has gone wrong so far, for the message on a timeout. */
+  problem = "no answer";
+  readonly #scope: Scope;
+
+  constructor(endpoint: Endpoint, scope: Scope) {
+    this.endpoint = endpoint;
+    this.#scope = scope;
+  }
+
+  /** Probes with a transport that the caller owns. */
+  async waitOn(transport: Transport, pollMs = POLL_MS): Promise<GameServer> {
+    let patienceMs = FIRST_PATIENCE_MS;
+    for (;;) {
+      const limit = this.#scope.child(patienceMs);
+      try {
+        const reply = await attempt(transport, limit, GetGameServer, {});
+        if (!reply.object_meta && !reply.status) throw unreadableReply(new Error("it holds no GameServer"));
+        return fromWire(reply);
+      } catch (error) {
+        if (this.#scope.reason || !(error instanceof AgonesError)) throw error;
+        if (limit.reason) patienceMs *= 2;
+        else this.problem = error.message;
+      } finally {
+        limit.end();
+      }
+      await this.#scope.sleep(pollMs);
+      await this.#waitForPort(pollMs);
+    }
+  }
+
+  /** Opens a transport and probes with it. As a `fallback`, it loads nothing until its port is open. */
+  async wait(fallback: boolean): Promise<Answer> {
+    if (fallback) {
+      await this.#scope.sleep(POLL_MS);
+      await this.#waitForPort(FALLBACK_MS);
+      await this.#scope.sleep(FALLBACK_MS);
+    }
+    const transport = await this.#scope.race(openTransport(this.endpoint));
+    try {
+      return { transport, gameServer: await this.waitOn(transport) };
+    } catch (error) {
+      transport.close();
+      throw error;
+    }
+  }
+
+  /** A bare connection attempt costs a fraction of a request. */
+  async #waitForPort(pollMs: number): Promise<void> {
+    const { host, port } = this.endpoint;
+    const net = process.getBuiltinModule("node:net");
+    let refusal: Error | undefined;
+    await this.#scope.wait<void>((resolve) => {
+      let socket: InstanceType<typeof net.Socket>;
+      let timer: NodeJS.Timeout | undefined;
+      const dial = (): void => {
+        socket = net.connect({ host, port }, resolve).on("error", (error) => {
+          if (messageOf(error) !== messageOf(refusal)) this.problem = connectionError(error, false).message;
+          refusal = error;
+          timer = setTimeout(dial, pollMs);
+        });
+      };
+      dial();
+      return () => {
+        clearTimeout(timer);
+        socket.destroy();
+      };
+    });
+    if (refusal) this.problem = "the port is open, but GetGameServer got no answer";
+  }
+}
+
+const DEADLOCK_NOTE =
+  "Before Agones 1.53, or with the SidecarContainers feature gate off, the sidecar starts only after " +
+  "init containers end, so a wait in an init container can never succeed.";
+const DEFAULT_PORT_NOTE =
+  "A default port was tried. Before Agones 1.54, a custom spec.sdkServer port is invisible to init " +
+  "containers: set AGONES_SDK_GRPC_PORT and AGONES_SDK_HTTP_PORT on the container.";
+
+/** Why connecting failed. A timeout names each address, and the causes that are likely in a Pod. */
+export function connectFailure(error: unknown, probes: ReadinessProbe[], usesDefaultPort: boolean): unknown {
+  if (!(error instanceof AgonesError)) return error;
+  const lines = [`Could not connect to the Agones sidecar: ${error.message}.`];
+  if (error.code === "DEADLINE_EXCEEDED") {
+    lines.push(...probes.map(({ endpoint, problem }) => `Tried ${endpoint.description}: ${problem}.`));
+    lines.push(DEADLOCK_NOTE, ...(usesDefaultPort ? [DEFAULT_PORT_NOTE] : []));
+  }
+  return new AgonesError(error.code, lines.join("\n"), { cause: error.cause });
+}

@@ -1,0 +1,117 @@
+import { AgonesError, invalidArgument, quote } from "../errors.ts";
+import { formatDuration, startTimer } from "./timer.ts";
+
+type Cleanup = () => void;
+
+/** One listener for each signal, since Node warns when many calls each add their own. */
+const signalScopes = new WeakMap<AbortSignal, Set<Scope>>();
+
+function abortScopes(this: AbortSignal): void {
+  for (const scope of signalScopes.get(this) ?? []) scope.end(abortedBy(this));
+}
+
+function abortedBy(signal: AbortSignal): AgonesError {
+  return new AgonesError("CANCELLED", "aborted by its signal", { cause: signal.reason });
+}
+
+/**
+ * The lifetime of one operation: it ends at its deadline, on its signal, or with its parent, and every
+ * wait inside it then rejects. It does an AbortController's job at a fraction of the cost per call.
+ */
+export class Scope {
+  /** Why it ended; undefined while it lasts. */
+  reason: AgonesError | undefined;
+  /** The last failure that was retried, which explains a deadline. */
+  lastFailure: AgonesError | undefined;
+  /** Set once a write may have reached the sidecar. */
+  mayHaveWritten = false;
+  readonly #cleanups = new Set<Cleanup>();
+
+  /** A scope inside this one. The caller ends it. */
+  child(timeoutMs: number, signal?: AbortSignal): Scope {
+    if (signal !== undefined && typeof signal?.addEventListener !== "function") {
+      throw invalidArgument(`option signal must be an AbortSignal, but is ${quote(signal)}`);
+    }
+    const child = new Scope();
+    child.onEnd(this.onEnd(() => child.end(this.reason)));
+    if (signal) child.#follow(signal);
+    if (timeoutMs !== Infinity) {
+      const expire = (): void =>
+        child.end(new AgonesError("DEADLINE_EXCEEDED", `timed out after ${formatDuration(timeoutMs)}`));
+      child.onEnd(startTimer(timeoutMs, expire));
+    }
+    return child;
+  }
+
+  end(reason: AgonesError = FINISHED): void {
+    if (this.reason) return;
+    this.reason = reason;
+    for (const cleanup of this.#cleanups) cleanup();
+    this.#cleanups.clear();
+  }
+
+  /** Runs `cleanup` when the scope ends, at once if it has. Returns the function that withdraws it. */
+  onEnd(cleanup: Cleanup): Cleanup {
+    if (this.reason) cleanup();
+    else this.#cleanups.add(cleanup);
+    return () => void this.#cleanups.delete(cleanup);
+  }
+
+  /**
+   * A promise that also rejects when the scope ends. What `start` returns runs once when the wait is
+   * over, and is told whether it ended in success.
+   */
+  wait<T>(
+    start: (
+      resolve: (value: T) => void,
+      reject: (error: unknown) => void,
+    ) => ((ok: boolean) => void) | undefined,
+  ): Promise<T> {
+    return new Promise<T>((resolve, reject) => {
+      if (this.reason) throw this.reason;
+      let succeeded: boolean | undefined;
+      let cleanup: ((ok: boolean) => void) | undefined;
+      const settle = (ok: boolean, result: unknown): void => {
+        if (succeeded !== undefined) return;
+        succeeded = ok;
+        withdraw();
+        cleanup?.(ok);
+        if (ok) resolve(result as T);
+        else reject(result);
+      };
+      const withdraw = this.onEnd(() => settle(false, this.reason));
+      cleanup = start(
+        (value) => settle(true, value),
+        (error) => settle(false, error),
+      );
+      if (succeeded !== undefined) cleanup?.(succeeded);
+    });
+  }
+
+  race<T>(promise: Promise<T>): Promise<T> {
+    // The promise may fail after the scope has ended, when nobody is waiting for it.
+    promise.catch(() => {});
+    return this.wait((resolve, reject) => void promise.then(resolve, reject));
+  }
+
+  sleep(delayMs: number): Promise<void> {
+    return this.wait<void>((resolve) => startTimer(delayMs, resolve));
+  }
+
+  #follow(signal: AbortSignal): void {
+    if (signal.aborted) {
+      this.end(abortedBy(signal));
+      return;
+    }
+    const scopes = signalScopes.get(signal) ?? new Set();
+    if (scopes.size === 0) signal.addEventListener("abort", abortScopes);
+    signalScopes.set(signal, scopes.add(this));
+    this.onEnd(() => {
+      scopes.delete(this);
+      if (scopes.size === 0) signal.removeEventListener("abort", abortScopes);
+    });
+  }
+}
+
+/** Made once: an error's stack trace costs more than the rest of a call's bookkeeping. */
+const FINISHED = new AgonesError("CANCELLED", "the operation has finished");

@@ -1,0 +1,125 @@
+import type { CallOptions, WriteOptions } from "../api.ts";
+import { AgonesError } from "../errors.ts";
+import type { GameServer } from "../game-server.ts";
+import type { Transport } from "../transport/transport.ts";
+import { fromWire } from "../wire/game-server.ts";
+import { GetGameServer } from "../wire/generated/methods.ts";
+import type { Method } from "../wire/schema.ts";
+import { checkDuration } from "./arguments.ts";
+import { attempt } from "./attempt.ts";
+import { KeyedQueue } from "./keyed-queue.ts";
+import { retry } from "./retry.ts";
+import { Scope } from "./scope.ts";
+import { WatchHub } from "./watch-hub.ts";
+
+export const DEFAULT_CALL_TIMEOUT_MS = 10_000;
+
+/** The sidecar flushes every 500 ms, and a write that meets a conflict waits for the next flush. */
+const CONFIRM_TIMEOUT_MS = 30_000;
+
+const isUnavailable = (error: AgonesError): boolean => error.code === "UNAVAILABLE";
+
+/** What every call shares: the transport, deadlines, retries, the order of writes and the watch. */
+export class Session {
+  readonly transport: Transport;
+  readonly callTimeoutMs: number;
+  /** Ends at `close`, and every operation with it. */
+  readonly lifetime = new Scope();
+  readonly queue = new KeyedQueue();
+  readonly hub: WatchHub;
+  /** The GameServer of the latest read or update. */
+  lastSeen: GameServer | undefined;
+
+  constructor(transport: Transport, callTimeoutMs: number, first?: GameServer) {
+    this.transport = transport;
+    this.callTimeoutMs = callTimeoutMs;
+    this.lastSeen = first;
+    this.hub = new WatchHub(transport, this.lifetime, (gameServer) => {
+      this.lastSeen = gameServer;
+    });
+  }
+
+  /** Runs one public call under its deadline and signal. Errors gain "Could not `action`". */
+  async run<T>(
+    action: string,
+    options: WriteOptions | undefined,
+    body: (scope: Scope) => Promise<T>,
+  ): Promise<T> {
+    let scope: Scope | undefined;
+    try {
+      scope = this.lifetime.child(this.#timeoutMs(options), options?.signal);
+      return await body(scope);
+    } catch (error) {
+      throw error instanceof AgonesError ? explain(action, error, scope) : error;
+    } finally {
+      scope?.end();
+    }
+  }
+
+  read<Request, Response>(
+    scope: Scope,
+    method: Method<Request, Response>,
+    request: Request,
+  ): Promise<Response> {
+    return retry(scope, () => attempt(this.transport, scope, method, request), isUnavailable);
+  }
+
+  /**
+   * Sends a write, again and again while the sidecar is out of reach. After an attempt whose outcome is
+   * unknown, only a `repeatable` write, which does no harm when it lands twice, is sent again.
+   */
+  async write<Request, Response>(
+    scope: Scope,
+    method: Method<Request, Response>,
+    request: Partial<Request>,
+    repeat: "repeatable" | "once",
+  ): Promise<Response> {
+    const mayHaveWritten = (): void => {
+      scope.mayHaveWritten = true;
+    };
+    const send = (): Promise<Response> =>
+      attempt(this.transport, scope, method, request, mayHaveWritten).then(
+        (response) => {
+          mayHaveWritten();
+          return response;
+        },
+        (error: AgonesError) => {
+          if (error.outcomeUnknown) mayHaveWritten();
+          throw error;
+        },
+      );
+    return retry(
+      scope,
+      send,
+      (error) => isUnavailable(error) && (repeat === "repeatable" || !error.outcomeUnknown),
+    );
+  }
+
+  async readGameServer(scope: Scope): Promise<GameServer> {
+    this.lastSeen = fromWire(await this.read(scope, GetGameServer, {}));
+    return this.lastSeen;
+  }
+
+  getGameServer(options?: CallOptions): Promise<GameServer> {
+    return this.run("get the GameServer", options, (scope) => this.readGameServer(scope));
+  }
+
+  close(): void {
+    this.lifetime.end(new AgonesError("CANCELLED", "the client was closed"));
+    this.transport.close();
+  }
+
+  #timeoutMs(options: WriteOptions | undefined): number {
+    if (options?.timeoutMs !== undefined) return checkDuration("timeoutMs", options.timeoutMs);
+    return options?.confirm ? Math.max(this.callTimeoutMs, CONFIRM_TIMEOUT_MS) : this.callTimeoutMs;
+  }
+}
+
+function explain(action: string, error: AgonesError, scope: Scope | undefined): AgonesError {
+  const outcomeUnknown = scope?.mayHaveWritten ?? false;
+  const lastFailure = error.code === "DEADLINE_EXCEEDED" ? scope?.lastFailure : undefined;
+  const message =
+    `Could not ${action}: ${error.message}${lastFailure ? `; ${lastFailure.message}` : ""}.` +
+    (outcomeUnknown ? " The write may still have taken effect." : "");
+  return new AgonesError(error.code, message, { cause: lastFailure ?? error.cause, outcomeUnknown });
+}

@@ -1,0 +1,85 @@
+import { AgonesError } from "../errors.ts";
+import type { GameServer } from "../game-server.ts";
+import type { Scope } from "./scope.ts";
+import type { Session } from "./session.ts";
+import { isEnding, isUnchanged, READY, SHUTDOWN, type StateChange } from "./state-changes.ts";
+import { UpdateFeed } from "./update-feed.ts";
+
+/** Two flushes. If only the connection broke, the sidecar still holds the call and stores it by then. */
+const SETTLE_MS = 1000;
+
+/** One state call's place among the others. */
+export interface StateChannel {
+  inTurn<T>(task: () => Promise<T>): Promise<T>;
+  /** Never repeats an attempt that may have arrived. */
+  send(): Promise<void>;
+  /** Whether a call for another state has been sent since. */
+  replaced(): boolean;
+}
+
+/**
+ * Sends a state call and waits until the GameServer shows it. If the sidecar may have lost it, Shutdown
+ * is sent again. The others are only if nothing has changed: a second Ready un-allocates a live match.
+ */
+export async function confirmState(
+  session: Session,
+  scope: Scope,
+  change: StateChange,
+  channel: StateChannel,
+): Promise<void> {
+  const seen = new Set<string>();
+  let before: GameServer | undefined;
+  let sentAt = 0;
+  let shown = false;
+  let failure: AgonesError | undefined;
+
+  const observe = (now: GameServer): void => {
+    if (!before || shown) return;
+    seen.add(now.state);
+    shown = change.shows(now, { before, seen, elapsedMs: Date.now() - sentAt });
+    if (isEnding(now)) failure ??= dropped(now);
+  };
+  const decided = (now: GameServer): boolean => {
+    observe(now);
+    if (change !== SHUTDOWN && channel.replaced()) failure ??= aborted("a later state call replaced it");
+    return shown || failure !== undefined;
+  };
+  const feed = new UpdateFeed(session.hub, scope, observe);
+
+  /** Resolves to whether the call is known to be with the sidecar, or needs no sending any more. */
+  const sendIfSafe = async (): Promise<boolean> => {
+    await feed.arm();
+    const now = await session.readGameServer(scope);
+    if (!before) {
+      if (change !== SHUTDOWN && isEnding(now)) throw dropped(now);
+      before = now;
+      sentAt = Date.now();
+    } else if (decided(now) || (change === READY && now.state === "RequestReady")) return true;
+    else if (change !== SHUTDOWN && !isUnchanged(now, before)) throw aborted(changedMeanwhile(now));
+    return channel.send().then(
+      () => true,
+      (error: AgonesError) => (error.code === "UNAVAILABLE" ? false : Promise.reject(error)),
+    );
+  };
+
+  for (;;) {
+    const delivered = await channel.inTurn(sendIfSafe);
+    if (delivered && !shown && !failure) await feed.until((now) => decided(now) || feed.interrupted);
+    if (!shown && !failure) await feed.until(decided, change === SHUTDOWN ? 0 : SETTLE_MS);
+    if (shown) return;
+    if (failure) throw failure;
+  }
+}
+
+function dropped({ state, deletionTimestamp }: GameServer): AgonesError {
+  const condition = deletionTimestamp === 0 ? state : "being deleted";
+  return new AgonesError("FAILED_PRECONDITION", `the GameServer is ${condition}, and its state is final`);
+}
+
+function aborted(reason: string): AgonesError {
+  return new AgonesError("ABORTED", reason);
+}
+
+function changedMeanwhile({ state }: GameServer): string {
+  return `the sidecar went away, and the GameServer has changed since (it is ${state}), so the call was not sent again`;
+}

@@ -1,0 +1,102 @@
+import type { AgonesError } from "../errors.ts";
+import type { GameServer } from "../game-server.ts";
+import type { Transport } from "../transport/transport.ts";
+import { fromWire } from "../wire/game-server.ts";
+import { retry } from "./retry.ts";
+import type { Scope } from "./scope.ts";
+
+/** Neither method may throw, or change the GameServer. */
+export interface Subscriber {
+  update(gameServer: GameServer): void;
+  /** Called once for each outage. */
+  outage?(error: AgonesError): void;
+}
+
+/** Shares one watch stream, which is open while it has subscribers and is reopened when it breaks. */
+export class WatchHub {
+  /** The latest update; undefined while no stream is live. */
+  current: GameServer | undefined;
+  /** Counts the streams that went live. A change means that the sidecar may have restarted. */
+  epoch = 0;
+  readonly #transport: Transport;
+  readonly #lifetime: Scope;
+  readonly #observe: (gameServer: GameServer) => void;
+  readonly #subscribers = new Set<Subscriber>();
+  #stream: Scope | undefined;
+  #outage: AgonesError | undefined;
+
+  constructor(transport: Transport, lifetime: Scope, observe: (gameServer: GameServer) => void) {
+    this.#transport = transport;
+    this.#lifetime = lifetime;
+    this.#observe = observe;
+  }
+
+  /** Subscribes until `scope` ends. With `catchUp`, the subscriber first hears how things stand. */
+  subscribe(scope: Scope, subscriber: Subscriber, catchUp = true): void {
+    if (scope.reason) return;
+    const { current } = this;
+    const outage = this.#outage;
+    this.#subscribers.add(subscriber);
+    scope.onEnd(() => this.#unsubscribe(subscriber));
+    if (!this.#stream) this.#open();
+    if (!catchUp) return;
+    queueMicrotask(() => {
+      // Whatever has replaced these in the meantime has reached the subscriber already.
+      if (scope.reason || current !== this.current) return;
+      if (current) subscriber.update(current);
+      else if (outage && outage === this.#outage) subscriber.outage?.(outage);
+    });
+  }
+
+  #unsubscribe(subscriber: Subscriber): void {
+    this.#subscribers.delete(subscriber);
+    if (this.#subscribers.size > 0) return;
+    this.#stream?.end();
+    this.#stream = this.current = this.#outage = undefined;
+  }
+
+  #open(): void {
+    const stream = this.#lifetime.child(Infinity);
+    this.#stream = stream;
+    const follow = (): Promise<never> =>
+      stream.wait<never>((_, reject) => {
+        let open = true;
+        const exchange = this.#transport.watch({
+          message: (message) => open && this.#publish(fromWire(message)),
+          error: (error) => {
+            if (!open) return;
+            reject(error);
+            this.#fail(error);
+          },
+        });
+        return () => {
+          open = false;
+          exchange.cancel();
+        };
+      });
+    // This rejects only when the stream's scope ends, which is no failure.
+    retry(stream, follow, () => true).catch(() => {});
+  }
+
+  #publish(gameServer: GameServer): void {
+    if (!this.current) this.epoch++;
+    this.current = gameServer;
+    this.#outage = undefined;
+    this.#observe(gameServer);
+    this.#each((subscriber) => subscriber.update(gameServer));
+  }
+
+  #fail(error: AgonesError): void {
+    this.current = undefined;
+    if (this.#outage) return;
+    this.#outage = error;
+    this.#each((subscriber) => subscriber.outage?.(error));
+  }
+
+  /** Skips those who join or leave during the round. */
+  #each(visit: (subscriber: Subscriber) => void): void {
+    for (const subscriber of [...this.#subscribers]) {
+      if (this.#subscribers.has(subscriber)) visit(subscriber);
+    }
+  }
+}

@@ -1,0 +1,36 @@
+import type { AgonesClient } from "./api.ts";
+import { checkDuration } from "./client/arguments.ts";
+import { createClient } from "./client/client.ts";
+import { connectFailure, ReadinessProbe } from "./client/readiness.ts";
+import { Scope } from "./client/scope.ts";
+import { DEFAULT_CALL_TIMEOUT_MS, Session } from "./client/session.ts";
+import { locateSidecar, type SidecarOptions } from "./endpoints.ts";
+
+export interface ConnectOptions extends SidecarOptions {
+  /** How long to wait for the sidecar; may be `Infinity`. Default: 60 s. */
+  timeoutMs?: number;
+  /** Each later call's default deadline; may be `Infinity`. Default: 10 s. */
+  callTimeoutMs?: number;
+  /** Aborts connecting. It has no effect on the client afterwards. */
+  signal?: AbortSignal;
+}
+
+/**
+ * Waits until the sidecar answers GetGameServer, and gives a client for it.
+ * @throws AgonesError `INVALID_ARGUMENT` for a wrong option or variable, `DEADLINE_EXCEEDED` at the
+ * timeout, and `CANCELLED` on the signal.
+ */
+export async function connect(options: ConnectOptions = {}): Promise<AgonesClient> {
+  const { endpoints, usesDefaultPort } = locateSidecar(options);
+  const callTimeoutMs = checkDuration("callTimeoutMs", options.callTimeoutMs ?? DEFAULT_CALL_TIMEOUT_MS);
+  const scope = new Scope().child(checkDuration("timeoutMs", options.timeoutMs ?? 60_000), options.signal);
+  const probes = endpoints.map((endpoint) => new ReadinessProbe(endpoint, scope));
+  try {
+    const { transport, gameServer } = await Promise.race(probes.map((probe, rank) => probe.wait(rank > 0)));
+    return createClient(new Session(transport, callTimeoutMs, gameServer));
+  } catch (error) {
+    throw connectFailure(error, probes, usesDefaultPort);
+  } finally {
+    scope.end();
+  }
+}

@@ -1,0 +1,139 @@
+import { invalidArgument, quote } from "./errors.ts";
+
+export type TransportName = "grpc" | "http";
+
+/** Where the sidecar is. An option beats its variable, which beats the default. */
+export interface SidecarOptions {
+  /** Default: `AGONES_SDK_TRANSPORT`, else `auto`, which takes HTTP if it answers and gRPC otherwise. */
+  transport?: TransportName | "auto";
+  /** The host for both transports. */
+  host?: string;
+  /** Default: `host`, else `AGONES_SDK_GRPC_HOST`, else 127.0.0.1. */
+  grpcHost?: string;
+  /** Default: `host`, else `AGONES_SDK_HTTP_HOST`, else the gRPC host. */
+  httpHost?: string;
+  /** Default: `AGONES_SDK_GRPC_PORT`, else 9357. */
+  grpcPort?: number;
+  /** Default: `AGONES_SDK_HTTP_PORT`, else 9358. */
+  httpPort?: number;
+  /** Where the variables are read. Default: `process.env`. */
+  env?: Record<string, string | undefined>;
+}
+
+export interface Endpoint {
+  transport: TransportName;
+  host: string;
+  port: number;
+  /** The address and where it came from, such as `HTTP 127.0.0.1:9358 (default)`. */
+  description: string;
+}
+
+export interface SidecarLocation {
+  transport: TransportName | "auto";
+  /** The endpoints that `connect` tries, the preferred one first. */
+  endpoints: Endpoint[];
+}
+
+/** A value and the option or variable that gave it; a default has no source. */
+interface Setting<T> {
+  value: T;
+  source?: string;
+}
+
+interface Rule<T> {
+  expected: string;
+  parse(text: string): T | undefined;
+}
+
+const TRANSPORT: Rule<TransportName | "auto"> = {
+  expected: "auto, grpc or http",
+  parse: (text) => (["auto", "grpc", "http"] as const).find((name) => name === text.toLowerCase()),
+};
+
+const PORT: Rule<number> = {
+  expected: "a port number from 1 to 65535",
+  parse: (text) =>
+    /^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65535 ? Number(text) : undefined,
+};
+
+const HOST: Rule<string> = {
+  expected: "a host name or an IP address, with no scheme or port",
+  parse(text) {
+    const host = text.replace(/^\[(.*:.*)\]$/, "$1");
+    return /^[\w.:-]+$/.test(host) && URL.canParse(`http://${authority({ host, port: 1 })}`)
+      ? host
+      : undefined;
+  },
+};
+
+const DEFAULT_PORTS = { grpc: 9357, http: 9358 };
+
+export function authority({ host, port }: { host: string; port: number }): string {
+  return host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`;
+}
+
+/** The first candidate that is not blank. */
+function choose<T>(rule: Rule<T>, candidates: Record<string, unknown>): Setting<T> | undefined {
+  for (const [source, given] of Object.entries(candidates)) {
+    const text = String(given ?? "").trim();
+    if (text === "") continue;
+    const value = rule.parse(text);
+    if (value !== undefined) return { value, source };
+    const fix = text.includes("$(")
+      ? "Kubernetes expands $(NAME) only if NAME is defined earlier in the container's env."
+      : "Correct it, or leave it unset for the default.";
+    throw invalidArgument(`${source} must be ${rule.expected}, but is ${quote(given)}. ${fix}`);
+  }
+  return undefined;
+}
+
+function toEndpoint(transport: TransportName, host: Setting<string>, port: Setting<number>): Endpoint {
+  const address = { host: host.value, port: port.value };
+  const origin = host.source
+    ? `host from ${host.source}, ${port.source ? `port from ${port.source}` : "default port"}`
+    : (port.source ?? "default");
+  const description = `${transport === "grpc" ? "gRPC" : "HTTP"} ${authority(address)} (${origin})`;
+  return { transport, ...address, description };
+}
+
+/** What `findSidecar` gives, and whether a port among the endpoints is a default. */
+export function locateSidecar(options: SidecarOptions): SidecarLocation & { usesDefaultPort: boolean } {
+  const env = options.env ?? process.env;
+  const read = <T>(
+    rule: Rule<T>,
+    names: (keyof SidecarOptions)[],
+    variable: string,
+  ): Setting<T> | undefined =>
+    choose(rule, {
+      ...Object.fromEntries(names.map((name) => [`option ${name}`, options[name]])),
+      [variable]: env[variable],
+    });
+
+  const transport = read(TRANSPORT, ["transport"], "AGONES_SDK_TRANSPORT")?.value ?? "auto";
+  const grpcHost = read(HOST, ["grpcHost", "host"], "AGONES_SDK_GRPC_HOST") ?? { value: "127.0.0.1" };
+  const hosts = {
+    grpc: grpcHost,
+    http: read(HOST, ["httpHost", "host"], "AGONES_SDK_HTTP_HOST") ?? grpcHost,
+  };
+  const ports = {
+    grpc: read(PORT, ["grpcPort"], "AGONES_SDK_GRPC_PORT"),
+    http: read(PORT, ["httpPort"], "AGONES_SDK_HTTP_PORT"),
+  };
+  const names: TransportName[] = transport === "auto" ? ["http", "grpc"] : [transport];
+  return {
+    transport,
+    endpoints: names.map((name) =>
+      toEndpoint(name, hosts[name], ports[name] ?? { value: DEFAULT_PORTS[name] }),
+    ),
+    usesDefaultPort: names.some((name) => !ports[name]),
+  };
+}
+
+/**
+ * Where `connect` would look for the sidecar. It does no I/O.
+ * @throws AgonesError `INVALID_ARGUMENT`, naming the option or variable that is wrong.
+ */
+export function findSidecar(options: SidecarOptions = {}): SidecarLocation {
+  const { transport, endpoints } = locateSidecar(options);
+  return { transport, endpoints };
+}

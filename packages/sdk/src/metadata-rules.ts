@@ -1,0 +1,78 @@
+import { checkText } from "./client/arguments.ts";
+import { invalidArgument, quote } from "./errors.ts";
+
+/** What the sidecar puts before each key that it is given. */
+export const KEY_PREFIX = "agones.dev/sdk-";
+/** Agones sets this annotation anew on each allocation. */
+export const LAST_ALLOCATED = "agones.dev/last-allocated";
+/** Kubernetes' limit for all of an object's annotations, keys included. */
+export const MAX_ANNOTATION_BYTES = 256 * 1024;
+
+const MAX_NAME_LENGTH = 63;
+const MAX_KEY_LENGTH = MAX_NAME_LENGTH - "sdk-".length;
+const NAME_RULE = "letters, digits, '-', '_' and '.', with a letter or digit at each end";
+
+/** Kubernetes' syntax for a label value, and for the part of a key after the slash. */
+export function isKubernetesName(text: string): boolean {
+  return text.length <= MAX_NAME_LENGTH && /^[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$/.test(text);
+}
+
+export function annotationBytes(annotations: Record<string, string>): number {
+  return Object.entries(annotations).reduce(
+    (total, [key, value]) => total + Buffer.byteLength(key) + Buffer.byteLength(value),
+    0,
+  );
+}
+
+function assertValidKey(kind: "label" | "annotation", key: string): void {
+  checkText(`the ${kind} key`, key);
+  if (key.length <= MAX_KEY_LENGTH && isKubernetesName(key)) return;
+  let problem = `must be made of ${NAME_RULE}`;
+  if (key.includes("/")) problem = `must not hold a slash: Agones adds the prefix ${KEY_PREFIX} itself`;
+  else if (key.length > MAX_KEY_LENGTH) {
+    problem = `has ${key.length} characters, and only ${MAX_KEY_LENGTH} fit after the prefix ${KEY_PREFIX}`;
+  }
+  throw invalidArgument(`the ${kind} key ${quote(key)} ${problem}`);
+}
+
+/**
+ * Makes the check that `setLabel` makes before it sends.
+ * @throws AgonesError `INVALID_ARGUMENT` if Kubernetes would not store the label.
+ */
+export function assertValidLabel(key: string, value: string): void {
+  assertValidKey("label", key);
+  checkText(`the value of the label ${quote(key)}`, value);
+  if (value === "" || isKubernetesName(value)) return;
+  throw invalidArgument(
+    `the value ${quote(value)} of the label ${quote(key)} must be empty, or at most ${MAX_NAME_LENGTH} ` +
+      `${NAME_RULE}. An annotation can hold any text`,
+  );
+}
+
+/** The checks on an annotation that Kubernetes itself makes. */
+export function assertStorableAnnotation(key: string, value: string): void {
+  assertValidKey("annotation", key);
+  checkText(`the value of the annotation ${quote(key)}`, value);
+  assertAnnotationsFit(key, annotationBytes({ [KEY_PREFIX + key]: value }));
+}
+
+export function assertAnnotationsFit(key: string, totalBytes: number): void {
+  if (totalBytes <= MAX_ANNOTATION_BYTES) return;
+  throw invalidArgument(
+    `the annotation ${quote(key)} would bring the GameServer's annotations to ${totalBytes} bytes, and ` +
+      `Kubernetes stores at most ${MAX_ANNOTATION_BYTES} (256 KiB). Keep the data elsewhere and store a link`,
+  );
+}
+
+/**
+ * Makes the check that `setAnnotation` makes before it sends, except that `setAnnotation` also counts
+ * the GameServer's other annotations towards the 256 KiB.
+ * @throws AgonesError `INVALID_ARGUMENT` if Kubernetes would not store it, or the key is Agones' own.
+ */
+export function assertValidAnnotation(key: string, value: string): void {
+  assertStorableAnnotation(key, value);
+  if (key !== "version") return;
+  throw invalidArgument(
+    `the annotation key "version" would overwrite Agones' own ${KEY_PREFIX}version. Use another, such as "game-version"`,
+  );
+}

@@ -1,0 +1,69 @@
+import { AgonesError, invalidArgument, messageOf, quote } from "../errors.ts";
+import type { GameServer } from "../game-server.ts";
+import { toWire } from "../wire/game-server.ts";
+import type { Message } from "../wire/schema.ts";
+import { type Context, handlers } from "./handlers.ts";
+import type { CallName, RecordedCall } from "./types.ts";
+
+const MAX_LOGGED_CALLS = 10_000;
+
+/** One call's way back to its client, on either protocol. */
+export interface Responder {
+  /** Answers the call, or adds an update to a watch. */
+  send(message: Message): void;
+  fail(error: AgonesError): void;
+  /** Cuts the connection. */
+  cut(): void;
+  /** Registers what to do when the client is gone or has its answer. */
+  onClose(listener: () => void): void;
+}
+
+/** Takes a call in place of the sidecar. `proceed` carries the call out, answering to its argument. */
+export type Interceptor = (responder: Responder, proceed: (responder: Responder) => void) => void;
+
+/** Logs the calls from both protocols, applies the faults, and runs the handlers. */
+export class Dispatcher {
+  readonly calls: RecordedCall[] = [];
+  readonly #context: Context;
+  readonly #faults = new Set<{ method: CallName; left: number; intercept: Interceptor }>();
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  addFault(method: CallName, times: number | undefined, intercept: Interceptor): () => void {
+    if (!Object.hasOwn(handlers, method)) {
+      throw invalidArgument(
+        `${quote(method)} is not a call. The calls are ${Object.keys(handlers).join(", ")}.`,
+      );
+    }
+    const fault = { method, left: times ?? Infinity, intercept };
+    this.#faults.add(fault);
+    return () => void this.#faults.delete(fault);
+  }
+
+  dispatch(call: RecordedCall, responder: Responder): void {
+    if (this.calls.push(call) > MAX_LOGGED_CALLS) this.calls.splice(0, MAX_LOGGED_CALLS / 10);
+    const fault = [...this.#faults].find(({ method, left }) => method === call.method && left > 0);
+    if (!fault) {
+      this.#answer(call, responder);
+      return;
+    }
+    if (--fault.left <= 0) this.#faults.delete(fault);
+    fault.intercept(responder, (target) => this.#answer(call, target));
+  }
+
+  #answer({ method, request }: RecordedCall, responder: Responder): void {
+    try {
+      responder.send((handlers[method](this.#context, request as never) ?? {}) as Message);
+    } catch (error) {
+      responder.fail(error instanceof AgonesError ? error : new AgonesError("INTERNAL", messageOf(error)));
+      return;
+    }
+    if (method !== "WatchGameServer") return;
+    const { watchers } = this.#context.store;
+    const watcher = (gameServer: GameServer): void => responder.send({ ...toWire(gameServer) });
+    watchers.add(watcher);
+    responder.onClose(() => watchers.delete(watcher));
+  }
+}

@@ -1,0 +1,170 @@
+import { AgonesError, invalidArgument } from "../errors.ts";
+import type { GameServer } from "../game-server.ts";
+import { isKubernetesName } from "../metadata-rules.ts";
+import { toWire } from "../wire/game-server.ts";
+import type {
+  Counter,
+  CounterUpdate,
+  KeyValue,
+  List,
+  UpdateListRequest,
+} from "../wire/generated/messages.ts";
+import type * as methods from "../wire/generated/methods.ts";
+import { toInt64 } from "../wire/int64.ts";
+import type { Method } from "../wire/schema.ts";
+import type { PendingWrites } from "./pending-writes.ts";
+import type { Store } from "./store.ts";
+import type { CallName } from "./types.ts";
+
+export interface Context {
+  store: Store;
+  pending: PendingWrites;
+  refuseUpdateList: boolean;
+}
+
+type Handlers = {
+  [Name in CallName]: (typeof methods)[Name] extends Method<infer Request, infer Response>
+    ? (context: Context, request: Request) => keyof Response extends never ? unknown : Response
+    : never;
+};
+type Players = NonNullable<GameServer["players"]>;
+
+const MAX_LIST_CAPACITY = 1000;
+
+/** A sidecar in a cluster gives these the code UNKNOWN, and clients tell them apart by their wording. */
+function refuse(message: string): never {
+  throw new AgonesError("UNKNOWN", message);
+}
+
+/** The sidecar checks a key before it adds the prefix, so a slash or 60 characters get through. */
+function setMetadata({ pending }: Context, kind: "label" | "annotation", { key, value }: KeyValue): void {
+  const [name, text] = [JSON.stringify(key), JSON.stringify(value)];
+  if (!isKubernetesName(key.replace(/^[a-z0-9]([a-z0-9.-]*[a-z0-9])?\//, ""))) {
+    throw invalidArgument(`invalid ${kind} key ${name}: not a Kubernetes qualified name`);
+  }
+  if (kind === "label" && value !== "" && !isKubernetesName(value)) {
+    throw invalidArgument(`invalid label value ${text} for key ${name}: not a Kubernetes label value`);
+  }
+  pending.setMetadata(`${kind}s`, key, value);
+}
+
+function own<T>(record: Record<string, T>, key: string): T | undefined {
+  return Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+function getCounter({ store, pending }: Context, name: string): Counter {
+  const counter = pending.counters.get(name) ?? own(store.gameServer.counters, name);
+  return counter ? { name, ...counter } : refuse(`counter not found: ${name}`);
+}
+
+function updateCounter(context: Context, update: CounterUpdate | undefined): Counter {
+  if (!update || (update.countDiff === 0 && update.count === undefined && update.capacity === undefined)) {
+    refuse(`invalid argument. Malformed CounterUpdateRequest: name:${JSON.stringify(update?.name ?? "")}`);
+  }
+  const { name, ...current } = getCounter(context, update.name);
+  const capacity = BigInt(update.capacity ?? current.capacity);
+  if (capacity < 0n)
+    refuse(`out of range. Capacity must be greater than or equal to 0. Found Capacity: ${capacity}`);
+  const count = BigInt(update.count ?? current.count) + BigInt(update.countDiff);
+  if ((update.count !== undefined || update.countDiff !== 0) && (count < 0n || count > capacity)) {
+    refuse(
+      `out of range. Count must be within range [0,Capacity]. Found Count: ${count}, Capacity: ${capacity}`,
+    );
+  }
+  context.pending.counters.set(name, {
+    count: toInt64(count > capacity ? capacity : count),
+    capacity: toInt64(capacity),
+  });
+  context.pending.schedule("counters");
+  return getCounter(context, name);
+}
+
+function getList({ store, pending }: Context, name: string): List {
+  const list = pending.lists.get(name) ?? own(store.gameServer.lists, name);
+  return list ? { name, ...list } : refuse(`list not found: ${name}`);
+}
+
+function putList(context: Context, { name, capacity, values }: List): List {
+  context.pending.lists.set(name, { capacity, values: values.slice(0, Number(capacity)) });
+  context.pending.schedule("lists");
+  return getList(context, name);
+}
+
+function updateList(context: Context, { list, update_mask: mask }: UpdateListRequest): List {
+  if (!list || !mask) refuse("invalid argument. List and UpdateMask cannot be nil");
+  if (context.refuseUpdateList) refuse("no gameservers for fleet");
+  if (Number(list.capacity) < 0 || Number(list.capacity) > MAX_LIST_CAPACITY) {
+    refuse(
+      `out of range. Capacity must be within range [0,${MAX_LIST_CAPACITY}]. Found Capacity: ${list.capacity}`,
+    );
+  }
+  const current = getList(context, list.name);
+  putList(context, {
+    name: list.name,
+    capacity: (mask.paths.includes("capacity") ? list : current).capacity,
+    values: [...new Set((mask.paths.includes("values") ? list : current).values)],
+  });
+  return { name: "", capacity: 0, values: [] };
+}
+
+function getPlayers({ store, pending }: Context): Players {
+  return pending.players ?? store.gameServer.players ?? refuse("PlayerTracking not enabled");
+}
+
+function putPlayers(context: Context, fields: Partial<Players>): void {
+  const players = { ...getPlayers(context), ...fields };
+  context.pending.players = { ...players, count: players.ids.length };
+  context.pending.schedule("players");
+}
+
+/** Each call as a sidecar in a cluster answers it. Reads of counters and lists include pending writes. */
+export const handlers: Handlers = {
+  Ready: ({ pending }) => pending.setState("RequestReady"),
+  Allocate: ({ pending }) => pending.setState("Allocated"),
+  Shutdown: ({ pending }) => pending.setState("Shutdown"),
+  Reserve: ({ pending }, { seconds }) => pending.setState("Reserved", Number(seconds)),
+  Health: () => {},
+  GetGameServer: ({ store }) => toWire(store.gameServer),
+  WatchGameServer: ({ store }) => toWire(store.gameServer),
+  SetLabel: (context, request) => setMetadata(context, "label", request),
+  SetAnnotation: (context, request) => setMetadata(context, "annotation", request),
+
+  GetCounter: (context, { name }) => getCounter(context, name),
+  UpdateCounter: (context, request) => updateCounter(context, request.counterUpdateRequest),
+  GetList: (context, { name }) => getList(context, name),
+  UpdateList: updateList,
+  AddListValue(context, { name, value }) {
+    const { capacity, values } = getList(context, name);
+    if (values.length >= Number(capacity)) {
+      refuse(
+        `out of range. No available capacity. Current Capacity: ${capacity}, List Size: ${values.length}`,
+      );
+    }
+    if (values.includes(value)) refuse(`already exists. Value: ${value} already in List: ${name}`);
+    return putList(context, { name, capacity, values: [...values, value] });
+  },
+  RemoveListValue(context, { name, value }) {
+    const { capacity, values } = getList(context, name);
+    if (!values.includes(value)) refuse(`not found: value ${value} not in list ${name}`);
+    return putList(context, { name, capacity, values: values.filter((other) => other !== value) });
+  },
+
+  PlayerConnect(context, { playerID }) {
+    const { ids, capacity } = getPlayers(context);
+    if (ids.includes(playerID)) return { bool: false };
+    if (ids.length >= Number(capacity)) refuse("players are already at capacity");
+    putPlayers(context, { ids: [...ids, playerID] });
+    return { bool: true };
+  },
+  PlayerDisconnect(context, { playerID }) {
+    const { ids } = getPlayers(context);
+    if (!ids.includes(playerID)) return { bool: false };
+    putPlayers(context, { ids: ids.filter((id) => id !== playerID) });
+    return { bool: true };
+  },
+  SetPlayerCapacity: (context, { count }) => putPlayers(context, { capacity: count }),
+  GetPlayerCapacity: (context) => ({ count: getPlayers(context).capacity }),
+  GetPlayerCount: (context) => ({ count: getPlayers(context).ids.length }),
+  IsPlayerConnected: (context, { playerID }) => ({ bool: getPlayers(context).ids.includes(playerID) }),
+  GetConnectedPlayers: (context) => ({ list: getPlayers(context).ids }),
+};

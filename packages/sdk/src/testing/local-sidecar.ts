@@ -1,0 +1,117 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { checkDuration } from "../client/arguments.ts";
+import { report } from "../client/callbacks.ts";
+import { KeyedQueue } from "../client/keyed-queue.ts";
+import { Scope } from "../client/scope.ts";
+import { startTimer } from "../client/timer.ts";
+import { AgonesError } from "../errors.ts";
+import { copyGameServer } from "../wire/game-server.ts";
+import { Dispatcher } from "./dispatcher.ts";
+import { createFaults } from "./faults.ts";
+import { createHttpServer } from "./http-server.ts";
+import { claimPort, Listener, releasePort } from "./listener.ts";
+import { PendingWrites } from "./pending-writes.ts";
+import { Store } from "./store.ts";
+import type { LocalSidecar, LocalSidecarOptions } from "./types.ts";
+
+/** Time for a client in this process to see its connections close, as it would in a real outage. */
+const CLOSE_NOTICE_MS = 5;
+
+/** Starts a stand-in for the Agones sidecar, which behaves as the real one does in a cluster. */
+export async function startLocalSidecar(options: LocalSidecarOptions = {}): Promise<LocalSidecar> {
+  const { host = "127.0.0.1", protocols = ["grpc", "http"], refuseUpdateList = false } = options;
+  const startDelayMs = checkDuration("startDelayMs", options.startDelayMs ?? 0);
+  const store = new Store(options.gameServer);
+  const pending = new PendingWrites(store, checkDuration("writeDelayMs", options.writeDelayMs ?? 20));
+  const dispatcher = new Dispatcher({ store, pending, refuseUpdateList });
+  const lifetime = new Scope();
+  let schedule = withholdAddress(
+    store,
+    checkDuration("addressDelayMs", options.addressDelayMs ?? 0),
+    lifetime,
+  );
+
+  const grpcPort = options.grpcPort || (await claimPort(host));
+  const httpPort = options.httpPort || (await claimPort(host));
+  const grpc = protocols.includes("grpc")
+    ? (await import("./grpc-server.ts")).createGrpcServer(dispatcher)
+    : undefined;
+  const listeners = [
+    ...(protocols.includes("http") ? [new Listener(createHttpServer(dispatcher), host, httpPort)] : []),
+    ...(grpc ? [new Listener(grpc.server, host, grpcPort)] : []),
+  ];
+
+  let cancelLateStart: (() => void) | undefined;
+  const queue = new KeyedQueue();
+  const inTurn = (task: () => Promise<void>): Promise<void> => {
+    cancelLateStart?.();
+    return queue.run("power", new Scope(), task);
+  };
+  const powerOff = async (): Promise<void> => {
+    pending.discard();
+    await Promise.all(listeners.map((listener) => listener.close()));
+    await sleep(CLOSE_NOTICE_MS);
+    pending.discard();
+  };
+  const powerOn = async (): Promise<void> => {
+    if (lifetime.reason) throw new AgonesError("FAILED_PRECONDITION", "The local sidecar is closed.");
+    try {
+      for (const listener of listeners) await listener.open();
+    } catch (error) {
+      await powerOff();
+      throw error;
+    }
+    schedule?.();
+    schedule = undefined;
+  };
+
+  const sidecar: LocalSidecar = {
+    env: {
+      AGONES_SDK_GRPC_HOST: host,
+      AGONES_SDK_HTTP_HOST: host,
+      AGONES_SDK_GRPC_PORT: String(grpcPort),
+      AGONES_SDK_HTTP_PORT: String(httpPort),
+    },
+    grpcPort,
+    httpPort,
+    get gameServer() {
+      return copyGameServer(store.gameServer);
+    },
+    calls: dispatcher.calls,
+    update: (fields) => store.update(fields),
+    allocate: (metadata) => store.allocate(metadata),
+    flush: () => pending.flush(),
+    ...createFaults(dispatcher),
+    disconnect(how = "reset") {
+      if (how === "goaway") grpc?.goAway();
+      else for (const listener of listeners) listener.cutConnections();
+    },
+    stop: () => inTurn(powerOff),
+    start: () => inTurn(powerOn),
+    restart: () => inTurn(() => powerOff().then(powerOn)),
+    async close() {
+      lifetime.end();
+      await inTurn(powerOff);
+      releasePort(grpcPort);
+      releasePort(httpPort);
+    },
+  };
+
+  if (startDelayMs === 0) await sidecar.start();
+  else if (startDelayMs !== Infinity)
+    cancelLateStart = startTimer(startDelayMs, () => void sidecar.start().catch(report));
+  return sidecar;
+}
+
+/** Takes the GameServer back to before its Pod was scheduled. Returns what starts the clock. */
+function withholdAddress(store: Store, delayMs: number, lifetime: Scope): (() => void) | undefined {
+  if (delayMs === 0) return undefined;
+  const { state, address, addresses, ports } = store.gameServer;
+  store.update({ state: "Starting", address: "", addresses: [], ports: [] });
+  if (delayMs === Infinity) return undefined;
+  const reveal = (): void => {
+    const starting = store.gameServer.state === "Starting";
+    store.update({ address, addresses, ports, state: starting ? state : undefined });
+  };
+  return () => void lifetime.onEnd(startTimer(delayMs, reveal));
+}

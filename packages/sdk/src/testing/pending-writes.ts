@@ -1,0 +1,98 @@
+import { startTimer } from "../client/timer.ts";
+import type { GameServer } from "../game-server.ts";
+import { annotationBytes, isKubernetesName, KEY_PREFIX, MAX_ANNOTATION_BYTES } from "../metadata-rules.ts";
+import type { Store } from "./store.ts";
+
+type Kind = "labels" | "annotations" | "counters" | "lists" | "players" | "state";
+type RequestedState = "RequestReady" | "Allocated" | "Reserved" | "Shutdown";
+
+/** What one run of the sidecar has acknowledged and not yet stored. A crash discards it. */
+export class PendingWrites {
+  readonly counters = new Map<string, GameServer["counters"][string]>();
+  readonly lists = new Map<string, GameServer["lists"][string]>();
+  players: GameServer["players"];
+  readonly #store: Store;
+  readonly #delayMs: number;
+  readonly #metadata = { labels: new Map<string, string>(), annotations: new Map<string, string>() };
+  readonly #due = new Set<Kind>();
+  #state: { name: RequestedState; reserveSeconds: number } | undefined;
+  #cancelFlush: (() => void) | undefined;
+  #cancelReservation: (() => void) | undefined;
+
+  constructor(store: Store, delayMs: number) {
+    this.#store = store;
+    this.#delayMs = delayMs;
+  }
+
+  setMetadata(kind: "labels" | "annotations", key: string, value: string): void {
+    this.#metadata[kind].set(key, value);
+    this.schedule(kind);
+  }
+
+  /** Replaces a state that is still pending. */
+  setState(name: RequestedState, reserveSeconds = 0): void {
+    this.#cancelReservation?.();
+    this.#state = { name, reserveSeconds };
+    this.schedule("state");
+  }
+
+  schedule(kind: Kind): void {
+    this.#due.add(kind);
+    this.#cancelFlush ??= startTimer(this.#delayMs, () => this.flush());
+  }
+
+  flush(): void {
+    this.#cancelFlush?.();
+    this.#cancelFlush = undefined;
+    for (const kind of this.#due) {
+      if (kind === "labels" || kind === "annotations") this.#storeMetadata(kind);
+      else if (kind === "state") this.#storeState();
+      else if (kind === "players") this.#store.update({ players: this.players });
+      else
+        this.#store.update({
+          [kind]: { ...this.#store.gameServer[kind], ...Object.fromEntries(this[kind]) },
+        });
+    }
+    this.#forget();
+  }
+
+  discard(): void {
+    this.#cancelFlush?.();
+    this.#cancelFlush = undefined;
+    this.#cancelReservation?.();
+    this.#metadata.labels.clear();
+    this.#metadata.annotations.clear();
+    this.#forget();
+  }
+
+  #forget(): void {
+    this.#due.clear();
+    this.counters.clear();
+    this.lists.clear();
+    this.players = this.#state = undefined;
+  }
+
+  /** The sidecar sends every key that it was ever given, so one that Kubernetes refuses blocks the rest. */
+  #storeMetadata(kind: "labels" | "annotations"): void {
+    const merged = { ...this.#store.gameServer[kind] };
+    for (const [key, value] of this.#metadata[kind]) {
+      if (!isKubernetesName(`sdk-${key}`)) return;
+      merged[KEY_PREFIX + key] = value;
+    }
+    if (kind === "labels" || annotationBytes(merged) <= MAX_ANNOTATION_BYTES)
+      this.#store.update({ [kind]: merged });
+  }
+
+  #storeState(): void {
+    const { state, deletionTimestamp } = this.#store.gameServer;
+    if (!this.#state || state === "Unhealthy" || deletionTimestamp !== 0) return;
+    const { name, reserveSeconds } = this.#state;
+    if (name === "Allocated") this.#store.allocate();
+    else this.#store.update({ state: name });
+    // This step is the controller's.
+    if (name === "RequestReady") this.#store.update({ state: "Ready" });
+    if (reserveSeconds > 0) {
+      this.#cancelReservation = startTimer(reserveSeconds * 1000, () => this.setState("RequestReady"));
+    }
+  }
+}

@@ -1,0 +1,70 @@
+import { randomUUID } from "node:crypto";
+import { invalidArgument, messageOf } from "../errors.ts";
+import type { GameServer } from "../game-server.ts";
+import { LAST_ALLOCATED } from "../metadata-rules.ts";
+import { fromWire, toWire } from "../wire/game-server.ts";
+import * as wire from "../wire/generated/messages.ts";
+import { fromJson, toJson } from "../wire/json.ts";
+
+function builtInGameServer(): GameServer {
+  return {
+    name: "local",
+    namespace: "default",
+    uid: randomUUID(),
+    resourceVersion: "1",
+    generation: 1,
+    creationTimestamp: Math.floor(Date.now() / 1000),
+    deletionTimestamp: 0,
+    labels: {},
+    annotations: {},
+    state: "Scheduled",
+    address: "127.0.0.1",
+    addresses: [{ type: "InternalIP", address: "127.0.0.1" }],
+    ports: [{ name: "game", port: 7777 }],
+    counters: { players: { count: 0, capacity: 100 } },
+    lists: { players: { capacity: 100, values: [] } },
+    health: { disabled: false, periodSeconds: 5, failureThreshold: 3, initialDelaySeconds: 5 },
+  };
+}
+
+/** A trip over the wire copies the fields, fills in absent ones, and refuses those of the wrong type. */
+function merge(base: GameServer, fields: Partial<GameServer>): GameServer {
+  const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+  try {
+    return fromWire(fromJson(wire.GameServer, toJson(wire.GameServer, toWire({ ...base, ...given }))));
+  } catch (error) {
+    throw invalidArgument(`The local sidecar's GameServer is not valid: ${messageOf(error)}.`);
+  }
+}
+
+/** The GameServer as the Kubernetes API holds it. It outlives the sidecar's restarts. */
+export class Store {
+  gameServer: GameServer;
+  readonly watchers = new Set<(gameServer: GameServer) => void>();
+  #revision = 1;
+  #lastAllocatedMs = 0;
+
+  constructor(fields: Partial<GameServer> = {}) {
+    this.gameServer = merge(builtInGameServer(), fields);
+  }
+
+  update(fields: Partial<GameServer>): void {
+    const metadataOnly = Object.keys(fields).every((name) => name === "labels" || name === "annotations");
+    this.gameServer = merge(this.gameServer, {
+      resourceVersion: String(++this.#revision),
+      generation: Number(this.gameServer.generation) + (metadataOnly ? 0 : 1),
+      ...fields,
+    });
+    for (const watcher of this.watchers) watcher(this.gameServer);
+  }
+
+  allocate({ labels, annotations }: Partial<Pick<GameServer, "labels" | "annotations">> = {}): void {
+    this.#lastAllocatedMs = Math.max(Date.now(), this.#lastAllocatedMs + 1);
+    const stamp = { [LAST_ALLOCATED]: new Date(this.#lastAllocatedMs).toISOString() };
+    this.update({
+      state: "Allocated",
+      labels: { ...this.gameServer.labels, ...labels },
+      annotations: { ...this.gameServer.annotations, ...annotations, ...stamp },
+    });
+  }
+}

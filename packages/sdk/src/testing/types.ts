@@ -1,0 +1,81 @@
+import type { TransportName } from "../endpoints.ts";
+import type { AgonesErrorCode } from "../errors.ts";
+import type { GameServer } from "../game-server.ts";
+import type * as methods from "../wire/generated/methods.ts";
+
+/** A call's name on the wire, such as `SetLabel` or `UpdateCounter`. */
+export type CallName = keyof typeof methods;
+
+export interface RecordedCall {
+  method: CallName;
+  /** The request's fields under their wire names, such as `{ key, value }`. */
+  request: Record<string, unknown>;
+  transport: TransportName;
+}
+
+export interface LocalSidecarOptions {
+  /** Fields that replace those of the built-in GameServer. Giving `players` turns player tracking on. */
+  gameServer?: Partial<GameServer>;
+  /** The address to listen on. Default: 127.0.0.1. */
+  host?: string;
+  /** Default: a free port. */
+  grpcPort?: number;
+  /** Default: a free port. */
+  httpPort?: number;
+  /** Which of the two ports are opened. Default: both. */
+  protocols?: TransportName[];
+  /** How long the ports stay closed. `Infinity` means until `start()`. Default: 0. */
+  startDelayMs?: number;
+  /**
+   * How long after the first start the GameServer stays `Starting`, with no address or ports.
+   * `Infinity` leaves it to `update()`. Default: 0.
+   */
+  addressDelayMs?: number;
+  /**
+   * How long an acknowledged write takes to show. A cluster takes 500 ms; `Infinity` means until
+   * `flush()`. Default: 20.
+   */
+  writeDelayMs?: number;
+  /** Fail UpdateList, as Agones 1.55 and later do under the stock role. Default: false. */
+  refuseUpdateList?: boolean;
+}
+
+export interface FaultOptions {
+  /** How many calls it hits. Default: all, until it is lifted. */
+  times?: number;
+}
+
+/** A stand-in for the Agones sidecar, and for the cluster behind it. */
+export interface LocalSidecar {
+  /** The `AGONES_SDK_*` variables that point at it. */
+  readonly env: Record<string, string>;
+  readonly grpcPort: number;
+  readonly httpPort: number;
+  /** A copy of the stored GameServer, without pending writes. */
+  readonly gameServer: GameServer;
+  /** The calls received, oldest first. Past 10,000, the oldest are dropped. */
+  readonly calls: RecordedCall[];
+
+  /** Replaces top-level fields of the GameServer at once, as a controller would. */
+  update(fields: Partial<GameServer>): void;
+  /** Allocates it at once, as an allocator would. The metadata is merged in, with no prefix added. */
+  allocate(metadata?: { labels?: Record<string, string>; annotations?: Record<string, string> }): void;
+  /** Stores the pending writes now. */
+  flush(): void;
+
+  /** Answers a call with an error, by default `UNAVAILABLE`. Returns the function that lifts the fault. */
+  fail(method: CallName, options?: FaultOptions & { code?: AgonesErrorCode; message?: string }): () => void;
+  /** Leaves a call unanswered. Lifting the fault lets those go ahead whose client still waits. */
+  hang(method: CallName, options?: FaultOptions): () => void;
+  /** Carries a call out, then cuts its connection without an answer. */
+  loseReply(method: CallName, options?: FaultOptions): () => void;
+  /** Cuts every connection, or sends GOAWAY on the gRPC ones. Pending writes are kept. */
+  disconnect(how?: "reset" | "goaway"): void;
+
+  /** Stops as in a crash: pending writes are lost. The GameServer and the port numbers are kept. */
+  stop(): Promise<void>;
+  start(): Promise<void>;
+  restart(): Promise<void>;
+  /** Stops for good. */
+  close(): Promise<void>;
+}

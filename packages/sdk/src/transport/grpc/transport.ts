@@ -1,0 +1,119 @@
+import grpc, { type Client, type ServiceError } from "@grpc/grpc-js";
+import { authority, type Endpoint } from "../../endpoints.ts";
+import type { AgonesError } from "../../errors.ts";
+import type { GameServer } from "../../wire/generated/messages.ts";
+import { WatchGameServer } from "../../wire/generated/methods.ts";
+import { decodeProtobuf, encodeProtobuf } from "../../wire/protobuf.ts";
+import type { Method } from "../../wire/schema.ts";
+import { connectionError, statusError, streamEnded, unreadableReply } from "../failures.ts";
+import { type Exchange, exchangeAfter, type Receiver, type Transport } from "../transport.ts";
+
+/** There is no keepalive here: the sidecar answers frequent HTTP/2 pings with GOAWAY. */
+const CHANNEL_OPTIONS = {
+  "grpc.enable_http_proxy": 0,
+  "grpc.enable_retries": 0,
+  "grpc.enable_channelz": 0,
+  "grpc.service_config_disable_resolution": 1,
+  // A shared subchannel would bring its reconnection backoff to each new channel.
+  "grpc.use_local_subchannel_pool": 1,
+};
+
+/** How grpc-js words a broken stream, which it reports as INTERNAL or RESOURCE_EXHAUSTED. */
+const BROKEN_STREAM = /^(Received RST_STREAM|Write error|Bandwidth exhausted|Failed to start HTTP\/2 stream)/;
+
+const { READY, CONNECTING, IDLE } = grpc.connectivityState;
+const asIs = (bytes: Buffer): Buffer => bytes;
+
+/**
+ * Each channel serves one connection, and calls start only on a channel that is ready. So a failure to
+ * connect is known to have sent nothing, and grpc-js's backoff of a second or more never applies.
+ */
+export class GrpcTransport implements Transport {
+  readonly endpoint: Endpoint;
+  #client: Client | undefined;
+  #connecting: Promise<Client> | undefined;
+
+  constructor(endpoint: Endpoint) {
+    this.endpoint = endpoint;
+  }
+
+  call<Request, Response>(
+    method: Method<Request, Response>,
+    request: Partial<Request>,
+    receiver: Receiver<Response>,
+  ): Exchange {
+    const bytes = encodeProtobuf(method.request, request);
+    // On the wire, a Health stream of one message is a unary call, so each ping gets an answer.
+    return this.#start(receiver, (client) =>
+      client.makeUnaryRequest(method.grpcPath, asIs, asIs, bytes, (error, reply) => {
+        if (error) receiver.error(translate(error));
+        else deliver(method, reply as Buffer, receiver);
+      }),
+    );
+  }
+
+  watch(receiver: Receiver<GameServer>): Exchange {
+    return this.#start(receiver, (client) =>
+      client
+        .makeServerStreamRequest(WatchGameServer.grpcPath, asIs, asIs, Buffer.alloc(0))
+        .on("data", (reply: Buffer) => deliver(WatchGameServer, reply, receiver))
+        .on("error", (error: ServiceError) => receiver.error(translate(error)))
+        .on("end", () => receiver.error(streamEnded())),
+    );
+  }
+
+  close(): void {
+    this.#client?.close();
+    this.#client = undefined;
+  }
+
+  #start(receiver: Receiver<never>, send: (client: Client) => { cancel(): void }): Exchange {
+    const start = (client: Client): Exchange => {
+      const call = send(client);
+      return { sent: true, cancel: () => call.cancel() };
+    };
+    if (!this.#connecting && this.#client?.getChannel().getConnectivityState(false) === READY) {
+      return start(this.#client);
+    }
+    this.#connecting ??= this.#connect().finally(() => {
+      this.#connecting = undefined;
+    });
+    return exchangeAfter(this.#connecting, receiver, start);
+  }
+
+  async #connect(): Promise<Client> {
+    this.close();
+    const target = `dns:${authority(this.endpoint)}`;
+    const client = new grpc.Client(target, grpc.credentials.createInsecure(), CHANNEL_OPTIONS);
+    this.#client = client;
+    const channel = client.getChannel();
+    for (;;) {
+      const state = channel.getConnectivityState(true);
+      if (state === READY) return client;
+      if (state !== CONNECTING && state !== IDLE) break;
+      await new Promise((changed) => channel.watchConnectivityState(state, Infinity, changed));
+    }
+    this.close();
+    throw connectionError(new Error(`no gRPC connection to ${authority(this.endpoint)}`), false);
+  }
+}
+
+function deliver<Response>(
+  method: Method<unknown, Response>,
+  bytes: Buffer,
+  receiver: Receiver<Response>,
+): void {
+  let message: Response;
+  try {
+    message = decodeProtobuf(method.response, bytes);
+  } catch (cause) {
+    receiver.error(unreadableReply(cause));
+    return;
+  }
+  receiver.message(message);
+}
+
+function translate(error: ServiceError): AgonesError {
+  const { code, details } = error;
+  return BROKEN_STREAM.test(details) ? connectionError(error, true) : statusError({ code, details });
+}
