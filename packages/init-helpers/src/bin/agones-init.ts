@@ -1,0 +1,33 @@
+#!/usr/bin/env node
+import { defineCommand } from "../cli/command.ts";
+import { main } from "../cli/main.ts";
+import { commands } from "../commands/registry.ts";
+import { configError } from "../support/errors.ts";
+
+const names = [...commands.keys()];
+
+const overview = defineCommand({
+  help: `Usage: agones-init COMMAND [FLAGS]
+
+${[...commands].map(([name, { summary }]) => `  ${name.padEnd(9)}${summary}`).join("\n")}
+
+Each command has its own --help.
+
+Example, with no cluster:
+  agones-init dev -- agones-init run --output out`,
+  flags: {},
+  run: () => Promise.reject(configError(`name a command: ${names.join(", ")}. See "agones-init --help".`)),
+});
+
+main(async () => {
+  const all = process.argv.slice(2);
+  const [name, ...args] = all;
+  if (name === undefined || name.startsWith("-"))
+    return { name: "agones-init", command: overview, args: all };
+  const registration = commands.get(name);
+  if (!registration) {
+    const { suggest } = await import("../support/suggest.ts");
+    throw configError(`unknown command "${name}"; ${suggest(name, names)}`);
+  }
+  return { name: `agones-init ${name}`, command: (await registration.load()).command, args };
+});

@@ -1,0 +1,35 @@
+import { setMaxListeners } from "node:events";
+import { InitError } from "../support/errors.ts";
+
+/** The signals that stop a command, with their numbers, which POSIX fixes. */
+const STOP_SIGNALS = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 } as const;
+
+export interface StopSignals {
+  signal: AbortSignal;
+  /** 128+N once signal N has arrived. */
+  exitCode(): number | undefined;
+}
+
+let release = (): void => {};
+
+/** Turns the first signal into an abort, and exits at the second. PID 1 would otherwise ignore both. */
+export function trapStopSignals(): StopSignals {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  let exitCode: number | undefined;
+  const stop = (name: keyof typeof STOP_SIGNALS): void => {
+    if (exitCode !== undefined) process.exit(exitCode);
+    exitCode = 128 + STOP_SIGNALS[name];
+    controller.abort(new InitError(`stopped by ${name}`, { code: "ABORTED" }));
+  };
+  for (const name of Object.keys(STOP_SIGNALS)) process.on(name, stop);
+  release = () => {
+    for (const name of Object.keys(STOP_SIGNALS)) process.off(name, stop);
+  };
+  return { signal: controller.signal, exitCode: () => exitCode };
+}
+
+/** For when a child process takes the signals over. */
+export function releaseStopSignals(): void {
+  release();
+}

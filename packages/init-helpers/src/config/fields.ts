@@ -1,0 +1,193 @@
+// The parts that every options schema is built from. The JSON Schema is generated from them too.
+import * as v from "valibot";
+import { envNameProblem } from "../output/env-file.ts";
+import { DURATION_ADVICE, DURATION_PATTERN, tryParseDuration } from "../support/duration.ts";
+import { suggest } from "../support/suggest.ts";
+import { InputPath, Secret, type SecretSource, Template } from "./values.ts";
+
+export type Field<Input, Output = Input> = v.GenericSchema<Input, Output>;
+export type Scalar = string | number | boolean;
+
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Says what kind of thing stands there. Text is not repeated, since it may be a secret. */
+function found({ input }: v.BaseIssue<unknown>): string {
+  if (input === null || input === undefined) return "nothing";
+  if (typeof input === "object") return Array.isArray(input) ? "a list" : "a mapping";
+  return typeof input === "string" ? "text" : String(input);
+}
+
+/** Text. A number or `true` counts, with the spelling that the file gave it. */
+export const text: Field<Scalar, string> = v.pipe(
+  v.union([v.string(), v.number(), v.boolean()], (issue) => {
+    const fix =
+      issue.input === null ? 'write "" for empty text' : "put text that starts with { or [ in quotes";
+    return `expected text, found ${found(issue)}; ${fix}`;
+  }),
+  v.transform(String),
+);
+
+export const nonEmptyText: Field<Scalar, string> = v.pipe(text, v.nonEmpty("is empty; give it a value"));
+
+/** Liquid text whose scope also has `extraNames`. Its syntax and names are checked before the wait. */
+export function templateWith(extraNames: readonly string[]): Field<Scalar, Template> {
+  return v.pipe(
+    text,
+    v.transform((source) => new Template(source, { extraNames })),
+  );
+}
+
+export const template: Field<Scalar, Template> = templateWith([]);
+
+/** A path to read, relative to the config file. */
+export const inputPath: Field<Scalar, InputPath> = v.pipe(
+  nonEmptyText,
+  v.transform((path) => new InputPath(path)),
+);
+
+/** A whole number, quoted or not. */
+export function integer(min: number, max: number = Number.MAX_SAFE_INTEGER): Field<number | string, number> {
+  const range = max === Number.MAX_SAFE_INTEGER ? `of ${min} or more` : `from ${min} to ${max}`;
+  const message = `expected a whole number ${range}`;
+  return v.pipe(
+    v.union([v.number(), v.pipe(v.string(), v.regex(/^-?\d+$/, message))], message),
+    v.transform(Number),
+    v.check((value) => Number.isInteger(value) && value >= min && value <= max, message),
+  );
+}
+
+const FLAG_ADVICE = "expected true or false";
+
+export const flag: Field<boolean | string, boolean> = v.pipe(
+  v.union(
+    [v.boolean(), v.pipe(v.string(), v.regex(/^(true|True|TRUE|false|False|FALSE)$/, FLAG_ADVICE))],
+    FLAG_ADVICE,
+  ),
+  v.transform((value) => String(value).toLowerCase() === "true"),
+);
+
+/** A duration above zero, in milliseconds. `none` gives `Infinity`. */
+export const durationOrNone: Field<string, number> = v.pipe(
+  v.string(`expected a duration; ${DURATION_ADVICE}`),
+  v.regex(DURATION_PATTERN, `expected a duration; ${DURATION_ADVICE}`),
+  v.transform((written) => tryParseDuration(written) ?? 0),
+  v.check((ms) => ms > 0, "expected a duration above zero"),
+);
+
+/** A finite duration above zero, in milliseconds. */
+export const duration: Field<string, number> = v.pipe(
+  durationOrNone,
+  v.check((ms) => Number.isFinite(ms), `none is not allowed here; ${DURATION_ADVICE}`),
+);
+
+export function oneOf<const Choice extends string>(choices: readonly Choice[]): Field<Choice> {
+  return v.picklist(choices, ({ input }) => `unknown value "${input}"; ${suggest(String(input), choices)}`);
+}
+
+/** An http or https URL with no trailing slash. */
+export const baseUrl: Field<string> = v.pipe(
+  v.string("expected a URL"),
+  v.check(
+    (url) => /^https?:\/\//i.test(url) && URL.canParse(url),
+    "expected a URL that starts with https:// or http://",
+  ),
+  v.check((url) => !/[?#]|\/\/[^/]*@/.test(url), "a base URL takes no credentials, query or fragment"),
+  v.transform((url) => url.replace(/\/+$/, "")),
+);
+
+/** A name that `agones.env` can hold. */
+export const envName: Field<string> = v.pipe(
+  v.string("expected a variable name"),
+  v.check(
+    (name) => envNameProblem(name) === undefined,
+    ({ input }) => envNameProblem(input) ?? "",
+  ),
+);
+
+export function listOf<Item extends v.GenericSchema>(
+  item: Item,
+): Field<readonly v.InferInput<Item>[], v.InferOutput<Item>[]> {
+  return v.array(item, (issue) => `expected a list such as [a, b], found ${found(issue)}`);
+}
+
+export type Section<Keys extends v.ObjectEntries> = v.StrictObjectSchema<
+  Keys,
+  v.ErrorMessage<v.StrictObjectIssue>
+>;
+
+/** A mapping with fixed keys. A misspelt key gets a suggestion, and a key with no value counts as absent. */
+export function section<const Keys extends v.ObjectEntries>(keys: Keys): Section<Keys> {
+  const names = Object.keys(keys);
+  return v.strictObject(keys, (issue) => {
+    if (issue.expected === "never" && issue.input !== "0") {
+      return `unknown key; ${suggest(String(issue.input), names)}`;
+    }
+    if (issue.expected?.startsWith('"')) return "is required; add it, with a value";
+    const actual = issue.expected === "never" ? "a list" : found(issue);
+    return `expected a mapping with keys such as ${names.slice(0, 3).join(", ")}, found ${actual}`;
+  });
+}
+
+/** Gives the JSON Schema generator a plain equivalent of a schema that it cannot read. */
+function describedAs<Schema extends object>(equivalent: v.GenericSchema, schema: Schema): Schema {
+  return { ...schema, jsonSchemaEquivalent: equivalent };
+}
+
+/** A mapping whose keys the user chooses. It becomes a Map, which keeps keys such as `constructor`. */
+export function mapOf<Value extends v.GenericSchema>(
+  value: Value,
+  key: Field<string> = v.string(),
+): Field<Readonly<Record<string, v.InferInput<Value>>>, Map<string, v.InferOutput<Value>>> {
+  const mapping = v.custom<Record<string, v.InferInput<Value>>>(
+    isMapping,
+    (issue) => `expected a mapping such as { name: value }, found ${found(issue)}`,
+  );
+  return v.pipe(
+    describedAs(v.record(v.string(), value), mapping),
+    v.transform((record) => new Map(Object.entries(record))),
+    v.map(key, value),
+  ) as never;
+}
+
+/** One of several forms. `pick` names the form from the input's shape, so errors speak of that form alone. */
+export function choice<const Forms extends Record<string, v.GenericSchema>>(
+  forms: Forms,
+  pick: (input: unknown) => NoInfer<keyof Forms>,
+): Field<v.InferInput<Forms[keyof Forms]>, v.InferOutput<Forms[keyof Forms]>> {
+  return describedAs(
+    v.union(Object.values(forms)),
+    v.lazy((input) => forms[pick(input)] as v.GenericSchema),
+  ) as never;
+}
+
+/** One of several sections, told apart by the value under `key`, which each section declares too. */
+export function tagged<const Forms extends Record<string, v.GenericSchema>>(
+  key: string,
+  forms: Forms,
+): Field<v.InferInput<Forms[keyof Forms]>, v.InferOutput<Forms[keyof Forms]>> {
+  const tags = Object.keys(forms);
+  const wrongTag = v.object({ [key]: oneOf(tags) }, `needs "${key}", one of ${tags.join(", ")}`);
+  return describedAs(
+    v.union(Object.values(forms)),
+    v.lazy((input) => {
+      const tag = isMapping(input) ? input[key] : undefined;
+      return typeof tag === "string" && tags.includes(tag) ? (forms[tag] as v.GenericSchema) : wrongTag;
+    }),
+  ) as never;
+}
+
+const SECRET_ADVICE = "a secret is written as { env: NAME } or { file: PATH }, never as its value";
+
+/** A secret reference. The variable that it names is hidden from templates and child processes. */
+export const secret: Field<SecretSource, Secret> = v.pipe(
+  v.union(
+    [
+      v.strictObject({ env: nonEmptyText }, SECRET_ADVICE),
+      v.strictObject({ file: nonEmptyText }, SECRET_ADVICE),
+    ],
+    SECRET_ADVICE,
+  ),
+  v.transform((source) => new Secret(source)),
+) as Field<SecretSource, Secret>;

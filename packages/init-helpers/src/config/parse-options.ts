@@ -1,0 +1,47 @@
+import * as v from "valibot";
+import { configError } from "../support/errors.ts";
+import type { KeyPath, Origin } from "./origin.ts";
+import { locatedValues } from "./values.ts";
+
+const MAX_PROBLEMS_SHOWN = 20;
+
+/** Checks `input`, and reports every problem at once, each with its place. */
+export function parseOptions<Schema extends v.GenericSchema>(
+  schema: Schema,
+  input: unknown,
+  origin: Origin,
+): v.InferOutput<Schema> {
+  let result = v.safeParse(schema, input, { abortPipeEarly: true });
+  // A key with no value counts as absent. Only a failed parse can tell such a key from an entry of a map.
+  const emptyKeys = (result.issues ?? []).filter(
+    (issue) => issue.path?.at(-1)?.type === "object" && issue.input === null,
+  );
+  if (emptyKeys.length > 0) {
+    const pruned = emptyKeys.map(pathOf).reduce(without, input);
+    result = v.safeParse(schema, pruned, { abortPipeEarly: true });
+  }
+  if (!result.success) {
+    throw problemsError(result.issues.map((issue) => `${origin.at(...pathOf(issue))}: ${issue.message}`));
+  }
+  for (const [value, path] of locatedValues(result.output)) value.origin = origin.at(...path);
+  return result.output;
+}
+
+/** One config error with a line for each problem. */
+export function problemsError(problems: readonly string[]): Error {
+  const hidden = problems.length - MAX_PROBLEMS_SHOWN;
+  const more = hidden > 0 ? ["… and more"] : [];
+  return configError([...problems.slice(0, MAX_PROBLEMS_SHOWN), ...more].join("\n"));
+}
+
+function pathOf(issue: v.BaseIssue<unknown>): KeyPath {
+  return issue.path?.map((item) => item.key as string | number) ?? [];
+}
+
+function without(value: unknown, [key, ...rest]: KeyPath): unknown {
+  const copy = (Array.isArray(value) ? [...value] : { ...(value as object) }) as Record<string, unknown>;
+  if (key === undefined || !Object.hasOwn(copy, key)) return value;
+  if (rest.length === 0) delete copy[key];
+  else copy[key] = without(copy[key], rest);
+  return copy;
+}

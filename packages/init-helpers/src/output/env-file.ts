@@ -1,0 +1,39 @@
+export const ENV_FILE = "agones.env";
+
+const HEADER = "# agones.env, format 1";
+
+/** Assigning one of these ends bash or dash with an error. */
+const RESERVED_NAMES = ["BASHOPTS", "BASH_VERSINFO", "EUID", "OPTIND", "PPID", "SHELLOPTS", "UID"];
+
+/** Why the file cannot hold a variable of this name, if it cannot. */
+export function envNameProblem(name: string): string | undefined {
+  if (!/^[A-Za-z_][A-Za-z0-9_]*$/.test(name)) {
+    return `${JSON.stringify(name)} is no variable name; use letters, digits and _, and start with no digit`;
+  }
+  if (RESERVED_NAMES.includes(name))
+    return `shells refuse to set ${name}; set it in the container's env instead`;
+  return undefined;
+}
+
+/**
+ * Serves two readers. A shell needs `export`. Kubernetes' `fileKeyRef` reads only `NAME='value'` and stops at
+ * a quote inside a value. So each variable stands in both forms, and the awkward values come last.
+ */
+export function formatEnvFile(variables: ReadonlyMap<string, string>): string {
+  const awkwardness = (value: string): number => (value.includes("'") ? 2 : value.includes("\n") ? 1 : 0);
+  const lines = [...variables]
+    .sort(([, a], [, b]) => awkwardness(a) - awkwardness(b))
+    .map(([name, value]) => `${name}=${shellQuote(value)}`)
+    .flatMap((assignment) => [assignment, `export ${assignment}`]);
+  return `${[HEADER, ...lines].join("\n")}\n`;
+}
+
+export function shellQuote(value: string): string {
+  return `'${value.replaceAll("'", "'\\''")}'`;
+}
+
+/** Reads back what `formatEnvFile` wrote. Nothing is evaluated, and any other line is passed over. */
+export function parseEnvFile(text: string): Map<string, string> {
+  const assignments = text.matchAll(/^(?:export )?([A-Za-z_]\w*)='([^']*(?:'\\''[^']*)*)'$/gm);
+  return new Map([...assignments].map(([, name = "", value = ""]) => [name, value.replaceAll("'\\''", "'")]));
+}

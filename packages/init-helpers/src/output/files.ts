@@ -1,0 +1,85 @@
+import {
+  accessSync,
+  chmodSync,
+  closeSync,
+  constants,
+  existsSync,
+  fchmodSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { codeOf, configError, InitError, messageOf } from "../support/errors.ts";
+
+export const FILE_MODE = 0o644;
+export const FOLDER_MODE = 0o755;
+
+export interface FileToWrite {
+  path: string;
+  content: string | Uint8Array;
+  /** Default: 0644, whatever the umask. */
+  mode?: number | undefined;
+}
+
+/** Makes a folder and its parents, 0755 whatever the umask. One that exists keeps its mode. */
+export function makeFolder(path: string): void {
+  if (existsSync(path)) return;
+  makeFolder(dirname(path));
+  try {
+    mkdirSync(path);
+    chmodSync(path, FOLDER_MODE);
+  } catch (error) {
+    if (codeOf(error) !== "EEXIST") throw error;
+  }
+}
+
+/** A new name beside `path`, for a file or folder that will be renamed to it. */
+export function temporaryPathFor(path: string): string {
+  return join(dirname(path), `.agones-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
+}
+
+/** Each file appears whole, and none appears until all are written. */
+export function writeFilesAtomically(files: readonly FileToWrite[]): void {
+  const staged: { temporary: string; path: string }[] = [];
+  let current = "";
+  try {
+    for (const { path, content, mode } of files) {
+      current = path;
+      makeFolder(dirname(path));
+      if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new Error("a folder has that name");
+      const temporary = temporaryPathFor(path);
+      const descriptor = openSync(temporary, "wx", 0o600);
+      staged.push({ temporary, path });
+      try {
+        writeFileSync(descriptor, content);
+        fchmodSync(descriptor, mode ?? FILE_MODE);
+      } finally {
+        closeSync(descriptor);
+      }
+    }
+    for (const { temporary, path } of staged) {
+      current = path;
+      renameSync(temporary, path);
+    }
+  } catch (error) {
+    for (const { temporary } of staged) rmSync(temporary, { force: true });
+    throw new InitError(`cannot write ${current}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** Checks, without changing anything, that `folder` can be made and written to. */
+export function assertWritableFolder(folder: string): void {
+  let existing = folder;
+  while (!existsSync(existing)) existing = dirname(existing);
+  try {
+    if (!statSync(existing).isDirectory()) throw new Error(`${existing} is a file`);
+    accessSync(existing, constants.W_OK | constants.X_OK);
+  } catch (error) {
+    const fix = "mount a writable volume there, such as an emptyDir, or choose another folder with --output";
+    throw configError(`cannot write to the output folder ${folder} (${messageOf(error)}); ${fix}`, error);
+  }
+}

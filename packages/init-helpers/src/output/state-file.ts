@@ -1,0 +1,68 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { GameServer } from "#sdk";
+import type { StepResults } from "../pipeline/step.ts";
+import { configError } from "../support/errors.ts";
+import type { Redactor } from "../support/redactor.ts";
+import { MIB, readTextFile } from "../support/text-file.ts";
+import { ENV_FILE, parseEnvFile } from "./env-file.ts";
+import type { FileToWrite } from "./files.ts";
+import { portsByName } from "./game-server-env.ts";
+
+export const STATE_FILE = "agones.json";
+
+const FORMAT_VERSION = 1;
+const MAX_OUTPUT_BYTES = 16 * MIB;
+
+/** The content of `agones.json`. */
+export interface InitState {
+  version: 1;
+  gameServer: GameServer;
+  ports: Record<string, number>;
+  steps: StepResults;
+}
+
+/** `agones.json` for `writeFilesAtomically`, with secrets masked. */
+export function stateFile(
+  output: string,
+  { gameServer, steps }: Pick<InitState, "gameServer" | "steps">,
+  redactor: Redactor,
+): FileToWrite {
+  const state: InitState = {
+    version: FORMAT_VERSION,
+    // Only free text is masked: a short secret must not damage the names and UID that `release` needs.
+    gameServer: { ...gameServer, annotations: redactor.data(gameServer.annotations) },
+    ports: portsByName(gameServer),
+    steps: redactor.data(steps),
+  };
+  return { path: join(output, STATE_FILE), content: `${JSON.stringify(state, null, 2)}\n` };
+}
+
+/** What an earlier `run` left, if any. The game may have changed it, so trust no value in it. */
+export function readState(output: string): InitState | undefined {
+  const path = join(output, STATE_FILE);
+  if (!existsSync(path)) return undefined;
+  const text = readTextFile(path, MAX_OUTPUT_BYTES);
+  let state: Partial<InitState> | null;
+  try {
+    state = JSON.parse(text);
+  } catch {
+    throw configError(`${path} is not JSON; something other than agones-init has changed it`);
+  }
+  if (state?.version !== FORMAT_VERSION) {
+    throw configError(
+      `${path} is not in format ${FORMAT_VERSION}; use the release of agones-init that wrote it`,
+    );
+  }
+  const { name, namespace, uid, ports } = state.gameServer ?? {};
+  if (![name, namespace, uid].every((value) => typeof value === "string") || !Array.isArray(ports)) {
+    throw configError(`${path} names no GameServer; something other than agones-init has changed it`);
+  }
+  return { ...state, ports: state.ports ?? {}, steps: state.steps ?? {} } as InitState;
+}
+
+/** The variables that an earlier `run` exported, if any. Trust no value in it. */
+export function readExportedEnv(output: string): Map<string, string> {
+  const path = join(output, ENV_FILE);
+  return existsSync(path) ? parseEnvFile(readTextFile(path, MAX_OUTPUT_BYTES)) : new Map();
+}

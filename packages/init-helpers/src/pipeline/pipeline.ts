@@ -1,0 +1,107 @@
+import type { AgonesClient, GameServer } from "#sdk";
+import { gameServerEnv } from "../output/game-server-env.ts";
+import { nowMs, withController } from "../support/deadline.ts";
+import { formatDuration } from "../support/duration.ts";
+import { InitError, messageOf } from "../support/errors.ts";
+import type { Logger } from "../support/log.ts";
+import { retry } from "../support/retry.ts";
+import type { Plan, PlannedStep } from "./plan.ts";
+import { runStep, type StepOutput } from "./run-step.ts";
+import type { Scope, Session } from "./session.ts";
+import type { StepResults } from "./step.ts";
+import { type Undo, undoStep } from "./undo.ts";
+
+const REFRESH_RETRIES = 5;
+
+export interface StepTiming {
+  name: string;
+  outcome: "ok" | "failed" | "aborted";
+  durationMs: number;
+}
+
+/** Runs a plan's groups in order, and keeps what they produce. */
+export class Pipeline {
+  gameServer: GameServer;
+  readonly results: StepResults = {};
+  readonly exported: Map<string, string>;
+  readonly timings: StepTiming[] = [];
+  readonly #session: Session;
+  readonly #sdk: AgonesClient;
+  /** In the order that their steps ended. */
+  readonly #cleanUps: { undos: Undo[]; log: Logger }[] = [];
+
+  constructor(session: Session, sdk: AgonesClient, gameServer: GameServer) {
+    this.#session = session;
+    this.#sdk = sdk;
+    this.gameServer = gameServer;
+    this.exported = gameServerEnv(gameServer, session.log);
+  }
+
+  async run(plan: Plan, signal: AbortSignal): Promise<void> {
+    const { log } = this.#session;
+    for (const group of plan) {
+      await this.#runGroup(group, signal);
+      const refresh = (): Promise<GameServer> => this.#sdk.getGameServer({ signal });
+      this.gameServer = await retry(refresh, { retries: REFRESH_RETRIES, signal, log });
+    }
+  }
+
+  async undo(): Promise<void> {
+    for (const { undos, log } of this.#cleanUps.splice(0).reverse()) await undoStep(undos, log);
+  }
+
+  /** The first failure aborts the other members, and all have ended when this settles. */
+  async #runGroup(group: readonly PlannedStep[], parent: AbortSignal): Promise<void> {
+    const scope = this.#session.scope(this.gameServer, this.results, this.exported);
+    const outputs = await withController(parent, async (controller) => {
+      const ended = await Promise.all(group.map((step) => this.#runMember(step, scope, controller)));
+      controller.signal.throwIfAborted();
+      return ended;
+    });
+    // Merged in the order written, so that the files do not depend on which member was faster.
+    for (const { name, result, exported } of outputs) {
+      this.results[name] = result;
+      for (const [variable, value] of exported) this.exported.set(variable, value);
+    }
+  }
+
+  async #runMember(
+    step: PlannedStep,
+    scope: Scope,
+    group: AbortController,
+  ): Promise<StepOutput & { name: string }> {
+    const { name } = step;
+    const { signal } = group;
+    const { log } = this.#session.tools(name, signal);
+    const undos: Undo[] = [];
+    const startedAt = nowMs();
+    const finish = (outcome: StepTiming["outcome"]): { durationMs: number; took: string } => {
+      const durationMs = Math.round(nowMs() - startedAt);
+      this.timings.push({ name, outcome, durationMs });
+      this.#cleanUps.push({ undos, log });
+      return { durationMs, took: formatDuration(durationMs) };
+    };
+
+    log.info("started");
+    try {
+      const onUndo = (undo: Undo): void => void undos.push(undo);
+      const output = await runStep(step, { session: this.#session, sdk: this.#sdk, scope, signal, onUndo });
+      const { durationMs, took } = finish("ok");
+      log.info(`done in ${took}`, { durationMs });
+      return { name, ...output };
+    } catch (error) {
+      const { durationMs, took } = finish(signal.aborted ? "aborted" : "failed");
+      const message = this.#session.redactor.text(messageOf(error));
+      if (signal.aborted) log.warn(`aborted after ${took}`, { durationMs });
+      else if (step.optional) {
+        log.warn(`failed after ${took}, and is optional: ${message}`, { durationMs });
+        await undoStep(undos.splice(0), log);
+      } else {
+        log.error(`failed after ${took}`, { durationMs });
+        const code = error instanceof InitError && error.code === "CONFIG" ? "CONFIG" : "FAILED";
+        group.abort(new InitError(`step "${name}" failed: ${message}`, { code, cause: error }));
+      }
+      return { name, result: { ok: false, error: message }, exported: new Map() };
+    }
+  }
+}

@@ -1,0 +1,92 @@
+import type { AgonesClient } from "#sdk";
+import { envNameProblem } from "../output/env-file.ts";
+import type { RunContext } from "../steps/definition.ts";
+import { abandonOnAbort, withDeadline } from "../support/deadline.ts";
+import { formatDuration } from "../support/duration.ts";
+import { InitError, messageOf } from "../support/errors.ts";
+import { whileWaiting } from "../support/log.ts";
+import { retry } from "../support/retry.ts";
+import type { PlannedStep } from "./plan.ts";
+import type { Scope, Session } from "./session.ts";
+import type { StepContext, StepResult } from "./step.ts";
+
+/** How long an aborted step may take to stop before the run goes on without it. */
+const ABORT_GRACE_MS = 2000;
+
+export interface StepRun {
+  session: Session;
+  sdk: AgonesClient;
+  scope: Scope;
+  signal: AbortSignal;
+  onUndo: StepContext["onUndo"];
+}
+
+export interface StepOutput {
+  result: StepResult;
+  exported: Map<string, string>;
+}
+
+/** Runs one step's attempts within its timeout. */
+export function runStep(planned: PlannedStep, run: StepRun): Promise<StepOutput> {
+  const { name, timeoutMs, retries } = planned;
+  let lastFailure = "";
+  const onTimeout = (): Error =>
+    new InitError(
+      `timed out after ${formatDuration(timeoutMs)}; raise the step's timeout if it needs longer${lastFailure}`,
+    );
+
+  return withDeadline({ timeoutMs, signal: run.signal, onTimeout }, (signal) => {
+    const { log } = run.session.tools(name, signal);
+    const attempt = (number: number): Promise<StepOutput> =>
+      runAttempt(planned, { ...run, signal }, number).catch((error: unknown) => {
+        lastFailure = `. The last attempt failed: ${messageOf(error)}`;
+        throw error;
+      });
+    const attempts = retry(attempt, { retries, signal, log });
+    return whileWaiting(log, () => "this step to finish", abandonOnAbort(attempts, signal, ABORT_GRACE_MS));
+  });
+}
+
+async function runAttempt(
+  { name, step, prepared }: PlannedStep,
+  run: StepRun,
+  attempt: number,
+): Promise<StepOutput> {
+  const { session, sdk, scope, signal, onUndo } = run;
+  const exported = new Map<string, string>();
+  const context: RunContext = {
+    ...session.tools(name, signal),
+    ...scope,
+    sdk,
+    attempt,
+    onUndo,
+    exportEnv(variable, value, options) {
+      const text = exportable(variable, value);
+      if (options?.secret) session.redactor.add(text);
+      exported.set(variable, text);
+    },
+  };
+  const returned = await step.run(context, prepared);
+  // A step that ignored its signal is still late.
+  signal.throwIfAborted();
+  return { result: toResult(returned), exported };
+}
+
+function exportable(name: string, value: unknown): string {
+  const problem = envNameProblem(name);
+  if (problem) throw new InitError(`cannot export a variable: ${problem}`);
+  if (!["string", "number", "boolean"].includes(typeof value)) {
+    throw new InitError(
+      `cannot export ${name}: its value is ${value === null ? "null" : typeof value}, not text`,
+    );
+  }
+  if (String(value).includes("\0"))
+    throw new InitError(`cannot export ${name}: no variable can hold a NUL character`);
+  return String(value);
+}
+
+function toResult(returned: unknown): StepResult {
+  if (returned === undefined) return { ok: true };
+  const isRecord = Object.prototype.toString.call(returned) === "[object Object]";
+  return isRecord ? { ...(returned as object), ok: true } : { value: returned, ok: true };
+}

@@ -1,0 +1,63 @@
+import { choice, envName, integer, isMapping, mapOf, secret, section, template } from "../config/fields.ts";
+import { Secret, Template } from "../config/values.ts";
+import { readExportedEnv, readState } from "../output/state-file.ts";
+import { messageOf } from "../support/errors.ts";
+import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
+
+const ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
+
+const value = choice({ template, secret, random: section({ random: integer(4, 1024) }) }, (input) => {
+  if (!isMapping(input)) return "template";
+  return "env" in input || "file" in input ? "secret" : "random";
+});
+
+export const definition = defineStep({
+  options: section({
+    /** Each is a template, a secret reference, or `{ random: length }`. A template sees those before it. */
+    vars: mapOf(value, envName),
+  }),
+  prepare({ vars }, { plan }) {
+    for (const [name, source] of vars) {
+      if (source instanceof Template) plan(`export ${name}=${JSON.stringify(source.source)}`);
+      else
+        plan(
+          `export ${name} ${source instanceof Secret ? "from a secret" : `as ${source.random} random characters`}`,
+        );
+    }
+  },
+  async run({ vars }, context) {
+    let env = context.env;
+    for (const [name, source] of vars) {
+      let text: string;
+      if (source instanceof Template) text = await context.render(source, { scope: { env } });
+      else if (source instanceof Secret) text = context.secret(source);
+      else text = earlierValue(name, source.random, context) ?? (await randomText(source.random));
+      context.exportEnv(name, text, { secret: !(source instanceof Template) });
+      env = { ...env, [name]: text };
+    }
+    return { names: [...vars.keys()] };
+  },
+});
+
+export type EnvOptions = OptionsOf<typeof definition>;
+
+/** The value from this GameServer's last run, if it is one that we could have made. */
+function earlierValue(
+  name: string,
+  length: number,
+  { output, gameServer, log }: RunContext,
+): string | undefined {
+  try {
+    if (readState(output)?.gameServer.uid !== gameServer.uid) return undefined;
+    const earlier = readExportedEnv(output).get(name);
+    return earlier?.length === length && /^[A-Za-z0-9]+$/.test(earlier) ? earlier : undefined;
+  } catch (error) {
+    log.warn(`${name} gets a new value: ${messageOf(error)}`);
+    return undefined;
+  }
+}
+
+async function randomText(length: number): Promise<string> {
+  const { randomInt } = await import("node:crypto");
+  return Array.from({ length }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
+}

@@ -1,0 +1,84 @@
+import * as v from "valibot";
+import { assertValidAnnotation, assertValidLabel } from "#sdk";
+import { mapOf, section, template } from "../config/fields.ts";
+import type { Template } from "../config/values.ts";
+import { InitError, messageOf } from "../support/errors.ts";
+import { isSidecarOutage } from "../support/retry.ts";
+import { SDK_KEY_PREFIX } from "../support/suggest.ts";
+import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
+
+const MAX_ANNOTATION_BYTES = 256 * 1024;
+
+type Check = (key: string, value: string) => void;
+
+export const definition = defineStep({
+  options: section({
+    /** Short keys: Agones stores each with the prefix `agones.dev/sdk-`. Values are templates. */
+    labels: v.optional(mapOf(template), {}),
+    /** Short keys: Agones stores each with the prefix `agones.dev/sdk-`. Values are templates. */
+    annotations: v.optional(mapOf(template), {}),
+  }),
+  prepare({ labels, annotations }, { plan }) {
+    const kinds = [
+      ["label", labels, assertValidLabel],
+      ["annotation", annotations, assertValidAnnotation],
+    ] as const;
+    for (const [kind, entries, check] of kinds) {
+      for (const [key, value] of entries) {
+        try {
+          check(key, value.isLiteral ? value.source : "");
+        } catch (error) {
+          throw value.origin.error(messageOf(error), error);
+        }
+        plan(`set the ${kind} ${SDK_KEY_PREFIX}${key} to ${JSON.stringify(value.source)}`);
+      }
+    }
+  },
+  async run(options, context) {
+    const { sdk, signal } = context;
+    // Everything is rendered and checked before the first write, so a bad value publishes nothing.
+    const labels = await renderAll(options.labels, assertValidLabel, context);
+    const annotations = await renderAll(options.annotations, assertValidAnnotation, context);
+    assertAnnotationsFit(annotations, context);
+    const confirmed = { confirm: true, signal };
+    try {
+      await Promise.all([
+        ...[...labels].map(([key, value]) => sdk.setLabel(key, value, confirmed)),
+        ...[...annotations].map(([key, value]) => sdk.setAnnotation(key, value, confirmed)),
+      ]);
+    } catch (cause) {
+      // Setting the same values again is harmless, whatever became of the first try.
+      throw new InitError(messageOf(cause), { retryable: isSidecarOutage(cause), cause });
+    }
+    return { labels: Object.fromEntries(labels), annotations: Object.fromEntries(annotations) };
+  },
+});
+
+export type MetadataOptions = OptionsOf<typeof definition>;
+
+async function renderAll(
+  entries: Map<string, Template>,
+  check: Check,
+  { render }: RunContext,
+): Promise<Map<string, string>> {
+  const values = new Map<string, string>();
+  for (const [key, source] of entries) {
+    const value = await render(source, { refuseSecrets: true });
+    try {
+      check(key, value);
+    } catch (cause) {
+      throw new InitError(`${source.origin}: ${messageOf(cause)}`, { cause });
+    }
+    values.set(key, value);
+  }
+  return values;
+}
+
+function assertAnnotationsFit(added: Map<string, string>, { gameServer }: RunContext): void {
+  const all = new Map(Object.entries(gameServer.annotations));
+  for (const [key, value] of added) all.set(SDK_KEY_PREFIX + key, value);
+  const bytes = [...all].reduce((sum, [key, value]) => sum + Buffer.byteLength(key + value), 0);
+  if (bytes > MAX_ANNOTATION_BYTES) {
+    throw new InitError(`the annotations would total ${bytes} bytes, over Kubernetes' 256 KiB; shorten them`);
+  }
+}

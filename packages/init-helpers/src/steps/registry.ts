@@ -1,0 +1,20 @@
+import type { StepSettings } from "../pipeline/step.ts";
+import type { StepDefinition } from "./definition.ts";
+
+interface Registration extends Pick<StepSettings, "timeout" | "retries"> {
+  load(): Promise<{ definition: StepDefinition }>;
+}
+
+/** Every built-in step, loaded only when used, with its defaults where they are not the usual ones. */
+export const registry = {
+  ports: { load: () => import("./ports.ts") },
+  metadata: { load: () => import("./metadata.ts") },
+  gslt: { load: () => import("./gslt/index.ts"), timeout: "3m", retries: 20 },
+  env: { load: () => import("./env.ts") },
+} satisfies Record<string, Registration>;
+
+export type StepKind = keyof typeof registry;
+
+export function registrationOf(uses: StepKind): Registration {
+  return registry[uses];
+}

@@ -1,0 +1,92 @@
+import { setMaxListeners } from "node:events";
+
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** Monotonic milliseconds. `performance.now()` would load a module for the same answer. */
+export function nowMs(): number {
+  return Number(process.hrtime.bigint()) / 1e6;
+}
+
+/** `setTimeout` for any length, `Infinity` included. Returns the function that cancels it. */
+export function startTimer(ms: number, fire: () => void): () => void {
+  let timer: NodeJS.Timeout;
+  const arm = (left: number): void => {
+    timer =
+      left > MAX_TIMER_MS
+        ? setTimeout(arm, MAX_TIMER_MS, left - MAX_TIMER_MS)
+        : setTimeout(fire, Math.max(left, 0));
+  };
+  arm(ms);
+  return () => clearTimeout(timer);
+}
+
+/** Calls `listener` when `signal` aborts, at once if it has. Returns the function that stops listening. */
+export function onAbort(signal: AbortSignal | undefined, listener: () => void): () => void {
+  if (signal?.aborted) listener();
+  else signal?.addEventListener("abort", listener, { once: true });
+  return () => signal?.removeEventListener("abort", listener);
+}
+
+/** Rejects with the signal's reason if that aborts first. */
+export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  let cancel = (): void => {};
+  const elapsed = new Promise<void>((resolve) => {
+    cancel = startTimer(ms, resolve);
+  });
+  await (signal ? abandonOnAbort(elapsed, signal) : elapsed).finally(cancel);
+}
+
+/** Runs `work` with a controller that also aborts when `parent` does. */
+export async function withController<T>(
+  parent: AbortSignal | undefined,
+  work: (controller: AbortController) => Promise<T>,
+): Promise<T> {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  const unlink = onAbort(parent, () => controller.abort(parent?.reason));
+  try {
+    controller.signal.throwIfAborted();
+    return await work(controller);
+  } finally {
+    unlink();
+  }
+}
+
+export interface Deadline {
+  timeoutMs: number;
+  signal?: AbortSignal | undefined;
+  /** Makes the error that a timeout rejects with. */
+  onTimeout: () => Error;
+}
+
+/** Gives `work` a signal that aborts at the deadline. A failure after an abort becomes the abort's reason. */
+export function withDeadline<T>(deadline: Deadline, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  return withController(deadline.signal, async (controller) => {
+    const cancel = startTimer(deadline.timeoutMs, () => controller.abort(deadline.onTimeout()));
+    try {
+      return await work(controller.signal);
+    } catch (error) {
+      throw controller.signal.aborted ? controller.signal.reason : error;
+    } finally {
+      cancel();
+    }
+  });
+}
+
+/** For work that may ignore `signal`: stops waiting for it `graceMs` after the abort. */
+export async function abandonOnAbort<T>(work: Promise<T>, signal: AbortSignal, graceMs = 0): Promise<T> {
+  let unlink = (): void => {};
+  let timer: NodeJS.Timeout | undefined;
+  const abandoned = new Promise<never>((_, reject) => {
+    unlink = onAbort(signal, () => {
+      if (graceMs === 0) reject(signal.reason);
+      else timer = setTimeout(reject, graceMs, signal.reason);
+    });
+  });
+  try {
+    return await Promise.race([abandoned, work]);
+  } finally {
+    unlink();
+    clearTimeout(timer);
+  }
+}

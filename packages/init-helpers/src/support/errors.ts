@@ -1,0 +1,58 @@
+/** `CONFIG`: wrong usage, config or environment. `TIMEOUT`: the wait for Agones or the whole run. */
+export type InitErrorCode = "FAILED" | "CONFIG" | "TIMEOUT" | "ABORTED";
+
+export interface InitErrorOptions {
+  /** Default: `FAILED`. */
+  code?: InitErrorCode;
+  /** Whether another attempt can pass and is safe. Default: false. */
+  retryable?: boolean;
+  /** The least time to wait before that attempt. */
+  retryAfterMs?: number;
+  cause?: unknown;
+}
+
+const BRAND = Symbol.for("agones-ts.InitError");
+const EXIT_CODES = { FAILED: 1, CONFIG: 2, TIMEOUT: 124, ABORTED: 130 } as const;
+
+/** What `runInit` rejects with, and what a step throws to ask for a retry. */
+export class InitError extends Error {
+  override readonly name = "InitError";
+  readonly code: InitErrorCode;
+  readonly retryable: boolean;
+  readonly retryAfterMs: number | undefined;
+
+  constructor(message: string, options: InitErrorOptions = {}) {
+    super(message, options.cause === undefined ? undefined : { cause: options.cause });
+    this.code = options.code ?? "FAILED";
+    this.retryable = options.retryable ?? false;
+    this.retryAfterMs = options.retryAfterMs;
+    Object.defineProperty(this, BRAND, { value: true });
+  }
+
+  /** The exit code that the commands use for this error. */
+  get exitCode(): number {
+    return EXIT_CODES[this.code];
+  }
+
+  /** By brand, since a program can hold both the ESM and the CommonJS build. A subclass goes by prototype. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    // biome-ignore lint/complexity/noThisInStatic: `this` is the class on the right of `instanceof`
+    if (this !== InitError) return super[Symbol.hasInstance](value);
+    return typeof value === "object" && value !== null && BRAND in value;
+  }
+}
+
+export function configError(message: string, cause?: unknown): InitError {
+  return new InitError(message, { code: "CONFIG", cause });
+}
+
+export function messageOf(error: unknown): string {
+  const message = (error as { message?: unknown } | null | undefined)?.message;
+  return typeof message === "string" && message !== "" ? message : String(codeOf(error) ?? error);
+}
+
+/** The `code` of a system, undici or SDK error. */
+export function codeOf(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | null | undefined)?.code;
+  return typeof code === "string" ? code : undefined;
+}

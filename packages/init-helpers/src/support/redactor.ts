@@ -1,0 +1,59 @@
+const MASK = "[redacted]";
+
+/** A shorter secret is masked only where it is a whole value: as a fragment it would match anything. */
+const MIN_FRAGMENT_LENGTH = 4;
+
+/** Knows the secrets of one command, and keeps them out of text. */
+export class Redactor {
+  readonly #values = new Set<string>();
+  /** Longest first, so that a secret which holds another is masked whole. */
+  #fragments: string[] = [];
+
+  add(secret: string): void {
+    if (secret === "" || this.#values.has(secret)) return;
+    this.#values.add(secret);
+    if (secret.length < MIN_FRAGMENT_LENGTH) return;
+    const bytes = Buffer.from(secret);
+    // Lines too, since a child's output is logged a line at a time.
+    const lines = secret.split(/\r?\n/).filter((line) => line.length >= 4 * MIN_FRAGMENT_LENGTH);
+    const spellings = [
+      secret,
+      ...lines,
+      encodeURIComponent(bytes.toString()),
+      JSON.stringify(secret).slice(1, -1),
+      bytes.toString("base64").replace(/=+$/, ""),
+    ];
+    this.#fragments = [...new Set([...this.#fragments, ...spellings])].sort((a, b) => b.length - a.length);
+  }
+
+  holdsSecret(text: string): boolean {
+    return this.text(text) !== text;
+  }
+
+  text(text: string): string {
+    if (this.#values.has(text)) return MASK;
+    return this.#fragments.reduce((rest, fragment) => rest.replaceAll(fragment, MASK), text);
+  }
+
+  /** A copy as JSON would hold it, with secrets masked in every string. Never throws on a cycle. */
+  data<T>(value: T): T {
+    return this.#copy(value, new Set()) as T;
+  }
+
+  #copy(value: unknown, parents: Set<unknown>): unknown {
+    if (typeof value === "string") return this.text(value);
+    if (typeof value === "bigint") return String(value);
+    if (typeof value !== "object" || value === null) return value;
+    if (parents.has(value)) return "[circular]";
+    const inside = new Set(parents).add(value);
+    if (ArrayBuffer.isView(value)) return `[${value.byteLength} bytes]`;
+    if ("toJSON" in value && typeof value.toJSON === "function") return this.#copy(value.toJSON(), inside);
+    if ("stack" in value && "message" in value) return this.#copy(value.message, inside);
+    if (Array.isArray(value)) return value.map((item) => this.#copy(item, inside));
+    // A short secret can be an ordinary word, and masking that in a key would change the data's shape.
+    const keyText = (key: string): string => (key.length >= 4 * MIN_FRAGMENT_LENGTH ? this.text(key) : key);
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [keyText(key), this.#copy(item, inside)]),
+    );
+  }
+}

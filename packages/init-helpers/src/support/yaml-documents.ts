@@ -1,0 +1,66 @@
+import {
+  Composer,
+  type CST,
+  type Document,
+  isAlias,
+  Lexer,
+  LineCounter,
+  type Node,
+  Parser,
+  visit,
+} from "yaml";
+import { configError } from "./errors.ts";
+
+export const MAX_YAML_DEPTH = 100;
+
+export interface YamlSource {
+  documents: Document.Parsed[];
+  /** The line, from 1, of an offset in the text. */
+  lineAt(offset: number): number;
+}
+
+/**
+ * Parses YAML or JSON into syntax trees, with no alias expanded and repeated keys left to the caller.
+ * An error gives the line but never quotes it, since it may hold a secret.
+ */
+export function parseYamlDocuments(text: string, file: string): YamlSource {
+  const lines = new LineCounter();
+  const lineAt = (offset: number): number => lines.linePos(offset).line;
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+
+  // The composer recurses, so depth is checked while the tokens stream in.
+  function* tokens(): Generator<CST.Token> {
+    for (const lexeme of new Lexer().lex(text)) {
+      yield* parser.next(lexeme);
+      if (parser.stack.length > MAX_YAML_DEPTH) {
+        throw configError(`${file}:${lineAt(parser.offset)}: nested over ${MAX_YAML_DEPTH} levels deep`);
+      }
+    }
+    yield* parser.end();
+  }
+
+  // The library's check for repeated keys is quadratic.
+  const documents = [...new Composer({ uniqueKeys: false }).compose(tokens())];
+  const error = documents.flatMap((document) => document.errors)[0];
+  if (error)
+    throw configError(`${file}:${lineAt(error.pos[0])}: invalid YAML: ${withoutExcerpt(error.message)}`);
+  return { documents, lineAt };
+}
+
+function withoutExcerpt(message: string): string {
+  return message.replace(/: .*$/s, "");
+}
+
+/** What each alias stands for, in one pass: the library's own look-up scans the document for each. */
+export function aliasTargets(root: Node | null): Map<Node, Node | undefined> {
+  const anchors = new Map<string, Node>();
+  const targets = new Map<Node, Node | undefined>();
+  visit(root, {
+    Node(_, node) {
+      if (isAlias(node)) targets.set(node, anchors.get(node.source));
+      else if (node.anchor) anchors.set(node.anchor, node);
+    },
+  });
+  return targets;
+}
