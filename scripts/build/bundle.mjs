@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { build, transform } from "esbuild";
+import { withCallableExport } from "./default-export.mjs";
 import { licenceNotices } from "./licences.mjs";
 
 /** Dependencies that `require` cannot load on Node 20, so CommonJS output carries a copy. */
@@ -32,7 +33,10 @@ async function buildCommonJs(options) {
       supported: { "dynamic-import": false },
     });
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, code, { mode: code.startsWith("#!") ? 0o755 : 0o644 });
+    const isEntry = dirname(path) === resolve(options.outdir);
+    writeFileSync(path, isEntry ? withCallableExport(code, text) : code, {
+      mode: code.startsWith("#!") ? 0o755 : 0o644,
+    });
   }
   writeFileSync(`${options.outdir}/THIRD-PARTY-NOTICES.txt`, licenceNotices(metafile));
 }

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
+import { withExportAssignment } from "./default-export.mjs";
 
 const RELATIVE_IMPORT = /"(\.\.?\/[^"]+)\.ts"/g;
 
@@ -25,6 +26,7 @@ function copyReachable(source, pkg) {
     const path = join(pkg.folder, "dist", name);
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(`${path}.d.ts`, text.replace(RELATIVE_IMPORT, '"$1.js"'));
-    writeFileSync(`${path}.d.cts`, text.replace(RELATIVE_IMPORT, '"$1.cjs"'));
+    const commonJs = text.replace(RELATIVE_IMPORT, '"$1.cjs"');
+    writeFileSync(`${path}.d.cts`, pkg.entries.includes(name) ? withExportAssignment(commonJs) : commonJs);
   }
 }

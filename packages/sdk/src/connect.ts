@@ -1,9 +1,8 @@
 import type { AgonesClient } from "./api.ts";
-import { checkDuration } from "./client/arguments.ts";
 import { createClient } from "./client/client.ts";
-import { connectFailure, ReadinessProbe } from "./client/readiness.ts";
+import { connectFailure, connectScope, ReadinessProbe } from "./client/readiness.ts";
 import { Scope } from "./client/scope.ts";
-import { DEFAULT_CALL_TIMEOUT_MS, Session } from "./client/session.ts";
+import { callTimeoutOf, Session } from "./client/session.ts";
 import { locateSidecar, type SidecarOptions } from "./endpoints.ts";
 
 export interface ConnectOptions extends SidecarOptions {
@@ -22,8 +21,8 @@ export interface ConnectOptions extends SidecarOptions {
  */
 export async function connect(options: ConnectOptions = {}): Promise<AgonesClient> {
   const { endpoints, usesDefaultPort } = locateSidecar(options);
-  const callTimeoutMs = checkDuration("callTimeoutMs", options.callTimeoutMs ?? DEFAULT_CALL_TIMEOUT_MS);
-  const scope = new Scope().child(checkDuration("timeoutMs", options.timeoutMs ?? 60_000), options.signal);
+  const callTimeoutMs = callTimeoutOf(options);
+  const scope = connectScope(new Scope(), options);
   const probes = endpoints.map((endpoint) => new ReadinessProbe(endpoint, scope));
   try {
     const { transport, gameServer } = await Promise.race(probes.map((probe, rank) => probe.wait(rank > 0)));

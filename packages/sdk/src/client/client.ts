@@ -11,7 +11,7 @@ import { ALLOCATE, READY, reservation, SHUTDOWN } from "./state-changes.ts";
 import { waitFor, watch, watchGameServer } from "./watching.ts";
 
 /** The sidecar counts in int64 nanoseconds. More than this wraps, and can end the reservation at once. */
-const MAX_RESERVE_SECONDS = 9_223_372_036;
+export const MAX_RESERVE_SECONDS = 9_223_372_036;
 
 export function createClient(session: Session, validateAnnotation = assertValidAnnotation): AgonesClient {
   const labels = new MetadataWriter(session, "label", assertValidLabel);

@@ -1,3 +1,4 @@
+import type { CallOptions } from "../api.ts";
 import type { Endpoint } from "../endpoints.ts";
 import { AgonesError, messageOf } from "../errors.ts";
 import type { GameServer } from "../game-server.ts";
@@ -6,6 +7,7 @@ import { openTransport } from "../transport/open.ts";
 import type { Transport } from "../transport/transport.ts";
 import { fromWire } from "../wire/game-server.ts";
 import { GetGameServer } from "../wire/generated/methods.ts";
+import { checkDuration } from "./arguments.ts";
 import { attempt } from "./attempt.ts";
 import type { Scope } from "./scope.ts";
 
@@ -19,6 +21,10 @@ const FIRST_PATIENCE_MS = 1000;
 export interface Answer {
   transport: Transport;
   gameServer: GameServer;
+}
+
+export function connectScope(parent: Scope, { timeoutMs, signal }: CallOptions): Scope {
+  return parent.child(checkDuration("timeoutMs", timeoutMs ?? 60_000), signal);
 }
 
 /** Waits for one endpoint to answer GetGameServer. */

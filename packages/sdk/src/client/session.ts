@@ -12,7 +12,10 @@ import { retry } from "./retry.ts";
 import { Scope } from "./scope.ts";
 import { WatchHub } from "./watch-hub.ts";
 
-export const DEFAULT_CALL_TIMEOUT_MS = 10_000;
+/** The option, checked, or its default. */
+export function callTimeoutOf(options: { callTimeoutMs?: number }): number {
+  return checkDuration("callTimeoutMs", options.callTimeoutMs ?? 10_000);
+}
 
 /** The sidecar flushes every 500 ms, and a write that meets a conflict waits for the next flush. */
 const CONFIRM_TIMEOUT_MS = 30_000;

@@ -1,5 +1,5 @@
 import { createServer, type Server, type Socket } from "node:net";
-import grpc, { type ServerDuplexStream } from "@grpc/grpc-js";
+import * as grpc from "@grpc/grpc-js";
 import { codeNumber } from "../errors.ts";
 import * as methods from "../wire/generated/methods.ts";
 import { decodeProtobuf, encodeProtobuf } from "../wire/protobuf.ts";
@@ -10,7 +10,7 @@ import type { CallName } from "./types.ts";
 /** How long a connection that got GOAWAY may finish its calls. */
 const DRAIN_MS = 50;
 
-type Call = ServerDuplexStream<Message, Message>;
+type Call = grpc.ServerDuplexStream<Message, Message>;
 
 /** The sidecar's gRPC services, behind a plain TCP server so that connections can be cut. */
 export function createGrpcServer(dispatcher: Dispatcher): { server: Server; goAway(): void } {

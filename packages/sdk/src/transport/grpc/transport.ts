@@ -1,4 +1,5 @@
-import grpc, { type Client, type ServiceError } from "@grpc/grpc-js";
+import type { Client, ServiceError } from "@grpc/grpc-js";
+import * as grpc from "@grpc/grpc-js";
 import { authority, type Endpoint } from "../../endpoints.ts";
 import type { AgonesError } from "../../errors.ts";
 import type { GameServer } from "../../wire/generated/messages.ts";

@@ -1,0 +1,159 @@
+import type { AgonesClient, CallOptions } from "../api.ts";
+import { report } from "../client/callbacks.ts";
+import { createClient, MAX_RESERVE_SECONDS } from "../client/client.ts";
+import { connectFailure, connectScope, ReadinessProbe } from "../client/readiness.ts";
+import { callTimeoutOf, Session } from "../client/session.ts";
+import { startTimer } from "../client/timer.ts";
+import type { ConnectOptions } from "../connect.ts";
+import { type Endpoint, findSidecar, locateSidecar } from "../endpoints.ts";
+import { AgonesError } from "../errors.ts";
+import { assertStorableAnnotation } from "../metadata-rules.ts";
+import { GrpcTransport } from "../transport/grpc/transport.ts";
+import { HttpTransport } from "../transport/http/transport.ts";
+import { toInteger, toOfficialGameServer, toServiceError, toText } from "./conversions.ts";
+import { createAlpha, createBeta } from "./services.ts";
+import type { Alpha, Beta, Empty, GameServer, ServiceError } from "./types.ts";
+
+/** The official client takes no options. Here `auto` means gRPC, as that client would choose. */
+export type AgonesSDKOptions = Omit<ConnectOptions, "timeoutMs" | "signal">;
+
+/** The official client's `close` lets calls under way finish. */
+const CLOSE_GRACE_MS = 1000;
+/** A game that pings on every frame must not pile pings up during an outage. */
+const MAX_PENDING_PINGS = 16;
+
+/** A drop-in for the default export of `@google-cloud/agones-sdk`. */
+export class AgonesSDK {
+  alpha: Alpha = createAlpha((call) => this.#invoke(call));
+  beta: Beta = createBeta((call) => this.#invoke(call));
+  readonly #session: Session;
+  readonly #client: AgonesClient;
+  readonly #grpcPort: number;
+  readonly #usesDefaultPort: boolean;
+  readonly #closing = new AbortController();
+  #pendingCalls = 0;
+  #pendingPings = 0;
+  #pingsFailing = false;
+
+  /** @throws AgonesError `INVALID_ARGUMENT`, naming the option or `AGONES_SDK_*` variable that is wrong. */
+  constructor(options: AgonesSDKOptions = {}) {
+    const overGrpc = locateSidecar({ ...options, transport: "grpc" });
+    const location = findSidecar(options).transport === "http" ? locateSidecar(options) : overGrpc;
+    const endpoint = location.endpoints[0] as Endpoint;
+    const transport =
+      endpoint.transport === "http" ? new HttpTransport(endpoint) : new GrpcTransport(endpoint);
+    this.#grpcPort = (overGrpc.endpoints[0] as Endpoint).port;
+    this.#usesDefaultPort = location.usesDefaultPort;
+    this.#session = new Session(transport, callTimeoutOf(options));
+    this.#client = createClient(this.#session, assertStorableAnnotation);
+  }
+
+  get port(): string {
+    return String(this.#grpcPort);
+  }
+
+  /** Waits until the sidecar answers, for 60 s unless `timeoutMs` says otherwise. */
+  async connect(options: CallOptions = {}): Promise<void> {
+    const { lifetime, transport } = this.#session;
+    const scope = connectScope(lifetime, options);
+    const probe = new ReadinessProbe(transport.endpoint, scope);
+    try {
+      this.#session.lastSeen = await probe.waitOn(transport);
+    } catch (error) {
+      throw toServiceError(connectFailure(error, [probe], this.#usesDefaultPort));
+    } finally {
+      scope.end();
+    }
+  }
+
+  /** Stops the watches now, and the calls under way once they finish or a second has passed. */
+  close(): void {
+    if (this.#closing.signal.aborted) return;
+    this.#closing.abort();
+    this.#session.lifetime.onEnd(startTimer(CLOSE_GRACE_MS, () => this.#session.close()));
+    this.#closeIfIdle();
+  }
+
+  ready(): Promise<Empty> {
+    return this.#write((client) => client.ready());
+  }
+
+  allocate(): Promise<Empty> {
+    return this.#write((client) => client.allocate());
+  }
+
+  shutdown(): Promise<Empty> {
+    return this.#write((client) => client.shutdown());
+  }
+
+  /** The sidecar takes a negative duration as it takes 0: for ever. */
+  reserve(duration: number): Promise<Empty> {
+    const seconds = Math.min(Math.max(Number(toInteger(duration)), 0), MAX_RESERVE_SECONDS);
+    return this.#write((client) => client.reserve(seconds));
+  }
+
+  /** Sends a ping. With no callback, the first failure in a row is a process warning. */
+  health(errorCallback?: (error: ServiceError) => void): void {
+    if (this.#pendingPings >= MAX_PENDING_PINGS) return;
+    this.#pendingPings++;
+    this.#invoke((client) => client.health()).then(
+      () => this.#pingEnded(),
+      (error: ServiceError) => {
+        if (errorCallback) report(error.cause as AgonesError, () => errorCallback(error));
+        else if (!this.#pingsFailing && !this.#closing.signal.aborted) report(error.cause as AgonesError);
+        this.#pingEnded(error);
+      },
+    );
+  }
+
+  async getGameServer(): Promise<GameServer> {
+    return toOfficialGameServer(await this.#invoke((client) => client.getGameServer()));
+  }
+
+  /** The watch goes on after an error, until `close`. */
+  watchGameServer(
+    callback: (gameServer: GameServer) => void,
+    errorCallback?: (error: ServiceError) => void,
+  ): void {
+    this.#client.watchGameServer(
+      (gameServer) => callback(toOfficialGameServer(gameServer)),
+      errorCallback && ((error) => errorCallback(toServiceError(error))),
+      { signal: this.#closing.signal },
+    );
+  }
+
+  setLabel(key: string, value: string): Promise<Empty> {
+    return this.#write((client) => client.setLabel(key, toText(value)));
+  }
+
+  setAnnotation(key: string, value: string): Promise<Empty> {
+    return this.#write((client) => client.setAnnotation(key, toText(value)));
+  }
+
+  async #write(call: (client: AgonesClient) => Promise<void>): Promise<Empty> {
+    await this.#invoke(call);
+    return {};
+  }
+
+  async #invoke<T>(call: (client: AgonesClient) => Promise<T>): Promise<T> {
+    this.#pendingCalls++;
+    try {
+      if (this.#closing.signal.aborted) throw new AgonesError("CANCELLED", "The client was closed.");
+      return await call(this.#client);
+    } catch (error) {
+      throw toServiceError(error);
+    } finally {
+      this.#pendingCalls--;
+      this.#closeIfIdle();
+    }
+  }
+
+  #pingEnded(error?: ServiceError): void {
+    this.#pendingPings--;
+    this.#pingsFailing = error !== undefined;
+  }
+
+  #closeIfIdle(): void {
+    if (this.#closing.signal.aborted && this.#pendingCalls === 0) this.#session.close();
+  }
+}
