@@ -19,4 +19,8 @@ export const commands = new Map<string, Registration>([
     },
   ],
   ["reap", { summary: "delete what dead GameServers left behind", load: () => import("./reap.ts") }],
+  [
+    "dev",
+    { summary: "run a command beside a local stand-in for the sidecar", load: () => import("./dev.ts") },
+  ],
 ]);

@@ -1,15 +1,20 @@
 import * as v from "valibot";
 import { configError } from "../support/errors.ts";
+import { closest } from "../support/suggest.ts";
 import type { KeyPath, Origin } from "./origin.ts";
 import { locatedValues } from "./values.ts";
 
 const MAX_PROBLEMS_SHOWN = 20;
 
-/** Checks `input`, and reports every problem at once, each with its place. */
+/**
+ * Checks `input`, and reports every problem at once, each with its place. `siblingKeys` stand beside the
+ * schema's own keys but are parsed elsewhere; they are suggested too.
+ */
 export function parseOptions<Schema extends v.GenericSchema>(
   schema: Schema,
   input: unknown,
   origin: Origin,
+  siblingKeys: readonly string[] = [],
 ): v.InferOutput<Schema> {
   let result = v.safeParse(schema, input, { abortPipeEarly: true });
   // A key with no value counts as absent. Only a failed parse can tell such a key from an entry of a map.
@@ -21,7 +26,9 @@ export function parseOptions<Schema extends v.GenericSchema>(
     result = v.safeParse(schema, pruned, { abortPipeEarly: true });
   }
   if (!result.success) {
-    throw problemsError(result.issues.map((issue) => `${origin.at(...pathOf(issue))}: ${issue.message}`));
+    throw problemsError(
+      result.issues.map((issue) => `${origin.at(...pathOf(issue))}: ${explain(issue, siblingKeys)}`),
+    );
   }
   for (const [value, path] of locatedValues(result.output)) value.origin = origin.at(...path);
   return result.output;
@@ -32,6 +39,15 @@ export function problemsError(problems: readonly string[]): Error {
   const hidden = problems.length - MAX_PROBLEMS_SHOWN;
   const more = hidden > 0 ? ["… and more"] : [];
   return configError([...problems.slice(0, MAX_PROBLEMS_SHOWN), ...more].join("\n"));
+}
+
+function explain(
+  { message, path, expected, input }: v.BaseIssue<unknown>,
+  siblingKeys: readonly string[],
+): string {
+  const unmatched = expected === "never" && path?.length === 1 && !message.includes("did you mean");
+  const meant = unmatched ? closest(String(input), siblingKeys) : undefined;
+  return meant === undefined ? message : `unknown key; did you mean "${meant}"?`;
 }
 
 function pathOf(issue: v.BaseIssue<unknown>): KeyPath {

@@ -1,4 +1,4 @@
-import { isAlias, isMap, isScalar, isSeq, type Node, type Scalar, type YAMLMap } from "yaml";
+import { type Document, isAlias, isMap, isScalar, isSeq, type Node, type Scalar, type YAMLMap } from "yaml";
 import { configError } from "../support/errors.ts";
 import { aliasTargets, MAX_YAML_DEPTH, parseYamlDocuments } from "../support/yaml-documents.ts";
 import type { KeyPath } from "./origin.ts";
@@ -12,18 +12,26 @@ export interface YamlData {
   lineOf(path: KeyPath): number | undefined;
 }
 
-/** Reads one document as plain data. A scalar that a number would respell (`1.10`, `007`) stays text. */
-export function readYamlData(text: string, file: string): YamlData {
+/** Reads each document that is not empty. A scalar that a number would respell (`1.10`, `007`) stays text. */
+export function readYamlDocuments(text: string, file: string): YamlData[] {
   const { documents, lineAt } = parseYamlDocuments(text, file);
-  const [document, second] = documents.filter(
-    ({ contents }) => contents !== null && !(isScalar(contents) && contents.value === null),
-  );
+  return documents
+    .filter(({ contents }) => contents !== null && !(isScalar(contents) && contents.value === null))
+    .map((document) => toData(document, file, lineAt));
+}
+
+/** As `readYamlDocuments`, for a file that must hold one. An empty file is an empty mapping. */
+export function readYamlData(text: string, file: string): YamlData {
+  const [first, second] = readYamlDocuments(text, file);
+  if (second)
+    throw configError(`${file}:${second.lineOf([])}: a second document starts here; the file must hold one`);
+  return first ?? { data: {}, lineOf: () => undefined };
+}
+
+function toData(document: Document.Parsed, file: string, lineAt: (offset: number) => number): YamlData {
   const fail = (node: Pick<Node, "range">, problem: string): never => {
     throw configError(`${file}:${lineAt(node.range?.[0] ?? 0)}: ${problem}`);
   };
-  if (second) fail(second, "a second document starts here; the file must hold one");
-  if (!document) return { data: {}, lineOf: () => undefined };
-
   const targets = aliasTargets(document.contents);
   const offsets = new WeakMap<object, Map<string | number, number>>();
   let values = 0;

@@ -4,6 +4,8 @@ import type { Step, StepSettings } from "../pipeline/step.ts";
 import type { RunContext, SetupContext, StepDefinition } from "./definition.ts";
 import { registrationOf, type StepKind } from "./registry.ts";
 
+const SETTINGS: (keyof StepSettings)[] = ["name", "timeout", "retries", "optional"];
+
 /** A built-in step with its options parsed. */
 export interface BoundStep {
   definition: StepDefinition;
@@ -16,7 +18,7 @@ export async function bindStep(uses: StepKind, input: unknown, origin: Origin): 
     registrationOf(uses).load(),
     import("../config/parse-options.ts"),
   ]);
-  return { definition, options: parseOptions(definition.options, input, origin), origin };
+  return { definition, options: parseOptions(definition.options, input, origin, SETTINGS), origin };
 }
 
 /** Checks the templates and reads the secrets inside parsed options. */

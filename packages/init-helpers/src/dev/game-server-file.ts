@@ -1,0 +1,117 @@
+import * as v from "valibot";
+import type { GameServer, Int64 } from "#sdk";
+import { flag, integer, isMapping, listOf, mapOf, text } from "../config/fields.ts";
+import { Origin } from "../config/origin.ts";
+import { parseOptions } from "../config/parse-options.ts";
+import { readYamlDocuments } from "../config/yaml-data.ts";
+import { configError } from "../support/errors.ts";
+import { displayName, MIB, readTextArgument } from "../support/text-file.ts";
+
+const FIRST_PORT = 7777;
+const DEFAULT_CAPACITY = 1000;
+
+const int64 = v.pipe(
+  text,
+  v.regex(/^\d{1,19}$/, "expected a whole number of 0 or more"),
+  v.transform((digits): Int64 => (Number.isSafeInteger(Number(digits)) ? Number(digits) : digits)),
+);
+const port = integer(0, 65_535);
+const capacity = v.optional(int64, DEFAULT_CAPACITY);
+
+const gameState = {
+  counters: v.optional(mapOf(v.nullish(v.object({ count: v.optional(int64, 0), capacity }), {}))),
+  lists: v.optional(mapOf(v.nullish(v.object({ capacity, values: v.optional(listOf(text), []) }), {}))),
+};
+
+const metadata = v.object({
+  name: v.optional(text),
+  generateName: v.optional(text),
+  namespace: v.optional(text),
+  uid: v.optional(text),
+  labels: v.optional(mapOf(text), {}),
+  annotations: v.optional(mapOf(text), {}),
+});
+
+const specPort = v.object({
+  name: v.optional(text, ""),
+  protocol: v.optional(text),
+  hostPort: v.optional(port),
+  containerPort: v.optional(port),
+});
+
+const spec = v.object({
+  ...gameState,
+  ports: v.optional(listOf(specPort), []),
+  health: v.optional(
+    v.object({
+      disabled: v.optional(flag, false),
+      periodSeconds: v.optional(integer(0), 5),
+      failureThreshold: v.optional(integer(0), 3),
+      initialDelaySeconds: v.optional(integer(0), 5),
+    }),
+    {},
+  ),
+  players: v.optional(v.object({ initialCapacity: v.optional(int64, 0) })),
+});
+
+const status = v.object({
+  ...gameState,
+  state: v.optional(text),
+  address: v.optional(text),
+  addresses: v.optional(listOf(v.object({ type: text, address: text }))),
+  ports: v.optional(listOf(v.object({ name: v.optional(text, ""), port }))),
+});
+
+const manifest = v.object({
+  metadata: v.optional(metadata, {}),
+  spec: v.optional(spec, {}),
+  status: v.optional(status, {}),
+});
+const templated = v.object({ metadata: v.optional(metadata, {}), spec: v.object({ template: manifest }) });
+
+/** The GameServer that a manifest would give once scheduled: the first GameServer, Fleet or set in the file. */
+export async function readGameServerFile(path: string): Promise<Partial<GameServer>> {
+  const name = displayName(path);
+  for (const { data, lineOf } of readYamlDocuments(await readTextArgument(path, MIB), name)) {
+    const origin = new Origin({ name, folder: ".", lineOf });
+    const kind = isMapping(data) ? data.kind : undefined;
+    if (kind === "GameServer") return scheduled(parseOptions(manifest, data, origin));
+    if (kind === "Fleet" || kind === "GameServerSet") {
+      const { metadata: owner, spec } = parseOptions(templated, data, origin);
+      const { template } = spec;
+      if (kind === "Fleet" && owner.name) template.metadata.labels.set("agones.dev/fleet", owner.name);
+      const identity = { name: `${owner.name ?? "fleet"}-local`, namespace: owner.namespace };
+      return scheduled({ ...template, metadata: { ...template.metadata, ...identity } });
+    }
+  }
+  throw configError(`${name} holds no GameServer, GameServerSet or Fleet; check its "kind"`);
+}
+
+function scheduled({ metadata, spec, status }: v.InferOutput<typeof manifest>): Partial<GameServer> {
+  const fields: Partial<GameServer> = {
+    name: metadata.name ?? (metadata.generateName && `${metadata.generateName}local`),
+    namespace: metadata.namespace,
+    uid: metadata.uid,
+    labels: Object.fromEntries(metadata.labels),
+    annotations: Object.fromEntries(metadata.annotations),
+    state: status.state,
+    address: status.address,
+    addresses: status.addresses,
+    ports: status.ports ?? spec.ports.flatMap(allocatePort),
+    counters: Object.fromEntries(status.counters ?? spec.counters ?? []),
+    lists: Object.fromEntries(status.lists ?? spec.lists ?? []),
+    players: spec.players && { count: 0, capacity: spec.players.initialCapacity, ids: [] },
+    health: spec.health,
+  };
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+}
+
+/** Nothing maps ports on a developer's machine, so players dial the port that the game binds. */
+function allocatePort(declared: v.InferOutput<typeof specPort>, index: number): GameServer["ports"] {
+  const { name, protocol, hostPort, containerPort } = declared;
+  const port = containerPort || hostPort || FIRST_PORT + index;
+  return (protocol === "TCPUDP" ? [`${name}-tcp`, `${name}-udp`] : [name]).map((each) => ({
+    name: each,
+    port,
+  }));
+}

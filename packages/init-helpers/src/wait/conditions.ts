@@ -1,0 +1,75 @@
+import type { GameServer } from "#sdk";
+import { hasAddress } from "../pipeline/sidecar.ts";
+import { configError } from "../support/errors.ts";
+import { SDK_KEY_PREFIX, suggest } from "../support/suggest.ts";
+
+const KINDS = ["sdk", "address", "state", "label", "annotation"];
+const FINAL_STATES = ["Shutdown", "Unhealthy", "Error"];
+const STATES = [
+  ...[
+    "PortAllocation",
+    "Creating",
+    "Starting",
+    "Scheduled",
+    "RequestReady",
+    "Ready",
+    "Reserved",
+    "Allocated",
+  ],
+  ...FINAL_STATES,
+];
+
+export interface Condition {
+  text: string;
+  /** Whether it waits for the GameServer's end. */
+  awaitsEnd?: boolean;
+  /** What stands in the way, or undefined when the condition holds. */
+  obstacle(gameServer: GameServer): string | undefined;
+}
+
+/** Parses the value of `--for`. */
+export function parseCondition(text: string): Condition {
+  const [kind, argument] = splitAtEquals(text);
+  const wrong = (problem: string): Error => configError(`--for ${text}: ${problem}`);
+  if (!KINDS.includes(kind)) throw wrong(`unknown condition; ${suggest(kind, KINDS)}`);
+  if (kind === "sdk" || kind === "address") {
+    if (argument !== undefined) throw wrong(`${kind} takes no value`);
+    return {
+      text,
+      obstacle: (gameServer) => (kind === "sdk" || hasAddress(gameServer) ? undefined : "it has none yet"),
+    };
+  }
+  if (kind === "state") {
+    if (!argument) throw wrong("name the states, as in state=Ready,Allocated");
+    const states = argument.split(",").map((state) => state.trim());
+    const unknown = states.find((state) => !STATES.includes(state));
+    if (unknown !== undefined) throw wrong(`unknown state "${unknown}"; ${suggest(unknown, STATES)}`);
+    return {
+      text,
+      awaitsEnd: states.some((state) => FINAL_STATES.includes(state)),
+      obstacle: ({ state }) => (states.includes(state) ? undefined : `the state is ${state}`),
+    };
+  }
+  const [key, value] = splitAtEquals(argument ?? "");
+  if (!/^([a-z0-9.-]+\/)?[\w.-]+$/i.test(key))
+    throw wrong(`name a key, as in ${kind}=KEY or ${kind}=KEY=VALUE`);
+  const field = kind === "label" ? "labels" : "annotations";
+  return { text, obstacle: (gameServer) => metadataObstacle(gameServer[field], key, value) };
+}
+
+function metadataObstacle(
+  entries: Record<string, string>,
+  key: string,
+  value: string | undefined,
+): string | undefined {
+  if (!Object.hasOwn(entries, key)) {
+    const prefixed = SDK_KEY_PREFIX + key;
+    return Object.hasOwn(entries, prefixed) ? `it is not set; did you mean "${prefixed}"?` : "it is not set";
+  }
+  return value === undefined || entries[key] === value ? undefined : "it has another value";
+}
+
+function splitAtEquals(text: string): [string, string | undefined] {
+  const index = text.indexOf("=");
+  return index < 0 ? [text, undefined] : [text.slice(0, index), text.slice(index + 1)];
+}

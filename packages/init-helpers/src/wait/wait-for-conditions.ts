@@ -1,0 +1,36 @@
+import type { AgonesClient, GameServer } from "#sdk";
+import { endedBecause } from "../pipeline/sidecar.ts";
+import { withDeadline } from "../support/deadline.ts";
+import { InitError } from "../support/errors.ts";
+import { type Logger, whileWaiting } from "../support/log.ts";
+import type { Condition } from "./conditions.ts";
+
+export interface WaitOptions {
+  timeoutMs: number;
+  signal: AbortSignal;
+  log: Logger;
+}
+
+/** Resolves when all conditions hold at once. Fails early on a GameServer that has ended. */
+export async function waitForConditions(
+  sdk: AgonesClient,
+  conditions: readonly Condition[],
+  { timeoutMs, signal, log }: WaitOptions,
+): Promise<void> {
+  let unmet = conditions.map(({ text }) => text);
+  const pending = (): string => unmet.join(" and ");
+  const settled = (gameServer: GameServer): boolean => {
+    unmet = conditions.flatMap(({ text, obstacle }) => {
+      const reason = obstacle(gameServer);
+      return reason === undefined ? [] : [`${text} (${reason})`];
+    });
+    const ending = conditions.some(({ awaitsEnd }) => awaitsEnd) ? undefined : endedBecause(gameServer);
+    if (ending && unmet.length > 0)
+      throw new InitError(`gave up waiting for ${pending()}: the GameServer ${ending}`);
+    return unmet.length === 0;
+  };
+  const onTimeout = (): Error => new InitError(`timed out waiting for ${pending()}`, { code: "TIMEOUT" });
+  await withDeadline({ timeoutMs, signal, onTimeout }, (deadline) =>
+    whileWaiting(log, pending, sdk.waitFor(settled, { signal: deadline })),
+  );
+}

@@ -1,0 +1,76 @@
+import { parse } from "yaml";
+import { env } from "../src/index.ts";
+import { initHarness } from "./harness.ts";
+
+const HOSTILE = "a'b\"c\n$(id) `id` {{ env.HOME }} {% raw %} \\ é\u2028=";
+
+async function render(source, options) {
+  const gameServer = {
+    labels: { "agones.dev/sdk-map": "dust2" },
+    annotations: { motd: HOSTILE, plain: "a; b // c" },
+  };
+  const { run } = await initHarness({ gameServer });
+  const { steps } = await run([{ name: "t", run: (context) => context.render(source, options) }]);
+  return steps.t.value;
+}
+
+test("a substituted value is never evaluated again", async () => {
+  expect(await render("{{ gameServer.annotations.motd }}")).toBe(HOSTILE);
+});
+
+test("filters quote a value for each format", async () => {
+  expect(JSON.parse(await render("{{ gameServer.annotations.motd | json }}"))).toBe(HOSTILE);
+  expect(parse(await render("key: {{ gameServer.annotations.motd | yaml }}"))).toEqual({ key: HOSTILE });
+  expect(await render('{{ " a=b\né\\\\" | properties }}')).toBe("\\ a\\=b\\u000a\\u00e9\\\\");
+  expect(await render(`{{ "it's" | shell }}`)).toBe("'it'\\''s'");
+  expect(await render("{{ gameServer.annotations.plain | cfg }}")).toBe('"a; b // c"');
+  await expect(render("{{ gameServer.annotations.motd | cfg }}")).rejects.toThrow(
+    "cannot hold a double quote",
+  );
+});
+
+test("escape applies to substituted values alone", async () => {
+  expect(await render("/a b/{{ gameServer.annotations.plain }}", { escape: encodeURIComponent })).toBe(
+    "/a b/a%3B%20b%20%2F%2F%20c",
+  );
+});
+
+test("if and default may ask about an absent name", async () => {
+  expect(await render('{{ env.MODE | default: "casual" }}{% if gameServer.labels.beta %}!{% endif %}')).toBe(
+    "casual",
+  );
+});
+
+test.each([
+  ["{{ gameServer.labels.map }}", 'did you mean "agones.dev/sdk-map"?'],
+  ["{{ ports.gmae }}", '"ports.gmae" has no value; did you mean "game"?'],
+  ["{{ ports.constructor }}", "has no value"],
+  ["{{ env.NOPE | json }}", '"env.NOPE" is not set'],
+  ["{{ gameServer.labels }}", "a mapping, not text"],
+  ['{% include "package.json" %}', "package.json"],
+])("%s fails when rendered", async (source, message) => {
+  await expect(render(source)).rejects.toThrow(message);
+});
+
+test.each([
+  ["{{ gameserver.name }}", 'did you mean "gameServer"?'],
+  ["{% if gameServer.adress %}{% endif %}", 'did you mean "address"?'],
+  ["{{ steps.later.ok }}", "names no step that ends before this one"],
+  ["{{ ports.game | jsn }}", 'did you mean "json"?'],
+  ["{{ ports.game", "not closed"],
+])("%s is refused before the wait", async (source, message) => {
+  const { run, sidecar } = await initHarness();
+  const steps = [env({ vars: { A: source } }), { name: "later", run() {} }];
+  await expect(run(steps)).rejects.toMatchObject({
+    code: "CONFIG",
+    message: expect.stringContaining(message),
+  });
+  expect(sidecar.calls).toEqual([]);
+});
+
+test("names that a template binds itself pass the check", async () => {
+  const { run } = await initHarness();
+  const source =
+    "{% assign n = 1 %}{% for p in gameServer.ports %}{{ forloop.index }}{{ p.name }}{{ n }}{% endfor %}";
+  expect((await run([env({ vars: { A: source } })])).env.A).toBe("1game1");
+});
