@@ -1,0 +1,72 @@
+import type { Dispatcher } from "undici";
+import type { TlsOptions } from "./types.ts";
+
+/** Well under servers' own limits, so that a request is not sent down a socket that is being closed. */
+const IDLE_MS = 2000;
+const CONNECT_TIMEOUT_MS = 10_000;
+
+export interface Route {
+  origin: string;
+  proxy: URL | undefined;
+  tls: TlsOptions | undefined;
+}
+
+/** Carries one request at a time. While idle it does not keep the process alive. */
+export interface Connection {
+  route: Route;
+  dispatcher: Dispatcher;
+  /** Also ends a connect that is under way. */
+  destroy(): void;
+}
+
+const idle = new Map<Connection, NodeJS.Timeout>();
+
+export async function takeConnection(route: Route): Promise<Connection> {
+  for (const [connection, timer] of idle) {
+    const { origin, proxy, tls } = connection.route;
+    if (origin !== route.origin || proxy?.href !== route.proxy?.href || tls !== route.tls) continue;
+    clearTimeout(timer);
+    idle.delete(connection);
+    return connection;
+  }
+  const sockets = new AbortController();
+  const dispatcher = await openDispatcher(route, sockets.signal);
+  const destroy = (): void => {
+    dispatcher.destroy(null, () => {});
+    sockets.abort();
+  };
+  return { route, dispatcher, destroy };
+}
+
+export function keepForReuse(connection: Connection): void {
+  const expire = (): void => {
+    idle.delete(connection);
+    connection.destroy();
+  };
+  idle.set(connection, setTimeout(expire, IDLE_MS).unref());
+}
+
+// undici's index also loads fetch, WebSocket, caches and mocks, which takes several times as long.
+async function openDispatcher({ origin, proxy, tls }: Route, signal: AbortSignal): Promise<Dispatcher> {
+  const socket = { signal, timeout: CONNECT_TIMEOUT_MS };
+  const connect = { ...socket, rejectUnauthorized: true, ...withoutUndefined(tls) };
+  // The callers keep the deadlines.
+  const limits = { headersTimeout: 0, bodyTimeout: 0 };
+  if (!proxy) {
+    const { default: Client } = await import("undici/lib/dispatcher/client.js");
+    return new Client(origin, { ...limits, connect });
+  }
+  const { default: ProxyAgent } = await import("undici/lib/dispatcher/proxy-agent.js");
+  // Most proxies refuse to tunnel plain HTTP.
+  return new ProxyAgent({
+    ...limits,
+    uri: proxy.href,
+    proxyTunnel: false,
+    proxyTls: socket,
+    requestTls: connect,
+  });
+}
+
+function withoutUndefined(options: object = {}): object {
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+}

@@ -1,0 +1,90 @@
+import { codeOf, InitError, messageOf } from "../../support/errors.ts";
+import type { ReplyHead } from "./types.ts";
+
+/** What an error needs to know of its request. */
+export type Subject = Pick<ReplyHead, "label" | "method" | "idempotent">;
+
+interface Failure {
+  transient: boolean;
+  /** Whether the server may have acted on the request. */
+  reached: boolean;
+  status?: number | undefined;
+  retryAfterMs?: number | undefined;
+}
+
+const TRANSIENT_STATUSES = new Set([408, 425, 429]);
+const LASTING_SERVER_STATUSES = new Set([501, 505]);
+const UNTRUSTED = /CERT|SELF_SIGNED|UNABLE_TO_(GET|VERIFY)|UND_ERR_PRX_TLS/;
+const LASTING_CODES = /^(ERR_SSL_|ERR_OSSL_|ERR_INVALID_|UND_ERR_INVALID_ARG|UND_ERR_NOT_SUPPORTED)/;
+
+const EXPLANATIONS: Record<string, string> = {
+  ECONNREFUSED: "the connection was refused",
+  ECONNRESET: "the connection was cut",
+  EPIPE: "the connection was cut",
+  UND_ERR_SOCKET: "the connection was cut",
+  UND_ERR_RES_CONTENT_LENGTH_MISMATCH: "the connection was cut",
+  UND_ERR_CONNECT_TIMEOUT: "no connection could be made in time; check the network policy and HTTPS_PROXY",
+  ENOTFOUND: "the host name was not found",
+  EAI_AGAIN: "the host name could not be looked up",
+};
+
+/** A failed request. It is `retryable` when another try can pass and cannot do the work twice. */
+export class HttpError extends InitError {
+  /** Undefined when no reply came. */
+  readonly status: number | undefined;
+  /** Whether another try can pass. */
+  readonly transient: boolean;
+  /** Whether the request may have changed something all the same. */
+  readonly outcomeUnknown: boolean;
+
+  constructor({ label, method, idempotent }: Subject, problem: string, failure: Failure) {
+    const outcomeUnknown = failure.reached && method !== "GET" && method !== "HEAD";
+    super(`${label}: ${problem}`, {
+      retryable: failure.transient && (idempotent || !outcomeUnknown),
+      retryAfterMs: failure.retryAfterMs,
+    });
+    this.status = failure.status;
+    this.transient = failure.transient;
+    this.outcomeUnknown = outcomeUnknown;
+  }
+}
+
+/** The error for an unwanted status. `detail` gives the service's reason, or the fix. */
+export function statusError(reply: ReplyHead, detail?: string): HttpError {
+  const { status, headers } = reply;
+  const serverFault = status >= 500 && !LASTING_SERVER_STATUSES.has(status);
+  return new HttpError(reply, `HTTP ${status}${detail ? `: ${detail}` : ""}`, {
+    status,
+    transient: serverFault || TRANSIENT_STATUSES.has(status),
+    reached: serverFault || reply.ok,
+    retryAfterMs: retryAfterMs(headers["retry-after"]),
+  });
+}
+
+/** Reads `Retry-After`, in seconds or as a date. */
+export function retryAfterMs(header: string | undefined): number | undefined {
+  const text = header?.trim() ?? "";
+  if (/^\d+(\.\d+)?$/.test(text)) return Number(text) * 1000;
+  const date = /[A-Za-z]/.test(text) ? Date.parse(text) : Number.NaN;
+  return Number.isNaN(date) ? undefined : Math.max(0, date - Date.now());
+}
+
+/** Translates a socket's or undici's error. The cause is dropped, since it can hold the request's bytes. */
+export function networkError(subject: Subject, cause: unknown, sent: boolean, proxy?: URL): HttpError {
+  const code = codeOf(cause) ?? "";
+  const message = messageOf(cause).trim();
+  const fail = (problem: string, transient: boolean): HttpError =>
+    new HttpError(subject, proxy ? `${problem} (through the proxy ${proxy.host})` : problem, {
+      transient,
+      reached: sent,
+    });
+  const refusal = proxy && /^Proxy .*\((\d{3})\)/.exec(message)?.[1];
+  if (refusal) return fail(`the proxy answered HTTP ${refusal}`, refusal.startsWith("5"));
+  if (UNTRUSTED.test(code)) {
+    return fail(
+      `the certificate is not trusted (${message}); see NODE_EXTRA_CA_CERTS for a private CA`,
+      false,
+    );
+  }
+  return fail(EXPLANATIONS[code] ?? message, !LASTING_CODES.test(code));
+}

@@ -1,0 +1,47 @@
+import { MIB } from "../../support/text-file.ts";
+import { HttpError } from "./errors.ts";
+import { send } from "./send.ts";
+import type { HttpContext, ReplyHead, RequestOptions } from "./types.ts";
+
+export interface BoundedRequest extends RequestOptions {
+  /** Covers redirects and the whole reply. Default: 20 s. */
+  timeoutMs?: number | undefined;
+  /** Default: 4 MiB. */
+  maxBytes?: number | undefined;
+}
+
+export interface Reply extends ReplyHead {
+  text: string;
+  /** Throws an `HttpError` if the body is not JSON. */
+  json(): unknown;
+}
+
+/**
+ * Sends one request and reads its reply, whatever the status: `statusError` turns that into an error.
+ * Rejects with an `HttpError`, or with the signal's reason, after which the outcome is unknown too.
+ */
+export async function request(context: HttpContext, options: BoundedRequest): Promise<Reply> {
+  const { timeoutMs = 20_000, maxBytes = 4 * MIB } = options;
+  const { body, ...head } = await send(context, { ...options, timeoutMs, idleTimeoutMs: Infinity });
+  const unusable = (problem: string, transient: boolean): HttpError =>
+    new HttpError(head, problem, { status: head.status, transient, reached: true });
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body) {
+    size += chunk.length;
+    if (size > maxBytes) throw unusable(`the reply is over the limit of ${maxBytes} bytes`, false);
+    chunks.push(chunk);
+  }
+  const text = Buffer.concat(chunks)
+    .toString()
+    .replace(/^\uFEFF/, "");
+  const json = (): unknown => {
+    try {
+      return JSON.parse(text);
+    } catch {
+      // A gateway's error page, or a reply that was cut where no length was declared.
+      throw unusable("the reply is not JSON; check the URL", true);
+    }
+  };
+  return { ...head, text, json };
+}

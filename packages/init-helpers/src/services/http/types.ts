@@ -1,0 +1,47 @@
+import type { BaseContext } from "../../pipeline/step.ts";
+
+/** Any step's context will do. The proxy variables are read from `containerEnv`. */
+export type HttpContext = Pick<BaseContext, "signal" | "containerEnv">;
+
+/** PEM text. Reuse one object for a service, so that its connections are reused too. */
+export interface TlsOptions {
+  /** Replaces the system's authorities. */
+  ca?: string | undefined;
+  cert?: string | undefined;
+  key?: string | undefined;
+  servername?: string | undefined;
+  rejectUnauthorized?: boolean | undefined;
+}
+
+export interface RequestOptions {
+  /** Userinfo in it is sent as Basic authorization. */
+  url: string | URL;
+  /** Default: GET. */
+  method?: string | undefined;
+  /** Sent to the URL's own origin only, as are `body` and `tls`. */
+  headers?: Readonly<Record<string, string>> | undefined;
+  body?: string | Uint8Array | undefined;
+  /** A body to send as JSON. */
+  json?: unknown;
+  /** A body to send form-encoded. */
+  form?: Readonly<Record<string, string>> | undefined;
+  /** Whether repeating it is harmless. Default: true, except for POST and PATCH. */
+  idempotent?: boolean | undefined;
+  /** Turn this off when the query holds a credential, which a redirect could repeat. Default: true. */
+  followRedirects?: boolean | undefined;
+  tls?: TlsOptions | undefined;
+  /** A proxy's URL, or false for none. Default: as the environment says. */
+  proxy?: string | false | undefined;
+}
+
+export interface ReplyHead {
+  status: number;
+  /** Whether the status is 2xx. */
+  ok: boolean;
+  /** By lower-case name. Repeated ones are joined with commas. */
+  headers: Readonly<Record<string, string | undefined>>;
+  /** The method and URL, without query or userinfo: safe to show. */
+  label: string;
+  method: string;
+  idempotent: boolean;
+}

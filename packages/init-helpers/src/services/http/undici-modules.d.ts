@@ -1,0 +1,7 @@
+declare module "undici/lib/dispatcher/client.js" {
+  export { Client as default } from "undici";
+}
+
+declare module "undici/lib/dispatcher/proxy-agent.js" {
+  export { ProxyAgent as default } from "undici";
+}
