@@ -29,7 +29,7 @@ export class Scope {
 
   /** A scope inside this one. The caller ends it. */
   child(timeoutMs: number, signal?: AbortSignal): Scope {
-    if (signal !== undefined && typeof signal?.addEventListener !== "function") {
+    if (signal && typeof signal.addEventListener !== "function") {
       throw invalidArgument(`option signal must be an AbortSignal, but is ${quote(signal)}`);
     }
     const child = new Scope();

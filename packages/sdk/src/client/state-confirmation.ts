@@ -7,6 +7,8 @@ import { UpdateFeed } from "./update-feed.ts";
 
 /** Two flushes. If only the connection broke, the sidecar still holds the call and stores it by then. */
 const SETTLE_MS = 1000;
+/** A second Shutdown does no harm, so this only keeps a failing sidecar from being flooded. */
+const SHUTDOWN_PAUSE_MS = 50;
 
 /** One state call's place among the others. */
 export interface StateChannel {
@@ -34,7 +36,8 @@ export async function confirmState(
   let failure: AgonesError | undefined;
 
   const observe = (now: GameServer): void => {
-    if (!before || shown) return;
+    // The watch can lag behind the read that gave `before`.
+    if (!before || shown || Number(now.generation) < Number(before.generation)) return;
     seen.add(now.state);
     shown = change.shows(now, { before, seen, elapsedMs: Date.now() - sentAt });
     if (isEnding(now)) failure ??= dropped(now);
@@ -65,7 +68,7 @@ export async function confirmState(
   for (;;) {
     const delivered = await channel.inTurn(sendIfSafe);
     if (delivered && !shown && !failure) await feed.until((now) => decided(now) || feed.interrupted);
-    if (!shown && !failure) await feed.until(decided, change === SHUTDOWN ? 0 : SETTLE_MS);
+    if (!shown && !failure) await feed.until(decided, change === SHUTDOWN ? SHUTDOWN_PAUSE_MS : SETTLE_MS);
     if (shown) return;
     if (failure) throw failure;
   }

@@ -22,6 +22,9 @@ const CHANNEL_OPTIONS = {
 /** How grpc-js words a broken stream, which it reports as INTERNAL or RESOURCE_EXHAUSTED. */
 const BROKEN_STREAM = /^(Received RST_STREAM|Write error|Bandwidth exhausted|Failed to start HTTP\/2 stream)/;
 
+/** Calls share one connection attempt, so one that stalls must give way to another. */
+const HANDSHAKE_TIMEOUT_MS = 5000;
+
 const { READY, CONNECTING, IDLE } = grpc.connectivityState;
 const asIs = (bytes: Buffer): Buffer => bytes;
 
@@ -88,11 +91,12 @@ export class GrpcTransport implements Transport {
     const client = new grpc.Client(target, grpc.credentials.createInsecure(), CHANNEL_OPTIONS);
     this.#client = client;
     const channel = client.getChannel();
-    for (;;) {
+    const deadline = Date.now() + HANDSHAKE_TIMEOUT_MS;
+    while (Date.now() < deadline) {
       const state = channel.getConnectivityState(true);
       if (state === READY) return client;
       if (state !== CONNECTING && state !== IDLE) break;
-      await new Promise((changed) => channel.watchConnectivityState(state, Infinity, changed));
+      await new Promise((changed) => channel.watchConnectivityState(state, deadline, changed));
     }
     this.close();
     throw connectionError(new Error(`no gRPC connection to ${authority(this.endpoint)}`), false);

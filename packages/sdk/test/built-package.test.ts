@@ -1,0 +1,139 @@
+// These run the files in dist, in processes of their own.
+
+import { once } from "node:events";
+import { mkdirSync, symlinkSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { closedAfterTest } from "../../../test/support/clean-up.ts";
+import { start } from "../../../test/support/commands.ts";
+import { repository, temporaryFolder } from "../../../test/support/folders.ts";
+import { localSidecar, scriptedGateway, TRANSPORTS } from "./support/sidecars.ts";
+
+/** A user's project with the SDK installed. */
+function project(files) {
+  const folder = temporaryFolder(files);
+  mkdirSync(join(folder, "node_modules/@agones-ts"), { recursive: true });
+  symlinkSync(join(repository, "packages/sdk"), join(folder, "node_modules/@agones-ts/sdk"));
+  return folder;
+}
+
+async function run(file, source, env) {
+  const { code, stdout, stderr } = await start(process.execPath, [file], {
+    env,
+    cwd: project({ [file]: source }),
+  }).ended;
+  expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
+  return stdout.trim();
+}
+
+const FORMATS = {
+  "main.mjs": (body) => `import { connect } from "@agones-ts/sdk"; ${body}`,
+  "main.cjs": (body) => `const { connect } = require("@agones-ts/sdk"); (async () => { ${body} })();`,
+};
+
+test("waiting and reading over HTTP loads no dependency", async () => {
+  const { env } = await localSidecar({ protocols: ["http"], startDelayMs: 300 });
+  const body = `const sdk = await connect();
+    await sdk.getGameServer();
+    await sdk.waitFor(({ address }) => address !== "");
+    await sdk.close();
+    console.log(Object.keys(require.cache).filter((path) => /undici|grpc|protobuf|p-retry/.test(path)));`;
+  expect(await run("main.cjs", FORMATS["main.cjs"](body), env)).toBe("[]");
+});
+
+describe.each(TRANSPORTS)("over %s", (transport) => {
+  test.each(Object.keys(FORMATS))(
+    "%s ignores proxies, and exits after close whatever is open",
+    async (file) => {
+      const sidecar = await localSidecar();
+      sidecar.fail("SetLabel", { times: 1 });
+      sidecar.hang("Ready");
+      const proxy = `http://127.0.0.1:${(await scriptedGateway(({ socket }) => socket.destroy())).env.AGONES_SDK_HTTP_PORT}`;
+      const proxies = {
+        http_proxy: proxy,
+        HTTP_PROXY: proxy,
+        grpc_proxy: proxy,
+        NODE_USE_ENV_PROXY: "1",
+        NODE_NO_WARNINGS: "1",
+      };
+      const body = `const sdk = await connect({ transport: "${transport}", callTimeoutMs: Infinity });
+      sdk.watchGameServer(() => {});
+      sdk.startHealth();
+      const hung = sdk.ready().catch(({ code }) => code);
+      await sdk.setLabel("a", "b", { confirm: true });
+      await sdk.close();
+      console.log(await hung);`;
+      expect(await run(file, FORMATS[file](body), { ...sidecar.env, ...proxies })).toBe("CANCELLED");
+    },
+  );
+
+  test("a port that accepts and stays silent neither holds connect nor the process", async () => {
+    const silent = closedAfterTest(createServer((socket) => socket.on("error", () => {}).resume()));
+    await once(silent.listen(0, "127.0.0.1"), "listening");
+    const port = String(silent.address().port);
+    const body = `await connect({ transport: "${transport}", timeoutMs: 600 }).catch(({ code }) => console.log(code));`;
+    const env = { AGONES_SDK_GRPC_PORT: port, AGONES_SDK_HTTP_PORT: port };
+    expect(await run("main.cjs", FORMATS["main.cjs"](body), env)).toBe("DEADLINE_EXCEEDED");
+  });
+
+  test("an idle client does not keep the process alive", async () => {
+    const { env } = await localSidecar();
+    const body = `const sdk = await connect({ transport: "${transport}" });
+      await sdk.ready({ confirm: true });
+      console.log((await sdk.getGameServer()).state);`;
+    expect(await run("main.cjs", FORMATS["main.cjs"](body), env)).toBe("Ready");
+  });
+});
+
+test("require gives the drop-in class itself, and close lets a watching process exit", async () => {
+  const source = `const AgonesSDK = require("@agones-ts/sdk/compat");
+    require("@agones-ts/sdk/testing").startLocalSidecar().then((sidecar) => {
+      const sdk = new AgonesSDK({ env: sidecar.env });
+      sdk.watchGameServer(({ objectMeta }) => {
+        console.log(objectMeta.name, AgonesSDK.default === AgonesSDK);
+        sdk.close();
+        sidecar.close();
+      });
+    });`;
+  expect(await run("main.cjs", source)).toBe("local true");
+});
+
+test.each(["nodenext", "preserve"])(
+  "the types hold by import and by require under module %s",
+  async (module) => {
+    const uses = `export async function use(): Promise<void> {
+    const count: number = await new AgonesSDK().beta.getCounterCount("rooms");
+    const official: GameServer = await new AgonesSDK().getGameServer();
+    const client: sdk.AgonesClient = await sdk.connect({ env: (await startLocalSidecar()).env });
+    await client.beta.setCounterCount(official.objectMeta.name, count);
+    // @ts-expect-error: a label is a string
+    await client.setLabel("round", 1);
+    // @ts-expect-error: so it is here
+    await new AgonesSDK().setLabel("round", 1);
+  }`;
+    const shared = `import * as sdk from "@agones-ts/sdk"; import { startLocalSidecar } from "@agones-ts/sdk/testing";`;
+    const imported = `import AgonesSDK, { type GameServer } from "@agones-ts/sdk/compat"; ${shared} ${uses}`;
+    const required = `import AgonesSDK = require("@agones-ts/sdk/compat"); type GameServer = AgonesSDK.GameServer; ${shared} ${uses}`;
+    const typeRoots = [join(repository, "node_modules/@types")];
+    const compilerOptions = {
+      module,
+      strict: true,
+      noEmit: true,
+      lib: ["es2022"],
+      types: ["node"],
+      typeRoots,
+    };
+    const cwd = project({
+      "tsconfig.json": JSON.stringify({ compilerOptions }),
+      "imported.mts": imported,
+      "imported.cts": imported,
+      "required.cts": required,
+    });
+    const { code, stdout } = await start(
+      process.execPath,
+      [join(repository, "node_modules/typescript/bin/tsc")],
+      { cwd },
+    ).ended;
+    expect({ code, stdout }).toEqual({ code: 0, stdout: "" });
+  },
+);

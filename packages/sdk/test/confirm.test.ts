@@ -1,0 +1,156 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { until } from "../../../test/support/until.ts";
+import { failure, pair, requests, TRANSPORTS } from "./support/sidecars.ts";
+
+const confirm = { confirm: true };
+
+describe.each(TRANSPORTS)("over %s", (transport) => {
+  /** The sidecar holds every write until the test flushes it. */
+  async function holding(gameServer) {
+    const { sidecar, sdk } = await pair(transport, { writeDelayMs: Infinity, gameServer });
+    const received = async (method, count = 1) => {
+      await until(() => requests(sidecar, method).length >= count);
+      await sdk.health();
+    };
+    return { sidecar, sdk, received };
+  }
+
+  test("forty writes sent together need one flush, and none resolves before it", async () => {
+    const { sidecar, sdk, received } = await holding();
+    let confirmed = 0;
+    const writes = Array.from({ length: 20 }, (_, index) => [
+      sdk.setLabel(`k${index}`, "v", confirm),
+      sdk.setAnnotation(`k${index}`, "v", confirm),
+    ]).flatMap((both) => both.map((write) => write.then(() => confirmed++)));
+    await Promise.all([received("SetLabel", 20), received("SetAnnotation", 20)]);
+    expect(confirmed).toBe(0);
+    sidecar.flush();
+    await Promise.all(writes);
+    expect(requests(sidecar, "WatchGameServer")).toHaveLength(1);
+  });
+
+  test("a write that is never stored times out, saying so", async () => {
+    const { sdk } = await holding();
+    await sdk.watch().next();
+    expect(await failure(sdk.setLabel("a", "b", { confirm: true, timeoutMs: 700 }))).toMatchObject({
+      code: "DEADLINE_EXCEEDED",
+      outcomeUnknown: true,
+    });
+  });
+
+  test("the default deadline is longer than a plain call's", async () => {
+    const { sidecar, sdk } = await pair(transport, { writeDelayMs: 100 }, { callTimeoutMs: 1 });
+    await sdk.setLabel("a", "b", confirm);
+    expect(sidecar.gameServer.labels).toEqual({ "agones.dev/sdk-a": "b" });
+  });
+
+  test("lost metadata is sent again, with the key's newest value", async () => {
+    const { sidecar, sdk, received } = await holding();
+    const older = sdk.setLabel("map", "old", confirm);
+    await sdk.setLabel("map", "new");
+    await sidecar.restart();
+    await received("SetLabel", 3);
+    sidecar.flush();
+    await older;
+    expect(requests(sidecar, "SetLabel").map(({ value }) => value)).toEqual(["old", "new", "new"]);
+  });
+
+  test("a lost shutdown is sent again, though the state has changed", async () => {
+    const { sidecar, sdk, received } = await holding();
+    const ending = sdk.shutdown(confirm);
+    await received("Shutdown");
+    await sidecar.stop();
+    sidecar.allocate();
+    await sidecar.start();
+    await received("Shutdown", 2);
+    sidecar.flush();
+    await ending;
+    expect(sidecar.gameServer.state).toBe("Shutdown");
+  });
+
+  test("a lost ready is sent again when nothing has changed", async () => {
+    const { sidecar, sdk, received } = await holding();
+    const readying = sdk.ready(confirm);
+    await received("Ready");
+    await sidecar.restart();
+    await received("Ready", 2);
+    sidecar.flush();
+    await readying;
+    expect(sidecar.gameServer.state).toBe("Ready");
+  });
+
+  test.each(["Scheduled", "Allocated"])(
+    "a ready from %s is not sent again over a match allocated during the outage",
+    async (state) => {
+      const { sidecar, sdk, received } = await holding({ state });
+      const readying = sdk.ready(confirm);
+      await received("Ready");
+      await sidecar.stop();
+      sidecar.allocate();
+      await sidecar.start();
+      await readying;
+      expect(requests(sidecar, "Ready")).toHaveLength(1);
+    },
+  );
+
+  test("a ready whose reply alone was lost is not sent again", async () => {
+    const { sidecar, sdk } = await pair(transport, { writeDelayMs: 100 });
+    sidecar.loseReply("Ready", { times: 1 });
+    await sdk.ready(confirm);
+    expect([sidecar.gameServer.state, requests(sidecar, "Ready").length]).toEqual(["Ready", 1]);
+  });
+
+  test("a lost reserve is given up when the server was allocated meanwhile", async () => {
+    const { sidecar, sdk, received } = await holding({ state: "Ready" });
+    const reserving = failure(sdk.reserve(60, confirm));
+    await received("Reserve");
+    await sidecar.stop();
+    sidecar.allocate();
+    await sidecar.start();
+    expect(await reserving).toMatchObject({ code: "ABORTED", outcomeUnknown: true });
+    expect(requests(sidecar, "Reserve")).toHaveLength(1);
+  });
+
+  test("ready waits through RequestReady, and through an unrelated update while Allocated", async () => {
+    const { sidecar, sdk, received } = await holding({ state: "Allocated" });
+    const done = jest.fn();
+    const readying = sdk.ready(confirm).then(done);
+    await received("Ready");
+    sidecar.update({ labels: { other: "change" } });
+    sidecar.update({ state: "RequestReady" });
+    await sleep(50);
+    expect(done).not.toHaveBeenCalled();
+    sidecar.update({ state: "Allocated" });
+    await readying;
+  });
+
+  test("a state call that a later one replaces is ABORTED", async () => {
+    const { sidecar, sdk, received } = await holding();
+    const [replaced, later] = [failure(sdk.reserve(0, confirm)), sdk.allocate(confirm)];
+    await received("Allocate");
+    sidecar.flush();
+    await later;
+    expect((await replaced).code).toBe("ABORTED");
+  });
+
+  test.each([{ state: "Unhealthy" }, { state: "Allocated", deletionTimestamp: 1 }])(
+    "on %j, only shutdown is sent",
+    async (gameServer) => {
+      const { sidecar, sdk } = await holding(gameServer);
+      for (const call of [sdk.ready(confirm), sdk.allocate(confirm), sdk.reserve(5, confirm)].map(failure)) {
+        expect(await call).toMatchObject({ code: "FAILED_PRECONDITION", outcomeUnknown: false });
+      }
+      await sdk.shutdown(confirm);
+      const writes = sidecar.calls.map(({ method }) => method).filter((name) => !name.endsWith("GameServer"));
+      expect(writes).toEqual(["Shutdown"]);
+    },
+  );
+
+  test("a server that turns Unhealthy ends the wait", async () => {
+    const { sidecar, sdk, received } = await holding();
+    const readying = failure(sdk.ready(confirm));
+    await received("Ready");
+    sidecar.update({ state: "Unhealthy" });
+    expect((await readying).code).toBe("FAILED_PRECONDITION");
+  });
+});

@@ -1,0 +1,97 @@
+import { execFileSync } from "node:child_process";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { afterTest, closedAfterTest } from "../../../../test/support/clean-up.ts";
+import { start } from "../../../../test/support/commands.ts";
+import { temporaryFolder } from "../../../../test/support/folders.ts";
+import { connect } from "../../src/index.ts";
+import { startLocalSidecar } from "../../src/testing.ts";
+
+export const TRANSPORTS = ["grpc", "http"];
+export const INT64_MAX = "9223372036854775807";
+
+/** The GameServer that the behaviour suite and the differential test start from. */
+export const ARENA = {
+  name: "arena-1",
+  labels: { mode: "deathmatch" },
+  counters: {
+    rooms: { count: 1, capacity: 10 },
+    huge: { count: 0, capacity: INT64_MAX },
+    "a b?c#d%41:é": { count: 4, capacity: 5 },
+  },
+  lists: { players: { capacity: 3, values: ["ada"] }, "a b?c#d%41:é": { capacity: 2, values: [] } },
+  players: { count: 0, capacity: 2, ids: [] },
+};
+
+export async function localSidecar(options) {
+  return closedAfterTest(await startLocalSidecar({ writeDelayMs: 1, ...options }));
+}
+
+export async function connectTo({ env }, transport, options) {
+  return closedAfterTest(await connect({ env, transport, timeoutMs: 20_000, ...options }));
+}
+
+/** A local sidecar and a client on it. */
+export async function pair(transport, sidecarOptions, clientOptions) {
+  const sidecar = await localSidecar(sidecarOptions);
+  return { sidecar, sdk: await connectTo(sidecar, transport, clientOptions) };
+}
+
+export function requests(sidecar, method) {
+  return sidecar.calls.filter((call) => call.method === method).map((call) => call.request);
+}
+
+/** What a promise rejects with. */
+export function failure(promise) {
+  return promise.then(
+    (value) => Promise.reject(new Error(`expected a failure, got ${JSON.stringify(value)}`)),
+    (error) => error,
+  );
+}
+
+/** An HTTP server that answers as `handle` says, and the variables that point at it. */
+export async function scriptedGateway(handle) {
+  const server = createServer(handle);
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  afterTest(() => server.close().closeAllConnections());
+  return { env: { AGONES_SDK_TRANSPORT: "http", AGONES_SDK_HTTP_PORT: String(server.address().port) } };
+}
+
+/** Agones' own sidecar in local mode, on the ports of a local sidecar that never starts. */
+async function realSidecar(binary, { name, labels, players, counters, lists }) {
+  const { env, grpcPort, httpPort } = await localSidecar({ startDelayMs: Infinity, protocols: [] });
+  const ports = [{ name: "game", port: 7777 }];
+  const manifest = JSON.stringify({
+    metadata: { name, namespace: "default", labels },
+    status: { state: "Scheduled", address: "127.0.0.1", ports, players, counters, lists },
+  }).replace(`"${INT64_MAX}"`, INT64_MAX);
+  const file = join(temporaryFolder({ "gameserver.json": manifest }), "gameserver.json");
+  const flags = ["--address=127.0.0.1", `--grpc-port=${grpcPort}`, `--http-port=${httpPort}`];
+  start(binary, [
+    "--local",
+    `--file=${file}`,
+    `--feature-gates=PlayerTracking=${Boolean(players)}`,
+    ...flags,
+  ]);
+  return { env };
+}
+
+/** The test setup clears every `AGONES_SDK_*` variable from `process.env`, but a child still has this one. */
+const realBinary = execFileSync("/bin/sh", ["-c", 'printf %s "$AGONES_SDK_SERVER_BIN"']).toString();
+
+/** The local sidecar, and Agones' own too when `AGONES_SDK_SERVER_BIN` names its program. */
+export const SIDECARS = [
+  { kind: "local", launch: (gameServer = ARENA) => localSidecar({ gameServer }) },
+  ...(realBinary
+    ? [{ kind: "real", launch: (gameServer = ARENA) => realSidecar(realBinary, gameServer) }]
+    : []),
+];
+
+/** Declares tests for each sidecar on each transport. `open` gives a client on a fresh sidecar. */
+export function onEverySidecar(declare) {
+  for (const { kind, launch } of SIDECARS) {
+    describe.each(TRANSPORTS)(`${kind} sidecar over %s`, (transport) => {
+      declare(async (gameServer) => connectTo(await launch(gameServer), transport), transport);
+    });
+  }
+}

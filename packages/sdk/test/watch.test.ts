@@ -1,0 +1,203 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { afterTest } from "../../../test/support/clean-up.ts";
+import { until } from "../../../test/support/until.ts";
+import { connectTo, failure, pair, requests, scriptedGateway, TRANSPORTS } from "./support/sidecars.ts";
+
+function listen(sdk, options) {
+  const heard = { states: [], errors: [] };
+  const hear = ({ state }) => heard.states.push(state);
+  return { ...heard, stop: sdk.watchGameServer(hear, (error) => heard.errors.push(error), options) };
+}
+
+describe.each(TRANSPORTS)("over %s", (transport) => {
+  test("everything shares one stream, and each stops alone", async () => {
+    const { sidecar, sdk } = await pair(transport);
+    const controller = new AbortController();
+    const [stopped, aborted] = [listen(sdk), listen(sdk, { signal: controller.signal })];
+    await until(() => aborted.states.length === 1);
+    const late = listen(sdk);
+    const iterator = sdk.watch();
+    await iterator.next();
+    const waiting = sdk.waitFor(({ state }) => state === "Hibernating");
+    const pending = iterator.next();
+    await iterator.return();
+    stopped.stop();
+    controller.abort();
+
+    sidecar.update({ state: "Hibernating" });
+    await waiting;
+    await until(() => late.states.length === 2);
+    expect(await pending).toEqual({ done: true, value: undefined });
+    expect([stopped.states, aborted.states]).toEqual([["Scheduled"], ["Scheduled"]]);
+    expect(late.states).toEqual(["Scheduled", "Hibernating"]);
+    expect(requests(sidecar, "WatchGameServer")).toHaveLength(1);
+  });
+
+  test("a listener that throws, rejects or mutates harms no other", async () => {
+    const { sidecar, sdk } = await pair(transport);
+    const warn = jest.spyOn(process, "emitWarning").mockImplementation(() => {});
+    afterTest(() => warn.mockRestore());
+    const causes = [];
+    const explode = (gameServer) => {
+      gameServer.state = "Changed";
+      throw "thrown";
+    };
+    sdk.watchGameServer(explode, ({ cause }) => causes.push(cause));
+    sdk.watchGameServer(() => Promise.reject("rejected"));
+    sdk.watchGameServer(explode, () => Promise.reject("again"));
+    const sound = listen(sdk);
+    await until(() => sound.states.length === 1);
+    sidecar.allocate();
+    await until(() => warn.mock.calls.length === 4);
+    expect(sound.states).toEqual(["Scheduled", "Allocated"]);
+    expect(causes).toEqual(["thrown", "thrown"]);
+    expect(warn).toHaveBeenCalledWith('A watch listener threw: "rejected"', "AgonesWarning");
+  });
+
+  test("a slow iterator keeps only the newest updates", async () => {
+    const { sidecar, sdk } = await pair(transport);
+    const iterator = sdk.watch();
+    await iterator.next();
+    let generation = 0;
+    sdk.watchGameServer((gameServer) => ({ generation } = gameServer));
+    for (let each = 1; each <= 200; each++) sidecar.update({ generation: each });
+    await until(() => generation === 200);
+    expect((await iterator.next()).value.generation).toBe(200 - 63);
+  });
+
+  test("an iterator throws on its signal, and ends at close", async () => {
+    const { sdk } = await pair(transport);
+    const controller = new AbortController();
+    const [aborted, closed] = [sdk.watch({ signal: controller.signal }), sdk.watch()];
+    await Promise.all([aborted.next(), closed.next()]);
+    const pending = [failure(aborted.next()), closed.next()];
+    controller.abort("why");
+    await sdk.close();
+    expect(await Promise.all(pending)).toMatchObject([{ code: "CANCELLED", cause: "why" }, { done: true }]);
+  });
+
+  test.each([
+    [
+      "a restart",
+      (sidecar) =>
+        sidecar
+          .stop()
+          .then(() => sleep(100))
+          .then(sidecar.start),
+    ],
+    ["a reset", (sidecar) => sidecar.disconnect()],
+    ...(transport === "grpc" ? [["a GOAWAY", (sidecar) => sidecar.disconnect("goaway")]] : []),
+  ])("the watch and health pings resume after %s", async (_, disrupt) => {
+    const { sidecar, sdk } = await pair(transport);
+    const heard = listen(sdk);
+    sdk.startHealth({ intervalMs: 10, onError() {} });
+    await until(() => heard.states.length === 1);
+    await disrupt(sidecar);
+    await until(() => heard.states.length === 2);
+    sidecar.calls.length = 0;
+    sidecar.allocate();
+    await until(() => heard.states.includes("Allocated") && requests(sidecar, "Health").length > 0);
+    expect(heard.errors).toMatchObject([{ code: "UNAVAILABLE", outcomeUnknown: false }]);
+  });
+
+  test("waitFor opens no stream for a condition that holds", async () => {
+    const { sidecar, sdk } = await pair(transport);
+    expect((await sdk.waitFor(({ address }) => address !== "")).address).toBe("127.0.0.1");
+    expect(new Set(sidecar.calls.map(({ method }) => method))).toEqual(new Set(["GetGameServer"]));
+  });
+
+  test("waitFor outlasts the call timeout and a restart", async () => {
+    const { sidecar, sdk } = await pair(transport, {}, { callTimeoutMs: 1 });
+    const waiting = sdk.waitFor(({ state }) => state === "Allocated");
+    await until(() => requests(sidecar, "WatchGameServer").length === 1);
+    await sidecar.stop();
+    sidecar.allocate();
+    await sidecar.start();
+    expect((await waiting).state).toBe("Allocated");
+  });
+
+  test("waitFor times out, and passes on what the predicate throws", async () => {
+    const { sdk } = await pair(transport);
+    expect((await failure(sdk.waitFor(() => false, { timeoutMs: 30 }))).code).toBe("DEADLINE_EXCEEDED");
+    expect(await failure(sdk.waitFor(() => JSON.parse("{")))).toHaveProperty("name", "SyntaxError");
+  });
+
+  test("health pings go out only while the check passes", async () => {
+    const { sidecar, sdk } = await pair(transport);
+    const verdicts = [true, false, "throw", true];
+    const errors = [];
+    const heartbeat = sdk.startHealth({
+      intervalMs: 1,
+      onError: (error) => errors.push(error.message),
+      async check() {
+        if (verdicts.length === 0) heartbeat.stop();
+        const verdict = verdicts.shift() ?? true;
+        if (verdict === "throw") throw new Error("loop is stuck");
+        return verdict;
+      },
+    });
+    await until(() => verdicts.length === 0 && requests(sidecar, "Health").length === 2);
+    await sleep(50);
+    expect(requests(sidecar, "Health")).toHaveLength(2);
+    expect(errors).toEqual(["The health check threw: loop is stuck"]);
+  });
+});
+
+test.each([
+  [6, 3000],
+  [0, 2500],
+])("a health period of %i s gives a ping every %i ms", async (periodSeconds, intervalMs) => {
+  const { sdk } = await pair("http", { gameServer: { health: { periodSeconds } } });
+  const check = jest.fn(() => false);
+  jest.useFakeTimers({ doNotFake: ["nextTick", "queueMicrotask", "setImmediate"] });
+  afterTest(() => jest.useRealTimers());
+  sdk.startHealth({ check });
+  await jest.advanceTimersByTimeAsync(2 * intervalMs - 1);
+  expect(check).toHaveBeenCalledTimes(2);
+  await jest.advanceTimersByTimeAsync(1);
+  expect(check).toHaveBeenCalledTimes(3);
+});
+
+describe("an HTTP watch", () => {
+  const line = (state) => `${JSON.stringify({ result: { status: { state, novel: [1] }, novel: {} } })}\n`;
+  const gateway = (stream) =>
+    scriptedGateway(({ url }, response) =>
+      url === "/gameserver" ? response.end('{"status":{}}') : stream(response),
+    ).then(connectTo);
+
+  test("takes lines split anywhere, unknown fields and an error line", async () => {
+    let streams = 0;
+    const sdk = await gateway(async (response) => {
+      if (++streams > 1) return response.write(line("Again"));
+      const bytes = Buffer.from(
+        `${line("Prêt")}${line("B")}\n{"error":{"code":14,"message":"going down"}}\n`,
+      );
+      const insideCharacter = bytes.indexOf("ê") + 1;
+      response.write(bytes.subarray(0, insideCharacter));
+      await sleep(20);
+      response.write(bytes.subarray(insideCharacter));
+    });
+    const heard = listen(sdk);
+    await until(() => heard.states.length === 3);
+    expect(heard.states).toEqual(["Prêt", "B", "Again"]);
+    expect(heard.errors).toMatchObject([
+      { code: "UNAVAILABLE", message: expect.stringContaining("going down") },
+    ]);
+  });
+
+  test("stays open through hours of quiet", async () => {
+    let stream = null;
+    const sdk = await gateway((response) => {
+      stream = response;
+      response.write(line("A"));
+    });
+    const heard = listen(sdk);
+    await until(() => heard.states.length === 1);
+    // undici keeps its own clock, which moves only by ticks.
+    const timers = require("undici/lib/util/timers.js");
+    for (let hour = 0; hour < 5; hour++) timers.tick(3_600_000);
+    stream.write(line("B"));
+    await until(() => heard.states.length === 2);
+    expect(heard).toMatchObject({ states: ["A", "B"], errors: [] });
+  });
+});
