@@ -1,0 +1,37 @@
+import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { startSteamDouble } from "../../../test/doubles/steam.ts";
+import { closedAfterTest } from "../../../test/support/clean-up.ts";
+import { until } from "../../../test/support/until.ts";
+import { gslt, parallel } from "../src/index.ts";
+import { initHarness } from "./harness.ts";
+
+const API_KEY = "0123456789ABCDEF0123456789ABCDEF";
+
+test.each(["http", "grpc"])(
+  "over %s, no step runs and Steam hears nothing until the SDK answers",
+  async (transport) => {
+    const steam = closedAfterTest(await startSteamDouble({ apiKey: API_KEY }));
+    const { run, sidecar, output } = await initHarness({ startDelayMs: Infinity, env: { API_KEY } });
+    const own = jest.fn();
+    const token = gslt({ appId: 730, scope: "test", apiKey: { env: "API_KEY" }, apiUrl: steam.url });
+    const running = run([parallel(token, { name: "own", run: own })], { connect: { transport } });
+    const expectNothingYet = async () => {
+      await sleep(200);
+      expect([own.mock.calls.length, steam.requests.length, existsSync(output)]).toEqual([0, 0, false]);
+    };
+
+    await expectNothingYet();
+
+    // The port is open, but the call blocks as it does while the sidecar's cache fills.
+    const answer = sidecar.hang("GetGameServer");
+    await sidecar.start();
+    await until(() => sidecar.calls.length > 0);
+    await expectNothingYet();
+
+    answer();
+    expect((await running).env.GSLT).toHaveLength(32);
+    expect(own).toHaveBeenCalledTimes(1);
+    expect(steam.requests.length).toBeGreaterThan(0);
+  },
+);
