@@ -12,6 +12,13 @@ export const commands = new Map<string, Registration>([
     { summary: "wait for Agones, run the steps, write the output files", load: () => import("./run.ts") },
   ],
   [
+    "monitor",
+    {
+      summary: "report Ready and health for a game that has no Agones SDK",
+      load: () => import("./monitor.ts"),
+    },
+  ],
+  [
     "release",
     {
       summary: "give back this GameServer's Steam account and proxy entry",
@@ -19,6 +26,11 @@ export const commands = new Map<string, Registration>([
     },
   ],
   ["reap", { summary: "delete what dead GameServers left behind", load: () => import("./reap.ts") }],
+  ["check", { summary: "find init-order deadlocks in manifests", load: () => import("./check.ts") }],
+  [
+    "patch",
+    { summary: "add to a manifest by strategic merge, in the order asked", load: () => import("./patch.ts") },
+  ],
   [
     "dev",
     { summary: "run a command beside a local stand-in for the sidecar", load: () => import("./dev.ts") },

@@ -29,7 +29,7 @@ Example:
     const timeoutMs = parseTimeout(flags.timeout ?? "10m", "--timeout");
     const sdkTimeoutMs = parseTimeout(flags["sdk-timeout"] ?? "60s", "--sdk-timeout");
     const config = await useConfig(invocation);
-    const steps = config ? (await import("../config/load-config.ts")).stepsOf(config) : [];
+    const steps = config ? await (await import("../config/load-config.ts")).stepsOf(config) : [];
     const options = { steps, timeoutMs, sdkTimeoutMs, signal };
     if (flags["dry-run"]) print(await planInSession(session, options));
     else await runInSession(session, options);

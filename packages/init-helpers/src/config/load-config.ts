@@ -1,4 +1,5 @@
 import { dirname, resolve } from "node:path";
+import type { MonitorOptions } from "../monitor/options.ts";
 import type { ParallelSteps, Step, StepSettings } from "../pipeline/step.ts";
 import { uniqueNames } from "../pipeline/step-names.ts";
 import { asStep, type BoundStep, bindStep } from "../steps/built-in.ts";
@@ -25,6 +26,8 @@ export interface Config {
   output: string | undefined;
   /** Each group's members run side by side. */
   groups: ConfiguredStep[][];
+  monitor: MonitorOptions | undefined;
+  origin: Origin;
   /** The variables that secret references name, anywhere in the file. */
   secretVariables: string[];
 }
@@ -54,19 +57,29 @@ export async function loadConfig(path: string): Promise<Config> {
       group.push(...(await collect(() => parseStep(input, origin))));
     groups.push(group);
   }
+  const [monitor] = await collect(() => parseMonitor(top.monitor, root.at("monitor")));
   if (problems.length > 0) throw problemsError(problems);
 
   const steps = groups.flat();
   const names = uniqueNames(steps, (step, problem) => step.origin.at("name").error(problem));
   for (const step of steps) step.name = names.get(step) ?? step.name;
-  return { output: top.output, groups, secretVariables: secretVariables(steps.map((step) => step.options)) };
+  return {
+    output: top.output,
+    groups,
+    monitor,
+    origin: root,
+    secretVariables: secretVariables([monitor, steps.map((step) => step.options)]),
+  };
 }
 
-/** The config's steps, as `runInit` takes them. */
-export function stepsOf({ groups }: Config): ParallelSteps[] {
+/** The config's steps, as `runInit` takes them. A monitor cannot fail the Pod, so its check comes first here. */
+export async function stepsOf(config: Config): Promise<(Step | ParallelSteps)[]> {
   const toStep = (step: ConfiguredStep): Step =>
     asStep(step.uses, { ...step.settings, name: step.name }, () => step);
-  return groups.map((group) => ({ parallel: group.map(toStep) }));
+  const steps = config.groups.map((group) => ({ parallel: group.map(toStep) }));
+  return config.monitor
+    ? [(await import("../monitor/preflight.ts")).monitorPreflight(config), ...steps]
+    : steps;
 }
 
 /** Top-level keys that start with `x-` are free, as a home for anchors. */
@@ -97,4 +110,9 @@ async function parseStep(input: unknown, origin: Origin): Promise<ConfiguredStep
   const own = Object.fromEntries(Object.entries(input).filter((entry) => !isShared(entry)));
   const { uses, ...settings } = parseOptions(stepKeys, shared, origin);
   return { ...(await bindStep(uses, own, origin)), uses, name: settings.name ?? uses, settings };
+}
+
+async function parseMonitor(input: unknown, origin: Origin): Promise<MonitorOptions | undefined> {
+  if (input === undefined || input === null) return undefined;
+  return parseOptions((await import("../monitor/options.ts")).monitorOptions, input, origin);
 }

@@ -3,10 +3,11 @@ import { STEP_NAME_ADVICE, STEP_NAME_PATTERN } from "../pipeline/step-names.ts";
 import { registry, type StepKind } from "../steps/registry.ts";
 import { durationOrNone, flag, integer, listOf, nonEmptyText, oneOf, section, text } from "./fields.ts";
 
-/** Steps are parsed one by one afterwards, so that only those in use are loaded. */
+/** Steps and the monitor are parsed afterwards, so that only those in use are loaded. */
 export const topLevelKeys = section({
   output: v.optional(nonEmptyText),
   steps: v.optional(listOf(v.unknown()), []),
+  monitor: v.optional(v.unknown()),
   $schema: v.optional(text),
 });
 

@@ -1,10 +1,18 @@
 // The built-in steps as typed functions. Each takes the keys that it takes in YAML.
 import type { ParallelSteps, Step } from "../pipeline/step.ts";
 import { builtInStep } from "./built-in.ts";
+import type { CountersOptions } from "./counters.ts";
 import type { EnvOptions } from "./env.ts";
+import type { ExecOptions } from "./exec.ts";
 import type { GsltOptions } from "./gslt/index.ts";
+import type { ListsOptions } from "./lists.ts";
 import type { MetadataOptions } from "./metadata.ts";
+import type { ModsOptions } from "./mods/index.ts";
+import type { PlayerTokensOptions } from "./player-tokens.ts";
 import type { PortsOptions } from "./ports.ts";
+import type { ProxyOptions } from "./proxy/index.ts";
+import type { RenderStepOptions } from "./render.ts";
+import type { ValidateOptions } from "./validate/index.ts";
 
 /** Runs steps side by side. */
 export const parallel = (...steps: Step[]): ParallelSteps => ({ parallel: steps });
@@ -20,3 +28,27 @@ export const gslt = (options: GsltOptions): Step => builtInStep("gslt", options)
 
 /** Exports templated, secret or random values. */
 export const env = (options: EnvOptions): Step => builtInStep("env", options);
+
+/** Checks the GameServer, variables and files, and reports every failure at once. */
+export const validate = (options: ValidateOptions): Step => builtInStep("validate", options);
+
+/** Sets counters, and ends once the GameServer shows them. */
+export const counters = (options: CountersOptions): Step => builtInStep("counters", options);
+
+/** Sets lists, and ends once the GameServer shows them. */
+export const lists = (options: ListsOptions): Step => builtInStep("lists", options);
+
+/** Writes files from Liquid templates. */
+export const render = (options: RenderStepOptions): Step => builtInStep("render", options);
+
+/** Registers the allocated address with a proxy. */
+export const proxy = (options: ProxyOptions): Step => builtInStep("proxy", options);
+
+/** Checks, downloads and verifies mods. */
+export const mods = (options: ModsOptions): Step => builtInStep("mods", options);
+
+/** Prepares this server's secret for player tokens and, if asked, a batch of them. */
+export const playerTokens = (options: PlayerTokensOptions): Step => builtInStep("player-tokens", options);
+
+/** Runs a program of your own, with no shell. */
+export const exec = (options: ExecOptions): Step => builtInStep("exec", options);

@@ -11,6 +11,14 @@ export const registry = {
   metadata: { load: () => import("./metadata.ts") },
   gslt: { load: () => import("./gslt/index.ts"), timeout: "3m", retries: 20 },
   env: { load: () => import("./env.ts") },
+  validate: { load: () => import("./validate/index.ts") },
+  counters: { load: () => import("./counters.ts") },
+  lists: { load: () => import("./lists.ts") },
+  render: { load: () => import("./render.ts") },
+  proxy: { load: () => import("./proxy/index.ts"), retries: 5 },
+  mods: { load: () => import("./mods/index.ts"), timeout: "9m", retries: 5 },
+  "player-tokens": { load: () => import("./player-tokens.ts") },
+  exec: { load: () => import("./exec.ts") },
 } satisfies Record<string, Registration>;
 
 export type StepKind = keyof typeof registry;

@@ -1,0 +1,99 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import type { Readable } from "node:stream";
+import { onAbort } from "./deadline.ts";
+import { codeOf, InitError, messageOf } from "./errors.ts";
+
+const KILL_AFTER_MS = 1000;
+const MAX_LINE_LENGTH = 16 * 1024;
+
+export interface ChildOptions {
+  /** The child's whole environment. */
+  env: Readonly<Record<string, string>>;
+  cwd?: string | undefined;
+  /** Ends the child and everything that it started. */
+  signal: AbortSignal;
+  /** Takes each line of its output. A line over 16 KiB is left out, since cutting it could split a secret. */
+  onLine(line: string, stream: "stdout" | "stderr"): void;
+}
+
+/** The program failed, or could not be started (`exitStatus` is then undefined). */
+export class ChildError extends InitError {
+  readonly exitStatus: number | string | undefined;
+
+  constructor(message: string, exitStatus?: number | string, cause?: unknown) {
+    super(message, { cause });
+    this.exitStatus = exitStatus;
+  }
+}
+
+/** Runs a program with no shell, in a process group that does not outlive it. Resolves on exit code 0. */
+export async function runChild(
+  [program = "", ...args]: readonly string[],
+  options: ChildOptions,
+): Promise<void> {
+  const { env, cwd, signal, onLine } = options;
+  signal.throwIfAborted();
+  if ([program, ...args].some((word) => word.includes("\0"))) {
+    throw new ChildError(`cannot run "${program}": an argument holds a NUL character`);
+  }
+  const child = spawn(program, args, { env, cwd, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+  let lastLine = "";
+  for (const name of ["stdout", "stderr"] as const) {
+    readLines(child[name], (line) => {
+      lastLine = line;
+      onLine(line, name);
+    });
+  }
+  const status = await outcome(child, signal).catch((error: unknown) => {
+    const reason =
+      codeOf(error) === "ENOENT" ? "it is not found; check the name, PATH and the image" : messageOf(error);
+    throw new ChildError(`cannot run "${program}": ${reason}`, undefined, error);
+  });
+  signal.throwIfAborted();
+  if (status === 0) return;
+  const ending = typeof status === "number" ? `exited with code ${status}` : `was ended by ${status}`;
+  throw new ChildError(`"${program}" ${ending}${lastLine && `; its last line: ${lastLine}`}`, status);
+}
+
+/** The exit code or the signal's name, once the output has been read. */
+function outcome(child: ChildProcess, signal: AbortSignal): Promise<number | string> {
+  const timers: NodeJS.Timeout[] = [];
+  const killGroup = (name: NodeJS.Signals = "SIGKILL"): void => {
+    try {
+      if (child.pid !== undefined) process.kill(-child.pid, name);
+    } catch {
+      // The group has ended.
+    }
+  };
+  const killOnExit = (): void => killGroup();
+  process.on("exit", killOnExit);
+  const unlink = onAbort(signal, () => {
+    killGroup("SIGTERM");
+    timers.push(setTimeout(killGroup, KILL_AFTER_MS));
+  });
+  child.on("exit", () => {
+    killGroup();
+    // A process that left the group can hold the pipes open for ever.
+    timers.push(setTimeout(() => child.stdio.map((pipe) => pipe?.destroy()), KILL_AFTER_MS));
+  });
+  return new Promise<number | string>((resolve, reject) => {
+    child.on("error", reject).on("close", (code, name) => resolve(code ?? name ?? 1));
+  }).finally(() => {
+    unlink();
+    process.off("exit", killOnExit);
+    for (const timer of timers) clearTimeout(timer);
+  });
+}
+
+function readLines(stream: Readable, onLine: (line: string) => void): void {
+  let pending = "";
+  const emit = (line: string): void => {
+    if (line.trim() !== "") onLine(line.length > MAX_LINE_LENGTH ? "[a line over 16 KiB]" : line);
+  };
+  stream.setEncoding("utf8").on("data", (chunk: string) => {
+    const lines = (pending + chunk).split(/[\r\n]/);
+    pending = (lines.pop() ?? "").slice(0, MAX_LINE_LENGTH + 1);
+    for (const line of lines) emit(line);
+  });
+  stream.on("close", () => emit(pending));
+}

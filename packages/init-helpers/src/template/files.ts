@@ -1,0 +1,74 @@
+import { resolve } from "node:path";
+import * as v from "valibot";
+import { type Field, inputPath, nonEmptyText, section, text } from "../config/fields.ts";
+import { Template } from "../config/values.ts";
+import { ENV_FILE } from "../output/env-file.ts";
+import { writeFilesAtomically } from "../output/files.ts";
+import { STATE_FILE } from "../output/state-file.ts";
+import type { Scope } from "../pipeline/session.ts";
+import { messageOf } from "../support/errors.ts";
+import { MIB, readTextFile } from "../support/text-file.ts";
+
+const MAX_TEMPLATE_BYTES = 4 * MIB;
+
+/** Always read as octal digits. Only text is typed, since JavaScript's 0o644 would arrive as 420. */
+const mode = v.pipe(
+  text,
+  v.regex(/^(0o?)?[4-7][0-7]{2}$/, 'expected permissions in octal that let the owner read, such as "0644"'),
+  v.transform((digits) => Number.parseInt(digits.slice(-3), 8)),
+) as Field<string, number>;
+
+/** One entry of a `files` list, in the `render` step and in the monitor. */
+export const templateFile = section({
+  /** The Liquid template, relative to the config file. */
+  from: inputPath,
+  /** The file to write, relative to the output folder. */
+  to: nonEmptyText,
+  /** Default: "0644". */
+  mode: v.optional(mode),
+});
+
+export interface LoadedFile {
+  template: Template;
+  /** Absolute. */
+  path: string;
+  mode: number | undefined;
+}
+
+/** Reads and checks each template, and where it goes. */
+export async function loadTemplateFiles(
+  files: readonly v.InferOutput<typeof templateFile>[],
+  { output, checkTemplate }: { output: string; checkTemplate(template: Template): Promise<void> },
+): Promise<LoadedFile[]> {
+  const taken = new Set([ENV_FILE, STATE_FILE].map((name) => resolve(output, name)));
+  const loaded: LoadedFile[] = [];
+  for (const { from, to, mode } of files) {
+    const path = resolve(output, to);
+    if (taken.has(path))
+      throw from.origin.error(`${path} is written by something else too; choose another "to"`);
+    taken.add(path);
+    let source: string;
+    try {
+      source = readTextFile(from.absolute, MAX_TEMPLATE_BYTES);
+    } catch (error) {
+      throw from.origin.error(messageOf(error), error);
+    }
+    const template = new Template(source, { file: from.absolute });
+    await checkTemplate(template);
+    loaded.push({ template, path, mode });
+  }
+  return loaded;
+}
+
+/** Writes nothing unless every template renders. */
+export async function renderFiles(
+  files: readonly LoadedFile[],
+  { render }: Pick<Scope, "render">,
+): Promise<void> {
+  const rendered = files.map(async ({ template, path, mode }) => ({
+    path,
+    mode,
+    content: await render(template),
+  }));
+  writeFilesAtomically(await Promise.all(rendered));
+}
