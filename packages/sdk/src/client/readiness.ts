@@ -12,7 +12,7 @@ import { attempt } from "./attempt.ts";
 import type { Scope } from "./scope.ts";
 
 /** The interval never grows: a late sidecar is noticed as quickly after an hour as after a second. */
-const POLL_MS = 20;
+const POLL_MS = 15;
 /** The second choice is polled less often, and waits this long for the first once its port is open. */
 const FALLBACK_MS = 150;
 /** An unanswered request is replaced after this long. It doubles, so a slow sidecar gets through. */
