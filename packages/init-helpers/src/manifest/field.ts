@@ -1,0 +1,87 @@
+import { isAlias, isMap, isScalar, isSeq, type Node, type Pair, type Scalar, type YAMLMap } from "yaml";
+
+/** What the fields of one document share. */
+export interface FieldScope {
+  /** The node that each alias stands for. */
+  aliases: ReadonlyMap<Node, Node | undefined>;
+  lineAt(offset: number): number;
+}
+
+/**
+ * A place in a manifest, read through aliases and `<<` merges. Reading never throws: a place that is
+ * missing or of another type is empty, and has the line of the nearest place around it.
+ */
+export class Field {
+  /** The syntax node, never an alias. Undefined when the place is missing. */
+  readonly node: Node | undefined;
+  readonly #scope: FieldScope;
+  readonly #offset: number;
+
+  constructor(node: unknown, scope: FieldScope, offset: number) {
+    this.node = isAlias(node) ? scope.aliases.get(node) : ((node ?? undefined) as Node | undefined);
+    this.#scope = scope;
+    this.#offset = offset;
+  }
+
+  /** From 1. A mapping's value has the line of its key. */
+  get line(): number {
+    return this.#scope.lineAt(this.#offset);
+  }
+
+  /** False when missing or null. */
+  get present(): boolean {
+    return this.node !== undefined && !(isScalar(this.node) && this.node.value === null);
+  }
+
+  /** A scalar as it is spelt, without quotes. */
+  get text(): string | undefined {
+    return isScalar(this.node) && this.present ? textOf(this.node) : undefined;
+  }
+
+  get items(): Field[] {
+    const nodes = isSeq(this.node) ? (this.node.items as Node[]) : [];
+    return nodes.map((node) => new Field(node, this.#scope, node.range?.[0] ?? this.#offset));
+  }
+
+  get entries(): Map<string, Field> {
+    const entries = new Map<string, Field>();
+    for (const pair of this.#pairs()) {
+      if (!entries.has(textOf(pair.key))) entries.set(textOf(pair.key), this.#valueOf(pair));
+    }
+    return entries;
+  }
+
+  at(...keys: readonly string[]): Field {
+    return keys.reduce((field: Field, key) => field.#child(key), this);
+  }
+
+  #child(key: string): Field {
+    for (const pair of this.#pairs()) if (textOf(pair.key) === key) return this.#valueOf(pair);
+    return new Field(undefined, this.#scope, this.#offset);
+  }
+
+  #valueOf({ key, value }: Pair<Scalar>): Field {
+    return new Field(value, this.#scope, key.range?.[0] ?? this.#offset);
+  }
+
+  /** The mapping's own pairs, then those that it merges in: the first of a key wins. */
+  *#pairs(): Generator<Pair<Scalar>> {
+    if (!isMap(this.node)) return;
+    const merges: Field[] = [];
+    for (const pair of (this.node as YAMLMap<Scalar>).items) {
+      if (isMergeKey(pair.key)) merges.push(this.#valueOf(pair));
+      else yield pair;
+    }
+    for (const merge of merges) {
+      for (const source of isSeq(merge.node) ? merge.items : [merge]) yield* source.#pairs();
+    }
+  }
+}
+
+export function textOf({ value, source }: Scalar): string {
+  return typeof value === "string" ? value : (source ?? String(value));
+}
+
+export function isMergeKey(key: Scalar): boolean {
+  return key.type === "PLAIN" && key.source === "<<";
+}
