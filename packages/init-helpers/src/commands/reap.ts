@@ -1,8 +1,51 @@
 import { defineCommand } from "../cli/command.ts";
-import { configError } from "../support/errors.ts";
+import { print } from "../cli/main.ts";
+import { useConfig } from "../cli/use-config.ts";
+import { requireConfig, withinTimeout } from "../pipeline/clean-up-hooks.ts";
+import { reapSteps } from "../pipeline/reap.ts";
+import { parseTimeout } from "../support/duration.ts";
 
 export const command = defineCommand({
-  help: "",
-  flags: {},
-  run: () => Promise.reject(configError("this command is not written yet")),
+  help: `Usage: agones-init reap --config FILE [--dry-run] [--other-clusters] [--namespace NAME]
+                        [--kubeconfig FILE] [--context NAME] [--timeout 10m]
+
+Deletes the Steam accounts and proxy entries of GameServers that are gone. Run it on a schedule.
+
+  --config FILE      the config that "agones-init run" uses; - is standard input
+  --dry-run          print what would be deleted, and delete nothing
+  --other-clusters   also delete what other clusters made under this config. Only for retired
+                     clusters: a server still running in one loses its token
+  --namespace NAME   the GameServers' namespace (default: the service account's or the context's)
+  --kubeconfig FILE  default: KUBECONFIG, then the Pod's service account, then ~/.kube/config
+  --context NAME     the kubeconfig's context (default: its current one)
+  --timeout TIME     limit for the whole command, or none (default: 10m)
+
+Example:
+  agones-init reap --config init.yaml --namespace games --dry-run`,
+  flags: {
+    config: { type: "string" },
+    "dry-run": { type: "boolean" },
+    "other-clusters": { type: "boolean" },
+    namespace: { type: "string" },
+    kubeconfig: { type: "string" },
+    context: { type: "string" },
+    timeout: { type: "string" },
+  },
+  async run(invocation) {
+    const { flags, session } = invocation;
+    const { namespace, kubeconfig, context } = flags;
+    const timeoutMs = parseTimeout(flags.timeout ?? "10m", "--timeout");
+    await withinTimeout("reap", { timeoutMs, signal: invocation.signal }, async (signal) =>
+      reapSteps({
+        config: requireConfig(await useConfig({ flags, session, signal })),
+        session,
+        signal,
+        cluster: { namespace, kubeconfig, context, useHomeKubeconfig: true },
+        dryRun: flags["dry-run"] ?? false,
+        otherClusters: flags["other-clusters"] ?? false,
+        report: print,
+      }),
+    );
+    return 0;
+  },
 });

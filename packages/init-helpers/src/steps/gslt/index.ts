@@ -1,13 +1,65 @@
-import { section } from "../../config/fields.ts";
-import { configError } from "../../support/errors.ts";
+import * as v from "valibot";
+import { baseUrl, envName, integer, nonEmptyText, secret, section } from "../../config/fields.ts";
+import type { ReleaseHookContext } from "../../pipeline/release.ts";
+import type { Tools } from "../../pipeline/session.ts";
 import { defineStep, type OptionsOf } from "../definition.ts";
+import type { Acquisition } from "./work.ts";
+
+/** Steam makes an account for a dedicated server's app id too, and the logon then fails. */
+const GAMES_BY_SERVER_APP = new Map([
+  [740, { game: "Counter-Strike", appId: 730 }],
+  [4020, { game: "Garry's Mod", appId: 4000 }],
+  [232250, { game: "Team Fortress 2", appId: 440 }],
+  [232290, { game: "Day of Defeat: Source", appId: 300 }],
+  [232330, { game: "Counter-Strike: Source", appId: 240 }],
+  [581330, { game: "Insurgency: Sandstorm", appId: 581320 }],
+  [1110390, { game: "Unturned", appId: 304930 }],
+]);
+
+const options = section({
+  /** The game's Steam app id, not its dedicated server's. */
+  appId: integer(1, 2 ** 32 - 1),
+  /** Names this deployment in the accounts' memos. `reap` touches only its own scope. */
+  scope: v.optional(nonEmptyText, "default"),
+  /** The Steam Web API key of the accounts' owner. */
+  apiKey: secret,
+  /** Steam's Web API. */
+  apiUrl: v.optional(baseUrl, "https://api.steampowered.com"),
+  /** The variable in `agones.env` that gets the token. */
+  exportAs: v.optional(envName, "GSLT"),
+});
+
+export type Gslt = v.InferOutput<typeof options>;
+
+/** The scopes and app ids taken so far in each plan, whose steps are all prepared under one signal. */
+const takenInPlan = new WeakMap<Tools["signal"], Set<string>>();
+
+const work = (): Promise<typeof import("./work.ts")> => import("./work.ts");
 
 export const definition = defineStep({
-  options: section({}),
-  prepare() {
-    throw configError("this step is not written yet");
+  options,
+  async prepare(gslt, context, origin): Promise<Acquisition> {
+    const { appId, scope, apiUrl, exportAs } = gslt;
+    const taken = takenInPlan.get(context.signal) ?? new Set();
+    if (taken.has(`${appId}/${scope}`)) {
+      throw origin.error(
+        "two gslt steps with one appId and scope would share a token; give one another scope",
+      );
+    }
+    takenInPlan.set(context.signal, taken.add(`${appId}/${scope}`));
+    const meant = GAMES_BY_SERVER_APP.get(appId);
+    if (meant) {
+      context.log.warn(
+        `${origin.at("appId")}: ${appId} is the dedicated server of ${meant.game}, whose tokens cannot log on; use the game's id, ${meant.appId}`,
+      );
+    }
+    context.plan(`create or adopt a Steam account for app ${appId} in scope "${scope}" at ${apiUrl}`);
+    context.plan(`export its login token as ${exportAs}`);
+    return (await work()).prepareAcquisition(gslt, context);
   },
-  run() {},
+  run: (_, context, acquire) => acquire(context),
+  release: async (gslt, context: ReleaseHookContext) => (await work()).release(gslt, context),
+  reap: async (gslt, context) => (await work()).reap(gslt, context),
 });
 
 export type GsltOptions = OptionsOf<typeof definition>;

@@ -1,0 +1,195 @@
+import { isMapping } from "../../config/fields.ts";
+import { configError, InitError } from "../../support/errors.ts";
+import { MIB } from "../../support/text-file.ts";
+import { type BoundedRequest, HttpError, type Reply, request, statusError } from "../http/index.ts";
+import type { ClusterAccess, KubernetesContext } from "./access.ts";
+import { clusterIdOf } from "./cluster-id.ts";
+
+const PAGE_SIZE = 250;
+const MAX_REPLY_BYTES = 128 * MIB;
+const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1, application/json";
+const LIST_KINDS = ["GameServerList", "PartialObjectMetadataList"];
+
+/** A GameServer as the Kubernetes API holds it. Only the name and UID are checked. */
+export interface GameServerResource {
+  metadata: {
+    name: string;
+    uid: string;
+    namespace?: string;
+    resourceVersion?: string;
+    deletionTimestamp?: string;
+    labels?: Record<string, string>;
+    annotations?: Record<string, string>;
+  };
+  spec?: {
+    ports?: {
+      name?: string;
+      portPolicy?: string;
+      protocol?: string;
+      container?: string;
+      containerPort?: number;
+      hostPort?: number;
+    }[];
+    [key: string]: unknown;
+  };
+  status?: Record<string, unknown>;
+}
+
+/** The GameServers of one namespace. No call is repeated here: errors say whether that can help. */
+export class KubernetesClient {
+  readonly server: string;
+  readonly namespace: string;
+  readonly #access: ClusterAccess;
+  readonly #gameServers: string;
+
+  constructor(access: ClusterAccess, namespace: string = access.namespace) {
+    if (!/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(namespace)) {
+      throw configError(`"${namespace}" is no namespace; a name holds lower-case letters, digits and -`);
+    }
+    this.#access = access;
+    this.server = access.server;
+    this.namespace = namespace;
+    this.#gameServers = `/apis/agones.dev/v1/namespaces/${namespace}/gameservers`;
+  }
+
+  /** Every GameServer, terminating ones too, as of one moment. It throws rather than give part. */
+  async listGameServers(context: KubernetesContext): Promise<{ name: string; uid: string }[]> {
+    const found: { name: string; uid: string }[] = [];
+    for await (const { metadata } of this.#list(context, {}, METADATA_ONLY)) {
+      found.push({ name: metadata.name, uid: metadata.uid });
+    }
+    return found;
+  }
+
+  /** By listing, since Agones' stock role may not `get`. */
+  async findGameServer(context: KubernetesContext, name: string): Promise<GameServerResource | undefined> {
+    for await (const item of this.#list(context, { fieldSelector: `metadata.name=${name}` })) {
+      if (item.metadata.name === name) return item;
+    }
+    return undefined;
+  }
+
+  /** A JSON merge patch, in which `null` removes a key. A `metadata.uid` in it guards against a reused name. */
+  async patchGameServer(
+    context: KubernetesContext,
+    name: string,
+    patch: object,
+  ): Promise<GameServerResource> {
+    if (!/^[a-z0-9][a-z0-9.-]*$/.test(name)) throw new InitError(`"${name}" is no GameServer's name`);
+    const reply = await this.#call(context, `${this.#gameServers}/${name}`, "patch", {
+      method: "PATCH",
+      json: patch,
+      headers: { "content-type": "application/merge-patch+json" },
+      idempotent: true,
+    });
+    const patched = reply.json();
+    if (!isResource(patched)) throw new InitError(`${reply.label}: the reply is no GameServer`);
+    return patched;
+  }
+
+  /** The same as `podClusterId` gives in this cluster's Pods. */
+  async clusterId(context: KubernetesContext): Promise<string> {
+    const { source, ca } = this.#access;
+    // A kubeconfig's CA can be a gateway's, or part of the bundle. Pods mount this ConfigMap.
+    const published = source === "kubeconfig" ? await this.#publishedCa(context) : undefined;
+    if (published) return clusterIdOf(published, "the ConfigMap kube-root-ca.crt");
+    if (ca) return clusterIdOf(ca, `the CA of the ${source}`);
+    throw configError(
+      `cannot tell which cluster ${this.server} is: the ${source} has no CA; add one, or allow "get" on the ConfigMap kube-root-ca.crt in ${this.namespace}`,
+    );
+  }
+
+  async #publishedCa(context: KubernetesContext): Promise<string | undefined> {
+    try {
+      const path = `/api/v1/namespaces/${this.namespace}/configmaps/kube-root-ca.crt`;
+      const map = (await this.#call(context, path, "get")).json();
+      return isMapping(map) && isMapping(map.data) ? String(map.data["ca.crt"] ?? "") : undefined;
+    } catch (error) {
+      if (error instanceof HttpError && (error.status === 403 || error.status === 404)) return undefined;
+      throw error;
+    }
+  }
+
+  /** No resourceVersion is sent: with one, a cache may answer that has not seen the newest GameServer. */
+  async *#list(
+    context: KubernetesContext,
+    filter: Record<string, string>,
+    accept = "application/json",
+  ): AsyncGenerator<GameServerResource> {
+    const cursors = new Set<string>();
+    let cursor = "";
+    do {
+      cursors.add(cursor);
+      const query = new URLSearchParams({
+        ...filter,
+        limit: `${PAGE_SIZE}`,
+        ...(cursor && { continue: cursor }),
+      });
+      const reply = await this.#call(context, `${this.#gameServers}?${query}`, "list", {
+        headers: { accept },
+      });
+      const page = reply.json();
+      const { kind, items, metadata } = isMapping(page) ? page : ({} as Record<string, unknown>);
+      // An empty list of metadata has `items: null`.
+      const members = items === null ? [] : items;
+      const isList = LIST_KINDS.includes(String(kind)) && isMapping(metadata);
+      cursor = isList ? String(metadata.continue ?? "") : "";
+      if (
+        !isList ||
+        !Array.isArray(members) ||
+        !members.every(isResource) ||
+        (cursor && cursors.has(cursor))
+      ) {
+        throw new InitError(`${reply.label}: the reply is no complete list of GameServers`);
+      }
+      yield* members;
+    } while (cursor);
+  }
+
+  async #call(
+    context: KubernetesContext,
+    path: string,
+    verb: string,
+    options: Partial<BoundedRequest> = {},
+  ): Promise<Reply> {
+    const { token, tls } = await this.#access.credentials(context);
+    if (token) context.markSecret(token);
+    const reply = await request(context, {
+      ...options,
+      url: this.server + path,
+      headers: {
+        accept: "application/json",
+        ...options.headers,
+        ...(token && { authorization: `Bearer ${token}` }),
+      },
+      tls,
+      proxy: this.#access.proxy,
+      maxBytes: MAX_REPLY_BYTES,
+      followRedirects: false,
+    });
+    if (reply.ok) return reply;
+    if (reply.status === 410)
+      throw new InitError(`${reply.label}: the list expired part way`, { retryable: true });
+    const advice: Record<number, string | undefined> = {
+      401: `the credentials of the ${this.#access.source} were refused`,
+      403: `grant "${verb}" on gameservers.agones.dev in the namespace ${this.namespace}`,
+      404: verb === "list" ? "check that Agones is installed in this cluster" : undefined,
+    };
+    throw statusError(reply, [reasonOf(reply), advice[reply.status]].filter(Boolean).join("; "));
+  }
+}
+
+function isResource(item: unknown): item is GameServerResource {
+  const metadata = isMapping(item) ? item.metadata : undefined;
+  return (
+    isMapping(metadata) && [metadata.name, metadata.uid].every((value) => value && typeof value === "string")
+  );
+}
+
+function reasonOf({ text }: Reply): string | undefined {
+  try {
+    return JSON.parse(text).message.slice(0, 500);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,110 @@
+import { dirname, resolve } from "node:path";
+import { isMapping } from "../../config/fields.ts";
+import { configError, messageOf } from "../../support/errors.ts";
+import { suggest } from "../../support/suggest.ts";
+import { MIB, readTextFile } from "../../support/text-file.ts";
+import { parseYamlDocuments } from "../../support/yaml-documents.ts";
+import type { ClusterAccess } from "./access.ts";
+import { execCredentials } from "./exec-plugin.ts";
+
+const MAX_BYTES = 16 * MIB;
+const UNSUPPORTED = ["auth-provider", "username", "password", "as", "as-uid", "as-groups", "as-user-extra"];
+
+type Fields = Record<string, unknown>;
+
+/** A cluster, user or context, with the file that its relative paths start at. */
+interface Entry {
+  path: string;
+  fields: Fields;
+}
+
+/** As in kubectl, the first of `paths` that defines a name wins. */
+export function kubeconfigAccess(paths: readonly string[], contextName: string | undefined): ClusterAccess {
+  const files = paths.map((path) => ({ path, fields: readKubeconfig(path) }));
+  const name = contextName ?? files.map((file) => text(file, "current-context")).find(Boolean);
+  if (!name) throw configError(`${paths.join(", ")}: no current-context is set; choose one with --context`);
+  const context = find(files, "context", name);
+  const cluster = find(files, "cluster", text(context, "cluster") ?? "");
+  const userName = text(context, "user");
+  const user = userName ? find(files, "user", userName) : { path: context.path, fields: {} };
+
+  const server = text(cluster, "server")?.replace(/\/+$/, "") ?? "";
+  if (!/^https?:\/\//.test(server) || !URL.canParse(server)) {
+    throw configError(
+      `${cluster.path}: the cluster of context "${name}" needs a server, such as https://HOST:6443`,
+    );
+  }
+  const unsupported = UNSUPPORTED.find((key) => user.fields[key]);
+  if (unsupported) {
+    throw configError(
+      `${user.path}: user "${userName}" has "${unsupported}", which is not supported; use a token, a tokenFile, a client certificate or an exec plugin`,
+    );
+  }
+  const tls = {
+    ca: pem(cluster, "certificate-authority"),
+    cert: pem(user, "client-certificate"),
+    key: pem(user, "client-key"),
+    servername: text(cluster, "tls-server-name"),
+    rejectUnauthorized: cluster.fields["insecure-skip-tls-verify"] !== true,
+  };
+  if (!tls.cert !== !tls.key) {
+    throw configError(`${user.path}: user "${userName}" needs both client-certificate and client-key`);
+  }
+  const token = (): string | undefined => file(user, "tokenFile")?.trim() ?? text(user, "token");
+  const { exec } = user.fields;
+  return {
+    source: "kubeconfig",
+    server,
+    namespace: text(context, "namespace") ?? "default",
+    ca: tls.ca,
+    proxy: text(cluster, "proxy-url"),
+    credentials:
+      isMapping(exec) && !token() && !tls.cert
+        ? execCredentials(exec, { path: user.path, server, tls })
+        : () => ({ token: token(), tls }),
+  };
+}
+
+function readKubeconfig(path: string): Fields {
+  const [document] = parseYamlDocuments(readTextFile(path, MAX_BYTES), path).documents;
+  let data: unknown;
+  try {
+    data = document?.toJS() ?? {};
+  } catch (error) {
+    throw configError(`${path}: invalid YAML: ${messageOf(error)}`);
+  }
+  if (!isMapping(data)) throw configError(`${path} is no kubeconfig; expected clusters, users and contexts`);
+  return data;
+}
+
+function find(files: Entry[], kind: "cluster" | "user" | "context", name: string): Entry {
+  const entries = files.flatMap(({ path, fields }) =>
+    [fields[`${kind}s`]]
+      .flat()
+      .filter(isMapping)
+      .map((item) => ({ name: String(item.name), path, fields: isMapping(item[kind]) ? item[kind] : {} })),
+  );
+  const entry = entries.find((candidate) => candidate.name === name);
+  if (entry) return entry;
+  const names = entries.map((candidate) => candidate.name);
+  const advice = names.length > 0 ? suggest(name, names) : `it has no ${kind}s`;
+  throw configError(`${files.map(({ path }) => path).join(", ")}: no ${kind} is named "${name}"; ${advice}`);
+}
+
+function text({ fields }: Entry, key: string): string | undefined {
+  return String(fields[key] ?? "").trim() || undefined;
+}
+
+function file(entry: Entry, key: string): string | undefined {
+  const path = text(entry, key);
+  return path && readTextFile(resolve(dirname(entry.path), path), MAX_BYTES);
+}
+
+function pem(entry: Entry, key: string): string | undefined {
+  const data = text(entry, `${key}-data`);
+  const content = data ? Buffer.from(data, "base64").toString() : file(entry, key);
+  if (content === undefined || content.includes("-----BEGIN ")) return content;
+  throw configError(
+    `${entry.path}: ${data ? `${key}-data is not PEM in base64` : `the ${key} file is not PEM`}`,
+  );
+}

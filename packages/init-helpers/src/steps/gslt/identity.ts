@@ -1,0 +1,34 @@
+import { hostname } from "node:os";
+import type { GameServer } from "#sdk";
+import { readExportedEnv } from "../../output/state-file.ts";
+import { clusterHash, type Memo, NO_CLUSTER, ownerHash, scopeHash } from "./memo.ts";
+
+/** Agones' local mode gives every server one of these. */
+export function hasPlaceholderUid({ uid }: GameServer): boolean {
+  return uid === "" || uid === "1234";
+}
+
+export function memoOf(
+  { gameServer, output }: { gameServer: GameServer; output: string },
+  scope: string,
+  clusterId: string | undefined,
+): Memo {
+  const { name, namespace, uid } = gameServer;
+  const isLocal = hasPlaceholderUid(gameServer);
+  return {
+    scope: scopeHash(namespace, scope),
+    cluster: isLocal ? NO_CLUSTER : clusterHash(clusterId),
+    owner: ownerHash(isLocal ? JSON.stringify([hostname(), output, name]) : uid),
+  };
+}
+
+/** Tells whether `agones.env` holds a token. A damaged file holds none. */
+export function exportedTokens(output: string): (token: string) => boolean {
+  return (token) => {
+    try {
+      return token !== "" && [...readExportedEnv(output).values()].includes(token);
+    } catch {
+      return false;
+    }
+  };
+}

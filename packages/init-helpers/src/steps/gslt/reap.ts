@@ -1,0 +1,103 @@
+import { type Account, MAX_ACCOUNTS, type SteamAccounts } from "../../services/steam/accounts.ts";
+import { InitError, messageOf } from "../../support/errors.ts";
+import type { ReapContext } from "../definition.ts";
+import { clusterHash, NO_CLUSTER, ownerHash, parseMemo, scopeHash } from "./memo.ts";
+
+const DELETES_AT_ONCE = 4;
+const NEARLY_FULL = 0.9 * MAX_ACCOUNTS;
+
+type Standing = "live" | "dead" | "otherCluster" | "noCluster" | "foreign";
+
+/** Deletes the accounts of `scope` whose GameServer is gone. */
+export async function reapAccounts(steam: SteamAccounts, scope: string, context: ReapContext): Promise<void> {
+  const { report, log, dryRun, otherClusters } = context;
+  // In this order, every account listed was made by a GameServer that the second list has if it lives.
+  const { accounts, certain } = await steam.list(context);
+  const gameServers = await context.listGameServers();
+  if (!certain) log.warn("Steam's account list came back blank, which can be a failure");
+
+  const alive = new Set(gameServers.map(({ uid }) => ownerHash(uid)));
+  const here = { scope: scopeHash(context.namespace, scope), cluster: clusterHash(context.clusterId) };
+  const found: Record<Standing, Account[]> = {
+    live: [],
+    dead: [],
+    otherCluster: [],
+    noCluster: [],
+    foreign: [],
+  };
+  for (const account of accounts) found[standingOf(account, here, alive)].push(account);
+
+  const doomed = otherClusters ? [...found.dead, ...found.otherCluster] : found.dead;
+  const describe = (account: Account): string =>
+    `${account.steamId} (${account.memo}): ${found.dead.includes(account) ? "its GameServer is gone" : "its cluster is taken to be retired"}`;
+  if (dryRun) for (const account of doomed) report(`would delete ${describe(account)}`);
+  else await deleteAll(steam, doomed, context, (account) => report(`deleted ${describe(account)}`));
+
+  if (!otherClusters) for (const line of otherClusterLines(found.otherCluster, here.cluster)) report(line);
+  if (found.noCluster.length > 0) {
+    report(
+      `kept ${found.noCluster.length} made outside any cluster (-${NO_CLUSTER}- in the memo); delete those by hand`,
+    );
+  }
+  const used = accounts.length - (dryRun ? 0 : doomed.length);
+  report(
+    `${doomed.length} ${dryRun ? "to delete" : "deleted"}, ${found.live.length} in use, ${found.foreign.length} not of this scope and namespace`,
+  );
+  report(`quota: ${used} of ${MAX_ACCOUNTS} accounts used`);
+  if (used >= NEARLY_FULL)
+    log.warn(`${used} of ${MAX_ACCOUNTS} Steam accounts are used; at the limit no new server starts`);
+}
+
+function standingOf(
+  account: Account,
+  here: { scope: string; cluster: string },
+  alive: Set<string>,
+): Standing {
+  const memo = parseMemo(account.memo);
+  if (memo?.scope !== here.scope) return "foreign";
+  // Whatever cluster the memo names: ours had another id before its CA changed.
+  if (alive.has(memo.owner)) return "live";
+  if (memo.cluster === NO_CLUSTER) return "noCluster";
+  return memo.cluster === here.cluster ? "dead" : "otherCluster";
+}
+
+function otherClusterLines(accounts: Account[], here: string): string[] {
+  const counts = new Map<string | undefined, number>();
+  for (const { memo } of accounts) {
+    const cluster = parseMemo(memo)?.cluster;
+    counts.set(cluster, (counts.get(cluster) ?? 0) + 1);
+  }
+  return [...counts].map(
+    ([cluster, count]) =>
+      `kept ${count} of cluster ${cluster} (this is ${here}); --other-clusters deletes them, and is only for retired clusters`,
+  );
+}
+
+/** One account that cannot be deleted does not shield the rest, but a batch that fails whole ends the try. */
+async function deleteAll(
+  steam: SteamAccounts,
+  accounts: Account[],
+  context: ReapContext,
+  onDeleted: (account: Account) => void,
+): Promise<void> {
+  const failures: unknown[] = [];
+  let left = accounts.length;
+  for (let start = 0; start < accounts.length; start += DELETES_AT_ONCE) {
+    const leftBefore = left;
+    const deletions = accounts.slice(start, start + DELETES_AT_ONCE).map(async (account) => {
+      await steam.delete(context, account.steamId);
+      left--;
+      onDeleted(account);
+    });
+    await Promise.all(deletions.map((deletion) => deletion.catch((error: unknown) => failures.push(error))));
+    context.signal.throwIfAborted();
+    if (left === leftBefore) break;
+  }
+  if (left === 0) return;
+  const last = failures.at(-1);
+  const { retryable, retryAfterMs } = last instanceof InitError ? last : new InitError("");
+  throw new InitError(`${left} of ${accounts.length} accounts are not deleted: ${messageOf(last)}`, {
+    retryable,
+    retryAfterMs,
+  });
+}

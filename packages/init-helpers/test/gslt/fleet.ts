@@ -1,0 +1,36 @@
+import { startKubernetesDouble } from "../../../../test/doubles/kubernetes.ts";
+import { startSteamDouble } from "../../../../test/doubles/steam.ts";
+import { closedAfterTest } from "../../../../test/support/clean-up.ts";
+import { gslt } from "../../src/index.ts";
+import { initHarness } from "../harness.ts";
+
+export const API_KEY = "0123456789ABCDEF0123456789ABCDEF";
+
+export const startCluster = async (options) => closedAfterTest(await startKubernetesDouble(options));
+
+/** Steam and a cluster. `pod()` adds a GameServer to it, and gives that Pod's harness. */
+export async function startFleet(clusterOptions) {
+  const steam = closedAfterTest(await startSteamDouble({ apiKey: API_KEY }));
+  const cluster = await startCluster(clusterOptions);
+  const options = { appId: 730, scope: "prod", apiKey: { env: "STEAM_API_KEY" }, apiUrl: steam.url };
+  const step = (more) => gslt({ ...options, ...more });
+  const files = { "init.json": JSON.stringify({ output: "out", steps: [{ uses: "gslt", ...options }] }) };
+  async function pod({ on = cluster, env, gameServer } = {}) {
+    const harness = await initHarness({
+      files,
+      gameServer,
+      env: { STEAM_API_KEY: API_KEY, ...on.env, ...env },
+    });
+    const { name, uid } = harness.sidecar.gameServer;
+    const resource = on.add({ name, uid });
+    return {
+      ...harness,
+      resource,
+      acquire: async (more) => (await harness.run([step(more)])).steps.gslt,
+      die: () => on.gameServers.splice(on.gameServers.indexOf(resource), 1),
+      said: () => harness.logs.map(({ message }) => message).join("\n"),
+    };
+  }
+  const ids = () => steam.accounts.map(({ steamid }) => steamid);
+  return { steam, cluster, step, files, pod, ids };
+}
