@@ -124,6 +124,9 @@ describe.each(TRANSPORTS)("over %s", (transport) => {
 
   test("health pings go out only while the check passes", async () => {
     const { sidecar, sdk } = await pair(transport);
+    // The first ping loads the transport, which on a busy machine can outlast a heartbeat's patience.
+    await sdk.health();
+    sidecar.calls.length = 0;
     const verdicts = [true, false, "throw", true];
     const errors = [];
     const heartbeat = sdk.startHealth({

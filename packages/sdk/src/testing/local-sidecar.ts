@@ -14,8 +14,8 @@ import { PendingWrites } from "./pending-writes.ts";
 import { Store } from "./store.ts";
 import type { LocalSidecar, LocalSidecarOptions } from "./types.ts";
 
-/** Time for a client in this process to see its connections close, as it would in a real outage. */
-const CLOSE_NOTICE_MS = 5;
+/** Event loop turns for a client in this process to see its connections close, as it would in a real outage. */
+const CLOSE_NOTICE_TURNS = 5;
 
 /** Starts a stand-in for the Agones sidecar, which behaves as the real one does in a cluster. */
 export async function startLocalSidecar(options: LocalSidecarOptions = {}): Promise<LocalSidecar> {
@@ -50,7 +50,7 @@ export async function startLocalSidecar(options: LocalSidecarOptions = {}): Prom
   const powerOff = async (): Promise<void> => {
     pending.discard();
     await Promise.all(listeners.map((listener) => listener.close()));
-    await sleep(CLOSE_NOTICE_MS);
+    for (let turn = 0; turn < CLOSE_NOTICE_TURNS; turn++) await sleep(1);
     pending.discard();
   };
   const powerOn = async (): Promise<void> => {
