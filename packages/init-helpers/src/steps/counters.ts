@@ -1,13 +1,73 @@
-import { section } from "../config/fields.ts";
-import { configError } from "../support/errors.ts";
-import { defineStep, type OptionsOf } from "./definition.ts";
+import * as v from "valibot";
+import type { GameServer } from "#sdk";
+import { choice, isMapping, mapOf, section, template } from "../config/fields.ts";
+import { Template } from "../config/values.ts";
+import { InitError } from "../support/errors.ts";
+import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
+import { checkAmount, matches, renderAmount, undeclared, writeAndConfirm } from "./shared/game-state.ts";
+
+const counter = choice(
+  { count: template, both: section({ count: v.optional(template), capacity: v.optional(template) }) },
+  (input) => (isMapping(input) ? "both" : "count"),
+);
+
+type Setting = v.InferOutput<typeof counter>;
+
+interface Target {
+  name: string;
+  count: bigint | undefined;
+  capacity: bigint | undefined;
+}
+
+const expand = (setting: Setting): Exclude<Setting, Template> =>
+  setting instanceof Template ? { count: setting } : setting;
 
 export const definition = defineStep({
-  options: section({}),
-  prepare() {
-    throw configError("this step is not written yet");
+  options: section({
+    /** By name: a count, or `{ count, capacity }`. Each is a number or a template. */
+    counters: mapOf(counter),
+  }),
+  prepare({ counters }, { plan }) {
+    for (const [name, setting] of counters) {
+      for (const [key, amount] of Object.entries(expand(setting))) {
+        checkAmount(amount);
+        if (amount) plan(`set the ${key} of the counter ${name} to ${amount.source}`);
+      }
+    }
   },
-  run() {},
+  async run({ counters }, context) {
+    const { sdk, signal } = context;
+    const targets: Target[] = [];
+    for (const [name, setting] of counters) targets.push(await resolveTarget(name, setting, context));
+
+    const set = async ({ name, count, capacity }: Target): Promise<void> => {
+      // Agones refuses a count above the capacity that it holds at that moment.
+      if (capacity !== undefined) await sdk.beta.setCounterCapacity(name, capacity, { signal });
+      if (count !== undefined) await sdk.beta.setCounterCount(name, count, { signal });
+    };
+    const isShown = ({ counters: shown }: GameServer): boolean =>
+      targets.every(
+        ({ name, count, capacity }) =>
+          matches(count, shown[name]?.count) && matches(capacity, shown[name]?.capacity),
+      );
+    const stored = await writeAndConfirm(context, () => Promise.all(targets.map(set)), isShown);
+    return { counters: Object.fromEntries(targets.map(({ name }) => [name, stored.counters[name]])) };
+  },
 });
 
 export type CountersOptions = OptionsOf<typeof definition>;
+
+async function resolveTarget(name: string, setting: Setting, context: RunContext): Promise<Target> {
+  const { gameServer } = context;
+  const count = await renderAmount(expand(setting).count, context);
+  const capacity = await renderAmount(expand(setting).capacity, context);
+  const declared = Object.hasOwn(gameServer.counters, name) ? gameServer.counters[name] : undefined;
+  if (!declared) throw undeclared("counters", name, capacity, gameServer);
+  const limit = capacity ?? BigInt(declared.capacity);
+  if (count !== undefined && count > limit) {
+    throw new InitError(
+      `the count ${count} of "${name}" is above its capacity of ${limit}; raise the capacity`,
+    );
+  }
+  return { name, count, capacity };
+}

@@ -1,13 +1,147 @@
-import { section } from "../config/fields.ts";
-import { configError } from "../support/errors.ts";
-import { defineStep, type OptionsOf } from "./definition.ts";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import {
+  choice,
+  envName,
+  inputPath,
+  isMapping,
+  listOf,
+  mapOf,
+  nonEmptyText,
+  secret,
+  section,
+  template,
+} from "../config/fields.ts";
+import { Secret, type Template } from "../config/values.ts";
+import { makeFolder, temporaryPathFor } from "../output/files.ts";
+import { ChildError, runChild } from "../support/child-process.ts";
+import { InitError, messageOf } from "../support/errors.ts";
+import { MIB, readTextFile } from "../support/text-file.ts";
+import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
+
+/** EX_TEMPFAIL in sysexits.h. */
+const TRY_AGAIN_STATUS = 75;
+
+const argumentList = v.pipe(
+  listOf(template),
+  v.check(
+    ([program]) => program?.isLiteral === true && program.source !== "",
+    "must start with the program's name, as plain text",
+  ),
+);
+
+const options = section({
+  /** The program and its arguments. Arguments are templates, and no shell sees them. */
+  command: argumentList,
+  /** Run like `command`, when this step or the run fails. */
+  undo: v.optional(argumentList),
+  /** More variables for the program: templates, or secret references. */
+  env: v.optional(
+    mapOf(
+      choice({ template, secret }, (input) => (isMapping(input) ? "secret" : "template")),
+      envName,
+    ),
+    {},
+  ),
+  /** Default: the config file's folder. */
+  cwd: v.optional(inputPath, "."),
+  /** Names among the values that the program hands back, to be treated as secrets. */
+  secretValues: v.optional(listOf(nonEmptyText), []),
+});
+
+type Options = v.InferOutput<typeof options>;
 
 export const definition = defineStep({
-  options: section({}),
-  prepare() {
-    throw configError("this step is not written yet");
+  options,
+  prepare({ command }, { plan }) {
+    plan(`run ${JSON.stringify(command.map(({ source }) => source))}`);
   },
-  run() {},
+  async run(options, context) {
+    const { output, signal } = context;
+    const execute = await executor(options, context);
+    const { undo } = options;
+    if (undo && context.attempt === 1) context.onUndo((undoSignal) => execute(undo, undoSignal));
+
+    // Inside the output folder, since the root file system may be read-only.
+    makeFolder(output);
+    const [resultFile, envFile] = [handOverFile(output), handOverFile(output)];
+    try {
+      await execute(options.command, signal, { AGONES_INIT_RESULT: resultFile, AGONES_INIT_EXPORT: envFile });
+      const result = readValues(resultFile, "AGONES_INIT_RESULT", options, context);
+      const exported = readValues(envFile, "AGONES_INIT_EXPORT", options, context);
+      for (const [name, value] of Object.entries(exported)) context.exportEnv(name, value as string);
+      return result;
+    } catch (cause) {
+      if (!(cause instanceof ChildError) || cause.exitStatus !== TRY_AGAIN_STATUS) throw cause;
+      throw new InitError(cause.message, { retryable: true, cause });
+    } finally {
+      for (const path of [resultFile, envFile]) rmSync(path, { force: true });
+    }
+  },
 });
 
 export type ExecOptions = OptionsOf<typeof definition>;
+
+type Execute = (command: Template[], signal: AbortSignal, moreEnv?: Record<string, string>) => Promise<void>;
+
+async function executor({ env: sources, cwd }: Options, context: RunContext): Promise<Execute> {
+  const own = new Map([["AGONES_INIT_OUTPUT", context.output]]);
+  for (const [name, source] of sources) {
+    own.set(name, source instanceof Secret ? context.secret(source) : await context.render(source));
+  }
+  return async (command, signal, moreEnv) =>
+    runChild(await Promise.all(command.map((word) => context.render(word))), {
+      env: { ...context.env, ...Object.fromEntries(own), ...moreEnv },
+      cwd: cwd.absolute,
+      signal,
+      onLine: (line, stream) => context.log.info(line, { stream }),
+    });
+}
+
+function handOverFile(output: string): string {
+  const path = temporaryPathFor(join(output, "exec"));
+  writeFileSync(path, "", { flag: "wx", mode: 0o600 });
+  return path;
+}
+
+/** A JSON object, or `NAME=value` lines. An error never quotes the file, which may hold secrets. */
+function readValues(
+  path: string,
+  variable: string,
+  { secretValues }: Options,
+  context: RunContext,
+): Record<string, unknown> {
+  let values: Record<string, unknown>;
+  try {
+    const text = readTextFile(path, MIB);
+    values = text.trimStart().startsWith("{") ? parseObject(text) : parseLines(text);
+  } catch (cause) {
+    throw new InitError(`$${variable}: ${messageOf(cause)}; write one JSON object or NAME=value lines there`);
+  }
+  for (const name of secretValues.filter((each) => Object.hasOwn(values, each))) {
+    const value = values[name];
+    if (typeof value !== "string")
+      throw new InitError(`$${variable}: "${name}" is a secret value, so it must be text`);
+    context.markSecret(value);
+  }
+  return values;
+}
+
+function parseObject(text: string): Record<string, unknown> {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new Error("it starts with { but is not JSON");
+  }
+}
+
+function parseLines(text: string): Record<string, string> {
+  const entries = text.split("\n").flatMap((line, index) => {
+    if (line.trim() === "") return [];
+    const [, name, value] = /^([A-Za-z_][\w-]*)=(.*)$/s.exec(line) ?? [];
+    if (name === undefined) throw new Error(`line ${index + 1} is not NAME=value`);
+    return [[name, value]];
+  });
+  return Object.fromEntries(entries);
+}

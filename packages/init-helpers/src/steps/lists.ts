@@ -1,13 +1,114 @@
-import { section } from "../config/fields.ts";
-import { configError } from "../support/errors.ts";
-import { defineStep, type OptionsOf } from "./definition.ts";
+import * as v from "valibot";
+import type { GameServer } from "#sdk";
+import { choice, listOf, mapOf, section, template } from "../config/fields.ts";
+import type { Template } from "../config/values.ts";
+import { InitError, messageOf } from "../support/errors.ts";
+import { isSidecarOutage } from "../support/retry.ts";
+import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
+import {
+  checkAmount,
+  manifestFix,
+  matches,
+  renderAmount,
+  undeclared,
+  writeAndConfirm,
+} from "./shared/game-state.ts";
+
+const list = choice(
+  {
+    values: listOf(template),
+    both: section({ values: v.optional(listOf(template)), capacity: v.optional(template) }),
+  },
+  (input) => (Array.isArray(input) ? "values" : "both"),
+);
+
+type Setting = v.InferOutput<typeof list>;
+
+interface Target {
+  name: string;
+  values: Set<string> | undefined;
+  /** Undefined when it stays as it is. */
+  capacity: bigint | undefined;
+}
+
+const expand = (setting: Setting): Exclude<Setting, Template[]> =>
+  Array.isArray(setting) ? { values: setting } : setting;
 
 export const definition = defineStep({
-  options: section({}),
-  prepare() {
-    throw configError("this step is not written yet");
+  options: section({
+    /** By name: the values, or `{ values, capacity }`. Each value is a template. */
+    lists: mapOf(list),
+  }),
+  prepare({ lists }, { plan }) {
+    for (const [name, setting] of lists) {
+      const { values, capacity } = expand(setting);
+      checkAmount(capacity);
+      if (capacity) plan(`set the capacity of the list ${name} to ${capacity.source}`);
+      if (values) plan(`set the list ${name} to ${JSON.stringify(values.map(({ source }) => source))}`);
+    }
   },
-  run() {},
+  async run({ lists }, context) {
+    const targets: Target[] = [];
+    for (const [name, setting] of lists) targets.push(await resolveTarget(name, setting, context));
+    const applyToAll = (
+      write: (target: Target, context: RunContext) => Promise<void>,
+      isShown: (target: Target, shown: GameServer["lists"][string] | undefined) => boolean,
+    ): Promise<GameServer> =>
+      writeAndConfirm(
+        context,
+        () => Promise.all(targets.map((target) => write(target, context))),
+        (gameServer) => targets.every((target) => isShown(target, gameServer.lists[target.name])),
+      );
+
+    // Capacities are stored first: while one is pending, the sidecar hides the values that it would cut off.
+    await applyToAll(setCapacity, ({ capacity }, shown) => matches(capacity, shown?.capacity));
+    const stored = await applyToAll(
+      setValues,
+      ({ values }, shown) =>
+        !values || (shown?.values.length === values.size && shown.values.every((value) => values.has(value))),
+    );
+    return { lists: Object.fromEntries(targets.map(({ name }) => [name, stored.lists[name]])) };
+  },
 });
 
 export type ListsOptions = OptionsOf<typeof definition>;
+
+async function resolveTarget(name: string, setting: Setting, context: RunContext): Promise<Target> {
+  const { gameServer, render } = context;
+  const sources = expand(setting);
+  const capacity = await renderAmount(sources.capacity, context);
+  const rendered = sources.values?.map((value) => render(value, { refuseSecrets: true }));
+  const values = rendered && new Set(await Promise.all(rendered));
+  const declared = Object.hasOwn(gameServer.lists, name) ? gameServer.lists[name] : undefined;
+  if (!declared) throw undeclared("lists", name, capacity, gameServer);
+  const limit = capacity ?? BigInt(declared.capacity);
+  if (values && values.size > limit) {
+    const fix =
+      capacity === undefined ? manifestFix("lists", name, values.size) : "Raise the step's capacity.";
+    throw new InitError(
+      `${values.size} values do not fit the list "${name}", whose capacity is ${limit}. ${fix}`,
+    );
+  }
+  return { name, values, capacity: matches(capacity, declared.capacity) ? undefined : capacity };
+}
+
+async function setCapacity({ name, capacity }: Target, { sdk, signal }: RunContext): Promise<void> {
+  if (capacity === undefined) return;
+  try {
+    await sdk.beta.setListCapacity(name, capacity, { signal });
+  } catch (cause) {
+    if (signal.aborted || isSidecarOutage(cause)) throw cause;
+    const problem = `Agones refuses to change the capacity of the list "${name}" (${messageOf(cause)})`;
+    throw new InitError(`${problem}. ${manifestFix("lists", name, capacity)}`, { cause });
+  }
+}
+
+/** By add and remove, since replacing the values needs a call that the stock role cannot make. */
+async function setValues({ name, values }: Target, { sdk, signal }: RunContext): Promise<void> {
+  if (!values) return;
+  const present = new Set(await sdk.beta.getListValues(name, { signal }));
+  for (const value of present)
+    if (!values.has(value)) await sdk.beta.deleteListValue(name, value, { signal });
+  for (const value of values)
+    if (!present.has(value)) await sdk.beta.appendListValue(name, value, { signal });
+}

@@ -1,13 +1,99 @@
-import { section } from "../config/fields.ts";
-import { configError } from "../support/errors.ts";
-import { defineStep, type OptionsOf } from "./definition.ts";
+import { rmSync } from "node:fs";
+import { resolve } from "node:path";
+import * as v from "valibot";
+import {
+  duration,
+  envName,
+  integer,
+  listOf,
+  nonEmptyText,
+  secret,
+  section,
+  template,
+} from "../config/fields.ts";
+import { writeFilesAtomically } from "../output/files.ts";
+import { FORMAT_VERSION } from "../player-tokens/format.ts";
+import { InitError, messageOf } from "../support/errors.ts";
+import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
+
+const MAX_TOKENS = 1000;
+
+const batch = v.pipe(
+  section({
+    /** Makes this many, for the players `slot-1`, `slot-2` and so on. */
+    count: v.optional(integer(1, MAX_TOKENS)),
+    /** Makes one for each of these player ids, which are templates. */
+    players: v.optional(
+      v.pipe(listOf(template), v.maxLength(MAX_TOKENS, `holds over ${MAX_TOKENS} players`)),
+    ),
+    /** Counted from init, so allow for the time that the server waits to be allocated. Default: 24h. */
+    ttl: v.optional(duration, "24h"),
+    /** Relative to the output folder. Default: player-tokens.json. */
+    to: v.optional(nonEmptyText, "player-tokens.json"),
+  }),
+  v.check(
+    ({ count, players }) => (count === undefined) !== (players === undefined),
+    'needs either "count" or "players"',
+  ),
+);
 
 export const definition = defineStep({
-  options: section({}),
-  prepare() {
-    throw configError("this step is not written yet");
+  options: section({
+    /** Shared with the matchmaker, and never with the game. At least 32 characters. */
+    masterKey: secret,
+    /** The variable for this server's secret. Default: PLAYER_TOKEN_SECRET. */
+    exportAs: v.optional(envName, "PLAYER_TOKEN_SECRET"),
+    /** Also writes a batch of join tokens. */
+    tokens: v.optional(batch),
+  }),
+  async prepare({ masterKey, exportAs, tokens }, context) {
+    const { deriveSecret } = await import("../player-tokens/derive-secret.ts");
+    const key = context.secret(masterKey);
+    try {
+      deriveSecret(key, "any");
+    } catch (error) {
+      throw masterKey.origin.error(messageOf(error));
+    }
+    context.plan(`export this server's secret as ${exportAs}`);
+    if (tokens) context.plan(`write ${tokens.count ?? tokens.players?.length} join tokens to ${tokens.to}`);
+    return { key, deriveSecret };
   },
-  run() {},
+  async run({ exportAs, tokens }, context, { key, deriveSecret }) {
+    const { uid } = context.gameServer;
+    if (uid === "") {
+      throw new InitError(
+        "the GameServer has no UID to bind tokens to; in Agones' local mode, give its file a metadata.uid",
+      );
+    }
+    const secret = deriveSecret(key, uid);
+    context.exportEnv(exportAs, secret, { secret: true });
+    context.exportEnv("GAMESERVER_UID", uid);
+    return { secret, ...(tokens && (await writeBatch(tokens, key, context))) };
+  },
 });
 
 export type PlayerTokensOptions = OptionsOf<typeof definition>;
+
+async function writeBatch(
+  { count = 0, players, ttl, to }: v.InferOutput<typeof batch>,
+  masterKey: string,
+  context: RunContext,
+): Promise<{ file: string; tokens: { playerId: string; token: string }[] }> {
+  const { issue } = await import("../player-tokens/issue.ts");
+  const gameServerUid = context.gameServer.uid;
+  const playerIds = players
+    ? await Promise.all(players.map((player) => context.render(player, { refuseSecrets: true })))
+    : Array.from({ length: count }, (_, index) => `slot-${index + 1}`);
+  const tokens = await Promise.all(
+    playerIds.map(async (playerId) => ({
+      playerId,
+      token: await issue({ masterKey, gameServerUid, playerId, ttlMs: ttl }),
+    })),
+  );
+  for (const { token } of tokens) context.markSecret(token);
+  const file = resolve(context.output, to);
+  const content = `${JSON.stringify({ version: FORMAT_VERSION, gameServerUid, tokens }, null, 2)}\n`;
+  writeFilesAtomically([{ path: file, content }]);
+  context.onUndo(() => rmSync(file, { force: true }));
+  return { file, tokens };
+}

@@ -1,13 +1,28 @@
-import { section } from "../config/fields.ts";
-import { configError } from "../support/errors.ts";
+import { existsSync, rmSync } from "node:fs";
+import { listOf, section } from "../config/fields.ts";
+import { loadTemplateFiles, renderFiles, templateFile } from "../template/files.ts";
 import { defineStep, type OptionsOf } from "./definition.ts";
 
 export const definition = defineStep({
-  options: section({}),
-  prepare() {
-    throw configError("this step is not written yet");
+  options: section({
+    /** Written together: none appears unless every template renders. */
+    files: listOf(templateFile),
+  }),
+  async prepare({ files }, context) {
+    const loaded = await loadTemplateFiles(files, context);
+    for (const { template, path } of loaded) context.plan(`render ${template.file} to ${path}`);
+    return loaded;
   },
-  run() {},
+  async run(_, context, files) {
+    const paths = files.map(({ path }) => path);
+    // A file that was there before may be the user's own, so undoing leaves it.
+    const created = paths.filter((path) => !existsSync(path));
+    await renderFiles(files, context);
+    context.onUndo(() => {
+      for (const path of created) rmSync(path, { force: true });
+    });
+    return { files: paths };
+  },
 });
 
 export type RenderStepOptions = OptionsOf<typeof definition>;

@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { existsSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { onAbort } from "./deadline.ts";
 import { codeOf, InitError, messageOf } from "./errors.ts";
@@ -36,6 +37,9 @@ export async function runChild(
   if ([program, ...args].some((word) => word.includes("\0"))) {
     throw new ChildError(`cannot run "${program}": an argument holds a NUL character`);
   }
+  // Node reports a missing folder as a missing program.
+  if (cwd !== undefined && !existsSync(cwd))
+    throw new ChildError(`cannot run "${program}": there is no folder ${cwd}`);
   const child = spawn(program, args, { env, cwd, detached: true, stdio: ["ignore", "pipe", "pipe"] });
   let lastLine = "";
   for (const name of ["stdout", "stderr"] as const) {

@@ -6,8 +6,9 @@ const MIN_FRAGMENT_LENGTH = 4;
 /** Knows the secrets of one command, and keeps them out of text. */
 export class Redactor {
   readonly #values = new Set<string>();
+  readonly #fragments = new Set<string>();
   /** Longest first, so that a secret which holds another is masked whole. */
-  #fragments: string[] = [];
+  #ordered: string[] = [];
 
   add(secret: string): void {
     if (secret === "" || this.#values.has(secret)) return;
@@ -23,7 +24,7 @@ export class Redactor {
       JSON.stringify(secret).slice(1, -1),
       bytes.toString("base64").replace(/=+$/, ""),
     ];
-    this.#fragments = [...new Set([...this.#fragments, ...spellings])].sort((a, b) => b.length - a.length);
+    for (const spelling of spellings) this.#fragments.add(spelling);
   }
 
   holdsSecret(text: string): boolean {
@@ -32,7 +33,10 @@ export class Redactor {
 
   text(text: string): string {
     if (this.#values.has(text)) return MASK;
-    return this.#fragments.reduce((rest, fragment) => rest.replaceAll(fragment, MASK), text);
+    if (this.#ordered.length !== this.#fragments.size) {
+      this.#ordered = [...this.#fragments].sort((a, b) => b.length - a.length);
+    }
+    return this.#ordered.reduce((rest, fragment) => rest.replaceAll(fragment, MASK), text);
   }
 
   /** A copy as JSON would hold it, with secrets masked in every string. Never throws on a cycle. */

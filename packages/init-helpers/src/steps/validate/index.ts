@@ -1,13 +1,98 @@
-import { section } from "../../config/fields.ts";
-import { configError } from "../../support/errors.ts";
+import { type Stats, statSync } from "node:fs";
+import type { GameServer } from "#sdk";
+import type { Origin } from "../../config/origin.ts";
+import { InitError, messageOf } from "../../support/errors.ts";
+import { MIB, readTextFile } from "../../support/text-file.ts";
 import { defineStep, type OptionsOf } from "../definition.ts";
+import { type Checks, options } from "./options.ts";
+import { Report } from "./report.ts";
+import { matchesPattern } from "./rule.ts";
+
+const MAX_SEARCHED_BYTES = 16 * MIB;
 
 export const definition = defineStep({
-  options: section({}),
-  prepare() {
-    throw configError("this step is not written yet");
+  options,
+  prepare({ health, ...named }, { plan }, origin) {
+    for (const [kind, checks] of Object.entries(named)) {
+      if (checks.size > 0) plan(`check ${kind}: ${[...checks.keys()].join(", ")}`);
+    }
+    if (health) plan("check the health settings");
+    return origin;
   },
-  run() {},
+  run(checks, { gameServer, ports, env, containerEnv }, origin) {
+    const report = new Report();
+    // Hidden variables can be checked too: their values are masked in the report.
+    const variables = Object.entries({ ...containerEnv, ...env }).filter((entry): entry is [string, string] =>
+      Boolean(entry[1]),
+    );
+    report.entries("label", checks.labels, gameServer.labels, report.value);
+    report.entries("annotation", checks.annotations, gameServer.annotations, report.value);
+    report.entries("port", checks.ports, ports, report.value);
+    report.entries("variable", checks.env, Object.fromEntries(variables), report.value);
+    checkGameState(checks, gameServer, report);
+    checkFiles(checks.files, origin, report);
+    if (checks.health) checkHealth(checks.health, gameServer.health, report);
+
+    const { failures, checked } = report;
+    if (failures.length === 0) return { checked };
+    throw new InitError(
+      [`${failures.length} ${failures.length === 1 ? "check" : "checks"} did not pass:`, ...failures].join(
+        "\n- ",
+      ),
+    );
+  },
 });
 
 export type ValidateOptions = OptionsOf<typeof definition>;
+
+function checkGameState(checks: Checks, { counters, lists }: GameServer, report: Report): void {
+  report.entries("counter", checks.counters, counters, (subject, counter, check) => {
+    report.value(`${subject}, count`, counter.count, check.count);
+    report.value(`${subject}, capacity`, counter.capacity, check.capacity);
+  });
+  report.entries("list", checks.lists, lists, (subject, list, check) => {
+    report.value(`${subject}, length`, list.values.length, check.length);
+    report.value(`${subject}, capacity`, list.capacity, check.capacity);
+    for (const value of list.values) report.value(`${subject}, a value`, value, check.values);
+  });
+}
+
+function checkFiles(files: Checks["files"], origin: Origin, report: Report): void {
+  for (const [written, check] of files) {
+    const path = origin.resolve(written);
+    try {
+      const stats = statSync(path, { throwIfNoEntry: false });
+      const present: Record<string, Stats> = stats ? { [path]: stats } : {};
+      report.entries("file", new Map([[path, check]]), present, (subject, { size }, { pattern }) => {
+        report.value(`${subject}, size`, size, check.size);
+        if (pattern !== undefined && !matchesPattern(readTextFile(path, MAX_SEARCHED_BYTES), pattern, "m")) {
+          report.failures.push(`${subject}: expected a match for /${pattern}/, found none in ${size} bytes`);
+        }
+      });
+    } catch (error) {
+      report.failures.push(`file "${path}": ${messageOf(error)}`);
+    }
+  }
+}
+
+function checkHealth(
+  check: NonNullable<Checks["health"]>,
+  health: GameServer["health"],
+  report: Report,
+): void {
+  const { enabled, minInitialDelay = 0 } = check;
+  report.checked++;
+  if (health.disabled === enabled) {
+    const [expected, found] = enabled ? ["on", "off"] : ["off", "on"];
+    report.failures.push(
+      `health checking: expected ${expected}, found ${found}; set spec.health.disabled to ${!enabled}`,
+    );
+  }
+  const least = Math.ceil(minInitialDelay / 1000);
+  if (health.initialDelaySeconds < least) {
+    const found = `found ${health.initialDelaySeconds}`;
+    report.failures.push(
+      `spec.health.initialDelaySeconds: expected at least ${least}, ${found}; raise it in the GameServer`,
+    );
+  }
+}
