@@ -1,0 +1,24 @@
+import { isIP } from "node:net";
+
+export interface HostPort {
+  /** With no brackets. */
+  host: string;
+  port: number;
+  /** `HOST:PORT`, with an IPv6 address in brackets. */
+  address: string;
+}
+
+/** Each host gets one spelling, since proxies give back their own. */
+export function hostPort(written: string, port: number): HostPort {
+  const host = written.replace(/^\[(.*)\]$/, "$1").toLowerCase();
+  if (isIP(host) !== 6 || !URL.canParse(`http://[${host}]`))
+    return { host, port, address: `${host}:${port}` };
+  const { hostname } = new URL(`http://[${host}]`);
+  return { host: hostname.slice(1, -1), port, address: `${hostname}:${port}` };
+}
+
+/** Reads `HOST:PORT`, with or without a scheme. */
+export function parseHostPort(text: string): HostPort | undefined {
+  const [, host, port] = /^(?:\w+:\/\/)?(\[[^\]]+\]|[^\s:/]+):(\d{1,5})\/?$/.exec(text) ?? [];
+  return host && port ? hostPort(host, Number(port)) : undefined;
+}

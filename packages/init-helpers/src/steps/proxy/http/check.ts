@@ -1,0 +1,88 @@
+// What makes a config of templated requests unsafe or useless, found before anything is sent.
+import { Origin } from "../../../config/origin.ts";
+import { Template } from "../../../config/values.ts";
+import { checkTemplate } from "../../../template/render.ts";
+import type { HttpOptions } from "../options.ts";
+import { isUnder, namesIn, reads, templatesIn } from "./names.ts";
+import { type JsonTemplate, NUMBER_KEY, type RequestTemplate } from "./options.ts";
+
+/** Tags and `raw` print values without encoding them. */
+const UNENCODED = /\{%|\|\s*raw\b/;
+
+/** `release` and `reap` check too, since they can be given a config that `run` never saw. */
+export async function checkRequests(options: HttpOptions): Promise<void> {
+  const { key, headers, register, list, find, remove } = options;
+  const origin = new Origin(key.origin.source, key.origin.path.slice(0, -1));
+  for (const template of templatesIn(options)) await checkTemplate(template);
+  for (const [name, request] of Object.entries({ register, list, find, remove })) {
+    if (request) checkRequest(request, origin.at(name));
+  }
+
+  checkFixed([headers, list, find, remove], []);
+  checkFixed(key, ["gameServer.name"]);
+  if (!reads(key, "owner") && !reads(key, "gameServer")) {
+    throw key.origin.error("is the same for every server; put {{ owner }} or {{ gameServer.name }} in it");
+  }
+  if (
+    (list ?? find) &&
+    !reads(register, "key") &&
+    !reads(register, "owner") &&
+    !reads(register, "gameServer")
+  ) {
+    throw origin.at("register").error("does not send {{ key }}, so the entry could not be found again");
+  }
+  if (!remove) return;
+  if (!reads(remove, "key") && !reads(remove, "entry")) {
+    throw origin
+      .at("remove")
+      .error("names no entry, and could remove all; put {{ key }} or {{ entry.id }} in it");
+  }
+  for (const template of templatesIn(remove)) checkEncoded(template);
+}
+
+function checkRequest({ method, path, json, form }: RequestTemplate, origin: Origin): void {
+  if (!path.source.startsWith("/"))
+    throw path.origin.error("must start with /; the scheme and host go in apiUrl");
+  checkEncoded(path);
+  if (/[#\\\s]/.test(path.source.replace(/\{\{.*?\}\}/gs, ""))) {
+    throw path.origin.error("holds a space, # or \\; write it as %20, %23 or %5C");
+  }
+  if (json !== undefined && form) throw origin.at("form").error("a request has one body; keep json or form");
+  if (method === "GET" && (json !== undefined || form)) throw origin.error("a GET has no body; set method");
+  if (json instanceof Template) {
+    throw json.origin.error(
+      "is text; write the body as a YAML mapping or list, and its values are quoted for you",
+    );
+  }
+  if (json !== undefined) checkJson(json, origin.at("json"));
+}
+
+function checkJson(json: JsonTemplate, origin: Origin): void {
+  if (!(json instanceof Map || Array.isArray(json))) return;
+  for (const [key, value] of json.entries()) {
+    if (/\{[{%]/.test(String(key))) throw origin.at(key).error("a key is no template; only values are");
+    if (key === NUMBER_KEY && !(value instanceof Template && json instanceof Map && json.size === 1)) {
+      throw origin
+        .at(key)
+        .error(`takes a template and stands alone, as in { ${NUMBER_KEY}: "{{ origin.port }}" }`);
+    }
+    checkJson(value, origin.at(key));
+  }
+}
+
+function checkEncoded({ source, origin }: Template): void {
+  if (UNENCODED.test(source))
+    throw origin.error("takes {{ … }} only: a tag or `raw` would skip the checks on values");
+}
+
+/** `reap` has no GameServer, and `release` may have only a file that the game can change. */
+function checkFixed(options: unknown, allowed: string[]): void {
+  for (const template of templatesIn(options)) {
+    const usable = ["env", ...allowed, ...template.extraNames];
+    const name = namesIn(template).find((read) => !usable.some((root) => isUnder(read, root)));
+    if (name === undefined) continue;
+    throw template.origin.error(
+      `cannot use "${name}", which release and reap lack or cannot trust; it sees ${usable.join(", ")}`,
+    );
+  }
+}

@@ -1,0 +1,113 @@
+import * as v from "valibot";
+import {
+  choice,
+  type Field,
+  flag,
+  isMapping,
+  listOf,
+  mapOf,
+  nonEmptyText,
+  oneOf,
+  type Section,
+  secret,
+  section,
+  templateWith,
+  text,
+} from "../../../config/fields.ts";
+import { Template } from "../../../config/values.ts";
+
+export type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json };
+
+/** JSON in which each text is a template. */
+export type JsonTemplate = Template | number | boolean | null | JsonTemplate[] | Map<string, JsonTemplate>;
+
+/** As a mapping's only key, it makes a JSON number of its template. */
+export const NUMBER_KEY = "$number";
+
+const headerName: Field<string> = v.pipe(
+  v.string(),
+  v.regex(/^[\w!#$%&'*+.^`|~-]+$/, "is no header name; use letters, digits and -"),
+  v.check(
+    (name) => !/^(host|content-length|transfer-encoding|connection)$/i.test(name),
+    "this header is set for you; remove it",
+  ),
+);
+
+export const headers = mapOf(
+  choice(
+    {
+      template: templateWith([]),
+      secret,
+      prefixed: section({
+        /** Stands before the secret, such as `"Bearer "`. */
+        prefix: text,
+        secret,
+      }),
+    },
+    (input) => {
+      if (!isMapping(input)) return "template";
+      return "prefix" in input || "secret" in input ? "prefixed" : "secret";
+    },
+  ),
+  headerName,
+);
+
+function toJsonTemplate(value: unknown, extraNames: readonly string[]): JsonTemplate {
+  if (typeof value === "string") return new Template(value, { extraNames });
+  if (Array.isArray(value)) return value.map((item) => toJsonTemplate(item, extraNames));
+  if (!isMapping(value)) return (value ?? null) as JsonTemplate;
+  return new Map(Object.entries(value).map(([key, item]) => [key, toJsonTemplate(item, extraNames)]));
+}
+
+function requestKeys(defaultMethod: "GET" | "POST" | "DELETE", names: readonly string[]) {
+  const template = templateWith(names);
+  const json = v.pipe(
+    v.unknown(),
+    v.transform((value) => toJsonTemplate(value, names)),
+  ) as Field<Json, JsonTemplate>;
+  return {
+    method: v.optional(oneOf(["GET", "POST", "PUT", "PATCH", "DELETE"]), defaultMethod),
+    /** Starts with `/`, and may have a query. Substituted values are percent-encoded. */
+    path: template,
+    /** More headers, for this request. */
+    headers: v.optional(mapOf(template, headerName), {}),
+    /** A JSON body, written as YAML. Each text in it is a template; `{ $number: TEMPLATE }` gives a number. */
+    json: v.optional(json),
+    /** A form-encoded body. */
+    form: v.optional(mapOf(template)),
+  };
+}
+
+export const registration = section({
+  ...requestKeys("POST", ["key", "owner", "origin"]),
+  /** Whether a repeat replaces the entry instead of adding one. Default: true for PUT, else false. */
+  idempotent: v.optional(flag),
+});
+
+export const removal = section(requestKeys("DELETE", ["key", "entry"]));
+
+const fieldPair = v.pipe(
+  listOf(nonEmptyText),
+  v.check((fields) => fields.length === 2, "expected one field, or two as [host, port]"),
+);
+
+const listingKeys = {
+  /** The reply's field that holds the entries, such as `result`. Default: the whole reply. */
+  entries: v.optional(nonEmptyText),
+  /** An entry's field that holds its key, such as `dns.name`. Default: the entries are a mapping by key. */
+  keyField: v.optional(nonEmptyText),
+  /** An entry's field that holds the address and port, or two fields as `[host, port]`. */
+  originField: choice({ one: nonEmptyText, two: fieldPair }, (input) =>
+    Array.isArray(input) ? "two" : "one",
+  ),
+};
+
+export function listing(
+  names: readonly string[],
+): Section<ReturnType<typeof requestKeys> & typeof listingKeys> {
+  return section({ ...requestKeys("GET", ["page", ...names]), ...listingKeys });
+}
+
+export type Headers = v.InferOutput<typeof headers>;
+export type RequestTemplate = v.InferOutput<typeof removal>;
+export type Listing = v.InferOutput<ReturnType<typeof listing>>;

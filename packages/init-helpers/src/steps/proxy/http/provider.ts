@@ -1,0 +1,83 @@
+import type { Reply } from "../../../services/http/index.ts";
+import { InitError } from "../../../support/errors.ts";
+import type { HttpOptions } from "../options.ts";
+import { findMark, type Owner } from "../owner.ts";
+import type { Claim, Entry, Provider, ProviderContext } from "../provider.ts";
+import { checkRequests } from "./check.ts";
+import { readEntries } from "./entries.ts";
+import { reads } from "./names.ts";
+import type { Listing, RequestTemplate } from "./options.ts";
+import { acceptedBody, fixedRenderer, type Render, refusingEmpty, sendRequest } from "./requests.ts";
+
+const GAME_SERVER_NAME = /^[a-z0-9][a-z0-9.-]*$/;
+
+/** Any proxy with an HTTP API, through the config's own requests. */
+export async function templatedHttp(options: HttpOptions, context: ProviderContext): Promise<Provider> {
+  await checkRequests(options);
+  const { register, list, find, remove } = options;
+  const idempotent = register.idempotent ?? register.method === "PUT";
+  const marked = reads(options.key, "owner");
+  const fixed = (names: object): Render => fixedRenderer(options, context, names);
+  const send = (request: RequestTemplate, render: Render, repeatable = true): Promise<Reply> =>
+    sendRequest(options, context, request, render, repeatable);
+  const read = (listing: Listing, key?: string): Promise<Entry[]> =>
+    readEntries(listing, (page) => send(listing, fixed({ page, key })), { missingIsEmpty: listing === find });
+
+  async function claim(owner: Owner): Promise<Claim> {
+    const key = await renderKey(owner);
+    const lookUp = find ?? list;
+    const presumed = lookUp ? undefined : { key, marked: key };
+    return {
+      marked,
+      presumed,
+      async find() {
+        if (!lookUp) return presumed ? [presumed] : [];
+        // Keys are mostly DNS names, which proxies put in lower case.
+        return (await read(lookUp, key)).filter((entry) => entry.key.toLowerCase() === key.toLowerCase());
+      },
+      fits: (entry, { address }) => entry.origin === address,
+      async register(origin, { render }) {
+        const scope = { key, owner: owner.mark, origin };
+        const renderAll: Render = (template, escapeValue) => render(template, { scope, escape: escapeValue });
+        return acceptedBody(await send(register, renderAll, idempotent));
+      },
+    };
+  }
+
+  async function renderKey({ name, mark }: Owner): Promise<string> {
+    if (!GAME_SERVER_NAME.test(name)) throw new InitError(`${JSON.stringify(name)} is no GameServer's name`);
+    const key = await fixed({ owner: mark, gameServer: { name } })(options.key);
+    const whole = marked
+      ? key.toLowerCase().includes(mark) && findMark(key)
+      : key.toLowerCase().includes(name);
+    if (whole) return key;
+    throw options.key.origin.error(
+      marked
+        ? "must hold {{ owner }} whole, with no letter or digit next to it"
+        : "must hold {{ gameServer.name }} whole",
+    );
+  }
+
+  async function removeEntry(request: RequestTemplate, { key, data: entry }: Entry): Promise<void> {
+    if (entry === undefined && reads(request, "entry")) {
+      throw new InitError(
+        `${key} cannot be removed: remove uses entry, which is not known; add find or list`,
+      );
+    }
+    const reply = await send(request, refusingEmpty(fixed({ key, entry })));
+    if (reply.status !== 404 && reply.status !== 410) acceptedBody(reply);
+  }
+
+  const inventory = (): Provider["inventory"] => {
+    if (!list) return "the config has no list request";
+    return marked
+      ? { list: () => read(list) }
+      : "key does not hold {{ owner }}, so ours cannot be told apart";
+  };
+  return {
+    idempotent,
+    claim,
+    remove: remove && ((entry) => removeEntry(remove, entry)),
+    inventory: inventory(),
+  };
+}

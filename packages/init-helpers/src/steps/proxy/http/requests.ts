@@ -1,0 +1,120 @@
+// Turns a request's templates into a request, encoding each value for where it lands.
+import { isMapping } from "../../../config/fields.ts";
+import { Secret, secretVariables, Template } from "../../../config/values.ts";
+import { type BoundedRequest, type Reply, request, statusError } from "../../../services/http/index.ts";
+import { InitError } from "../../../support/errors.ts";
+import { Redactor } from "../../../support/redactor.ts";
+import { MIB } from "../../../support/text-file.ts";
+import { renderTemplate } from "../../../template/render.ts";
+import type { HttpOptions } from "../options.ts";
+import type { ProviderContext } from "../provider.ts";
+import { type JsonTemplate, NUMBER_KEY, type RequestTemplate } from "./options.ts";
+
+const MAX_DETAIL_LENGTH = 300;
+
+export type Render = (template: Template, escapeValue?: (value: string) => string) => Promise<string>;
+
+/** Renders with `names` and the container's own variables, which are the same in `run`, `release` and `reap`. */
+export function fixedRenderer(options: HttpOptions, context: ProviderContext, names: object): Render {
+  const { containerEnv, env: visible = containerEnv } = context;
+  const hidden = secretVariables(options);
+  const variables = Object.entries(containerEnv).filter(
+    ([name]) => Object.hasOwn(visible, name) && !hidden.includes(name),
+  );
+  const scope = { env: Object.fromEntries(variables), ...names };
+  return (template, escapeValue) => renderTemplate(template, scope, new Redactor(), { escape: escapeValue });
+}
+
+/** Refuses an empty value anywhere, since it could widen a removal to every entry. */
+export function refusingEmpty(render: Render): Render {
+  return (template, escapeValue = String) =>
+    render(template, (value) => {
+      if (value.trim() === "") throw new Error("a value is empty, so the request could remove every entry");
+      return escapeValue(value);
+    });
+}
+
+/** Resolves to the reply, whatever its status. */
+export async function sendRequest(
+  options: HttpOptions,
+  context: ProviderContext,
+  { method, path, headers, json, form }: RequestTemplate,
+  render: Render,
+  idempotent: boolean,
+): Promise<Reply> {
+  const sent = new Map([["accept", "application/json"]]);
+  const renderShared = fixedRenderer(options, context, {});
+  for (const [name, value] of options.headers) {
+    if (value instanceof Template) sent.set(name.toLowerCase(), await headerValue(value, renderShared));
+    else if (value instanceof Secret) sent.set(name.toLowerCase(), context.secret(value));
+    else sent.set(name.toLowerCase(), value.prefix + context.secret(value.secret));
+  }
+  for (const [name, value] of headers) sent.set(name.toLowerCase(), await headerValue(value, render));
+  const body: Pick<BoundedRequest, "json" | "form"> = {};
+  if (json !== undefined) body.json = await renderJson(json, render);
+  if (form) body.form = (await renderMapping(form, render)) as Record<string, string>;
+  return request(context, {
+    ...body,
+    url: options.apiUrl + (await render(path, encodeForUrl)),
+    method,
+    headers: Object.fromEntries(sent),
+    idempotent,
+    // A router may redirect a path that it finds odd to the collection.
+    followRedirects: false,
+    maxBytes: 64 * MIB,
+  });
+}
+
+/** The body as JSON, if it is that. Throws if the status, or `"success": false` in it, says that it failed. */
+export function acceptedBody(reply: Reply): unknown {
+  let body: unknown;
+  try {
+    body = reply.json();
+  } catch {
+    body = undefined;
+  }
+  const refused = isMapping(body) && body.success === false;
+  if (reply.ok && !refused) return body;
+  const advice = reply.status === 401 || reply.status === 403 ? "check the credentials in headers" : "";
+  const detail = [excerpt(reply.text), advice].filter(Boolean).join("; ");
+  throw reply.ok ? new InitError(`${reply.label}: the proxy refused: ${detail}`) : statusError(reply, detail);
+}
+
+/** Cut between words: part of an echoed secret would not be masked. */
+function excerpt(body: string): string {
+  const text = body.trim().replace(/\s+/g, " ");
+  if (text.length <= MAX_DETAIL_LENGTH) return text;
+  return `${text.slice(0, MAX_DETAIL_LENGTH).replace(/[^ "]*$/, "")}…`;
+}
+
+/** Some servers decode `%2F` before they route, so the parts between slashes count too. */
+function encodeForUrl(value: string): string {
+  if (/^[\s/\\]*$/.test(value) || value.split(/[/\\]/).some((part) => part === "." || part === "..")) {
+    throw new Error(`${JSON.stringify(value)} cannot stand in a URL: it would name another resource`);
+  }
+  return encodeURIComponent(value);
+}
+
+async function headerValue(template: Template, render: Render): Promise<string> {
+  const value = await render(template);
+  if (!/^[ \t]|[ \t]$|[^\t\P{Cc}]/u.test(value)) return value;
+  throw new InitError(
+    `${template.origin}: a header cannot hold a line break or a control character, or start or end with a space`,
+  );
+}
+
+async function renderJson(json: JsonTemplate, render: Render): Promise<unknown> {
+  if (json instanceof Template) return render(json);
+  if (Array.isArray(json)) return Promise.all(json.map((item) => renderJson(item, render)));
+  if (!(json instanceof Map)) return json;
+  const number = json.get(NUMBER_KEY);
+  if (!(number instanceof Template)) return renderMapping(json, render);
+  const digits = await render(number);
+  if (Number.isFinite(Number(digits)) && String(Number(digits)) === digits) return Number(digits);
+  throw new InitError(`${number.origin}: ${JSON.stringify(digits)} is no number that JSON would spell so`);
+}
+
+async function renderMapping(mapping: Map<string, JsonTemplate>, render: Render): Promise<object> {
+  const entries = [...mapping].map(async ([key, value]) => [key, await renderJson(value, render)]);
+  return Object.fromEntries(await Promise.all(entries));
+}

@@ -1,0 +1,101 @@
+import { InitError, messageOf } from "../../support/errors.ts";
+import { canPass } from "../../support/retry.ts";
+import type { ReapContext } from "../definition.ts";
+import type { Options } from "./options.ts";
+import { clusterHash, findMark, NO_CLUSTER, namespaceHash, serverHash } from "./owner.ts";
+import { type Entry, type Inventory, openProvider } from "./provider.ts";
+
+type Standing = "live" | "dead" | "otherCluster" | "noCluster" | "foreign";
+
+/** Removes the entries of this namespace and cluster whose GameServer is gone. */
+export async function reap(options: Options, context: ReapContext): Promise<void> {
+  const { report, dryRun, otherClusters } = context;
+  const { inventory, remove } = await openProvider(options, context);
+  if (typeof inventory === "string") return report(`nothing to reap: ${inventory}`);
+  if (!remove) return report("nothing to reap: the config has no remove request");
+
+  // In this order, every entry listed was made by a GameServer that the second list has if it lives.
+  const entries = await inventory.list();
+  const alive = new Set((await context.listGameServers()).map(({ uid }) => serverHash(uid)));
+  const found = sortEntries(entries, alive, context);
+
+  const doomed = new Map(found.dead.map((entry) => [entry, "its GameServer is gone"]));
+  if (otherClusters)
+    for (const entry of found.otherCluster) doomed.set(entry, "its cluster is taken to be retired");
+  if (dryRun) for (const [{ key }, reason] of doomed) report(`would remove ${key}: ${reason}`);
+  const removed = dryRun ? doomed.size : await removeDoomed(doomed, inventory, remove, context);
+
+  if (!otherClusters && found.otherCluster.length > 0) {
+    report(
+      `kept ${found.otherCluster.length} of other clusters; --other-clusters removes them, and is only for retired clusters`,
+    );
+  }
+  if (found.noCluster.length > 0) {
+    report(
+      `kept ${found.noCluster.length} made with no service account (${NO_CLUSTER} in the mark); remove those by hand`,
+    );
+  }
+  report(
+    `${removed} ${dryRun ? "to remove" : "removed"}, ${found.live.length} in use, ${found.foreign.length} not marked as this namespace's`,
+  );
+}
+
+function sortEntries(
+  entries: Entry[],
+  alive: Set<string>,
+  { namespace, clusterId }: ReapContext,
+): Record<Standing, Entry[]> {
+  const here = { namespace: namespaceHash(namespace), cluster: clusterHash(clusterId) };
+  const standingOf = ({ marked }: Entry): Standing => {
+    const mark = findMark(marked);
+    if (mark?.namespace !== here.namespace) return "foreign";
+    // Whatever cluster the mark names: ours had another id before its CA changed.
+    if (alive.has(mark.server)) return "live";
+    if (mark.cluster === NO_CLUSTER) return "noCluster";
+    return mark.cluster === here.cluster ? "dead" : "otherCluster";
+  };
+  const found: Record<Standing, Entry[]> = {
+    live: [],
+    dead: [],
+    otherCluster: [],
+    noCluster: [],
+    foreign: [],
+  };
+  for (const entry of entries) found[standingOf(entry)].push(entry);
+  return found;
+}
+
+/** One at a time, since Quilkin can lose a concurrent write. One that is refused does not shield the rest. */
+async function removeDoomed(
+  doomed: Map<Entry, string>,
+  { isUnchanged }: Inventory,
+  remove: (entry: Entry) => Promise<void>,
+  { report, signal }: ReapContext,
+): Promise<number> {
+  const failures: unknown[] = [];
+  let removed = 0;
+  for (const [entry, reason] of doomed) {
+    try {
+      if (isUnchanged && !(await isUnchanged(entry))) {
+        report(`left ${entry.key} alone: it has changed since it was listed`);
+        continue;
+      }
+      await remove(entry);
+      removed++;
+      report(`removed ${entry.key}: ${reason}`);
+    } catch (error) {
+      signal.throwIfAborted();
+      // A proxy that is throttling gets its pause, and one that is down is not asked for each entry.
+      const { status } = error as { status?: number };
+      if (canPass(error) && (status === undefined || status === 429)) throw error;
+      failures.push(error);
+    }
+  }
+  if (failures.length === 0) return removed;
+  throw new InitError(
+    `${failures.length} of ${doomed.size} entries are not removed: ${messageOf(failures[0])}`,
+    {
+      retryable: failures.some(canPass),
+    },
+  );
+}
