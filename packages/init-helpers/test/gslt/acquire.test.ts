@@ -86,6 +86,23 @@ test("deletes the duplicate when a lost create lands late", async () => {
   expect(steam.accounts).toMatchObject([{ login_token: token }]);
 });
 
+test("a rerun does not adopt the duplicate that a killed run was deleting", async () => {
+  const { steam, game } = await start();
+  const late = [];
+  steam.fault(
+    CREATE,
+    (serve) => late.push(serve) && "cut",
+    (serve) => late[0]() && serve(),
+  );
+  steam.fault(DELETE, (serve) => void late.push(serve));
+  const killed = game.start(["run", "--config", "init.json"]);
+  await until(() => late.length === 2);
+  killed.child.kill("SIGKILL");
+  const { token } = await game.acquire();
+  late[1]();
+  expect(steam.accounts).toMatchObject([{ login_token: token }]);
+});
+
 test("of duplicates, a rerun keeps the one that the game was given", async () => {
   const { steam, game, ids } = await start();
   const first = await game.acquire();

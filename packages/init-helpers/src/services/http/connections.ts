@@ -52,15 +52,16 @@ async function openDispatcher({ origin, proxy, tls }: Route, signal: AbortSignal
   const connect = { ...socket, rejectUnauthorized: true, ...withoutUndefined(tls) };
   // The callers keep the deadlines.
   const limits = { headersTimeout: 0, bodyTimeout: 0 };
-  if (!proxy) {
-    const { default: Client } = await import("undici/lib/dispatcher/client.js");
-    return new Client(origin, { ...limits, connect });
-  }
+  const { default: Client } = await import("undici/lib/dispatcher/client.js");
+  if (!proxy) return new Client(origin, { ...limits, connect });
+  const { default: tunnel } = await import("undici/lib/api/api-connect.js");
   const { default: ProxyAgent } = await import("undici/lib/dispatcher/proxy-agent.js");
-  // Most proxies refuse to tunnel plain HTTP.
   return new ProxyAgent({
     ...limits,
     uri: proxy.href,
+    // Only the index gives clients this method, and loading it can replace the program's global dispatcher.
+    clientFactory: (url, options) => Object.assign(new Client(url, options), { connect: tunnel }),
+    // Most proxies refuse to tunnel plain HTTP.
     proxyTunnel: false,
     proxyTls: socket,
     requestTls: connect,

@@ -1,4 +1,5 @@
 import { codeOf, InitError, messageOf } from "../../support/errors.ts";
+import type { Route } from "./connections.ts";
 import type { ReplyHead } from "./types.ts";
 
 /** What an error needs to know of its request. */
@@ -70,7 +71,12 @@ export function retryAfterMs(header: string | undefined): number | undefined {
 }
 
 /** Translates a socket's or undici's error. The cause is dropped, since it can hold the request's bytes. */
-export function networkError(subject: Subject, cause: unknown, sent: boolean, proxy?: URL): HttpError {
+export function networkError(
+  subject: Subject,
+  cause: unknown,
+  sent: boolean,
+  { proxy, tls }: Route,
+): HttpError {
   const code = codeOf(cause) ?? "";
   const message = messageOf(cause).trim();
   const fail = (problem: string, transient: boolean): HttpError =>
@@ -81,10 +87,8 @@ export function networkError(subject: Subject, cause: unknown, sent: boolean, pr
   const refusal = proxy && /^Proxy .*\((\d{3})\)/.exec(message)?.[1];
   if (refusal) return fail(`the proxy answered HTTP ${refusal}`, refusal.startsWith("5"));
   if (UNTRUSTED.test(code)) {
-    return fail(
-      `the certificate is not trusted (${message}); see NODE_EXTRA_CA_CERTS for a private CA`,
-      false,
-    );
+    const fix = tls?.ca ? "check the CA given for this server" : "name a private CA in NODE_EXTRA_CA_CERTS";
+    return fail(`the certificate is not trusted (${message}); ${fix}`, false);
   }
   return fail(EXPLANATIONS[code] ?? message, !LASTING_CODES.test(code));
 }

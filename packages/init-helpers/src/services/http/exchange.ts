@@ -94,7 +94,7 @@ export function exchange(connection: Connection, outgoing: Outgoing, limits: Lim
           body.push(null);
         },
         onResponseError: (_, cause) =>
-          fail(networkError(outgoing, cause, controller !== undefined, connection.route.proxy)),
+          fail(networkError(outgoing, cause, controller !== undefined, connection.route)),
       },
     );
   });

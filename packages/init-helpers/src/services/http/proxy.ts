@@ -17,8 +17,8 @@ export function proxyFor(url: URL, env: Environment): URL | undefined {
 /** The error does not repeat the value, which may hold a password. */
 export function parseProxy(value: string, subject: string): URL {
   const text = value.includes("://") ? value : `http://${value}`;
-  if (/^(https?|socks5):/i.test(text) && URL.canParse(text)) return new URL(text);
-  throw configError(`${subject} is no proxy URL; write it as http://HOST:PORT`);
+  if (/^https?:/i.test(text) && URL.canParse(text)) return new URL(text);
+  throw configError(`${subject} is no HTTP proxy's URL; write it as http://HOST:PORT`);
 }
 
 function variable(env: Environment, upperCase: string): { name: string; value: string } | undefined {

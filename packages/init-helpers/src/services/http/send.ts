@@ -42,8 +42,9 @@ export async function send(context: HttpContext, options: SendOptions): Promise<
         : options.proxy === false
           ? undefined
           : parseProxy(options.proxy, "the proxy");
-    const connection = await takeConnection({ origin: url.origin, proxy, tls }).catch((cause: unknown) =>
-      Promise.reject(networkError(outgoing, cause, false, proxy)),
+    const route = { origin: url.origin, proxy, tls };
+    const connection = await takeConnection(route).catch((cause: unknown) =>
+      Promise.reject(networkError(outgoing, cause, false, route)),
     );
     const limits = { signal, timeoutMs: endsAt - nowMs(), idleTimeoutMs: options.idleTimeoutMs };
     const reply = await exchange(connection, outgoing, limits);

@@ -10,7 +10,6 @@ const GAMES_BY_SERVER_APP = new Map([
   [740, { game: "Counter-Strike", appId: 730 }],
   [4020, { game: "Garry's Mod", appId: 4000 }],
   [232250, { game: "Team Fortress 2", appId: 440 }],
-  [232290, { game: "Day of Defeat: Source", appId: 300 }],
   [232330, { game: "Counter-Strike: Source", appId: 240 }],
   [581330, { game: "Insurgency: Sandstorm", appId: 581320 }],
   [1110390, { game: "Unturned", appId: 304930 }],

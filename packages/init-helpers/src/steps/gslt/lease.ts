@@ -35,7 +35,11 @@ export class Lease {
     }
     const account = await this.#create(context);
     context.log.info(`created Steam account ${account.steamId}`);
-    await this.#deleteDuplicates(context, account, this.#inDoubt);
+    if (!this.#inDoubt) return account;
+    const listed = await this.#list(context).catch((error: unknown) => warnOfDuplicate(context, error));
+    const [first = account] = listed?.ours ?? [];
+    if (first.steamId !== account.steamId) return this.#adopt(context, first);
+    await this.#deleteDuplicates(context, account);
     return account;
   }
 
@@ -46,9 +50,11 @@ export class Lease {
     return !this.#inDoubt;
   }
 
+  /** `ours` is in order of id. Every run keeps the first, so none adopts what a killed run's delete may yet hit. */
   async #list(context: LeaseContext): Promise<{ ours: Account[]; banned: boolean; total: number }> {
     const { accounts, banned, certain } = await this.#steam.list(context);
     const ours = accounts.filter(({ memo, appId }) => memo === this.#memo && appId === this.#appId);
+    ours.sort((a, b) => Number(BigInt(a.steamId) - BigInt(b.steamId)));
     for (const account of ours) this.#hold(context, account);
     this.#inDoubt ||= !certain;
     return { ours, banned, total: accounts.length };
@@ -63,7 +69,7 @@ export class Lease {
     context.log.info(
       `adopted Steam account ${account.steamId}${account.expired ? ", with a new token" : ""}`,
     );
-    await this.#deleteDuplicates(context, account, false);
+    await this.#deleteDuplicates(context, account);
     return { ...account, token, expired: false };
   }
 
@@ -91,18 +97,15 @@ export class Lease {
     }
   }
 
-  /** Best effort: a duplicate's token is given to nobody, and it is reaped with its GameServer. */
-  async #deleteDuplicates(context: LeaseContext, kept: Account, listFirst: boolean): Promise<void> {
+  async #deleteDuplicates(context: LeaseContext, kept: Account): Promise<void> {
     try {
-      if (listFirst) await this.#list(context);
       for (const steamId of this.#held) {
         if (steamId === kept.steamId) continue;
         await this.#delete(context, steamId);
         context.log.info(`deleted Steam account ${steamId}, a duplicate`);
       }
     } catch (error) {
-      context.signal.throwIfAborted();
-      context.log.warn(`a duplicate account may be left until this GameServer ends: ${messageOf(error)}`);
+      warnOfDuplicate(context, error);
     }
   }
 
@@ -115,4 +118,10 @@ export class Lease {
     await this.#steam.delete(context, steamId);
     this.#held.delete(steamId);
   }
+}
+
+/** No reason to fail: a duplicate's token is given to nobody, and it is reaped with its GameServer. */
+function warnOfDuplicate({ signal, log }: LeaseContext, error: unknown): undefined {
+  signal.throwIfAborted();
+  log.warn(`a duplicate account may be left until this GameServer ends: ${messageOf(error)}`);
 }

@@ -1,0 +1,113 @@
+import { eresult } from "../../../../test/doubles/steam.ts";
+import { agonesInit } from "../../../../test/support/commands.ts";
+import { temporaryFolder } from "../../../../test/support/folders.ts";
+import { API_KEY, startCluster, startFleet } from "./fleet.ts";
+
+/** Three servers over two pages, and a fourth that has died. */
+async function start() {
+  const fleet = await startFleet({ verbs: ["list"], pageSize: 2 });
+  const pods = await Promise.all([0, 1, 2, 3].map(() => fleet.pod()));
+  const leases = [];
+  for (const pod of pods) leases.push(await pod.acquire());
+  pods[0].die();
+  const cwd = temporaryFolder(fleet.files);
+  const reap = (flags = [], env = fleet.cluster.env) =>
+    agonesInit(["reap", "--config", "init.json", ...flags], { cwd, env: { STEAM_API_KEY: API_KEY, ...env } });
+  return { ...fleet, pods, dead: leases[0], reap };
+}
+
+test("deletes only its own scope's accounts of servers that are gone, and reports the quota", async () => {
+  const { steam, pods, dead, reap, ids } = await start();
+  pods[3].resource.metadata.deletionTimestamp = "2026-01-01T00:00:00Z";
+  await pods[0].acquire({ scope: "staging" });
+  for (const memo of [undefined, `${dead.memo}x`, dead.memo.replace("ag1", "ag2")]) steam.owner.add({ memo });
+  const before = ids();
+
+  const dry = await reap(["--dry-run"]);
+  expect(dry.stdout).toContain(`gslt: would delete ${dead.steamId} (${dead.memo}): its GameServer is gone`);
+  expect([dry.code, ids()]).toEqual([0, before]);
+
+  const { code, stdout, stderr } = await reap();
+  expect(stdout.split("\n").slice(1)).toEqual([
+    `gslt: deleted ${dead.steamId} (${dead.memo}): its GameServer is gone`,
+    "gslt: 1 deleted, 3 in use, 4 not of this scope and namespace",
+    "gslt: quota: 7 of 1000 accounts used",
+    "",
+  ]);
+  expect([code, stderr, ids()]).toEqual([0, "", before.slice(1)]);
+});
+
+test("spares a server that starts between its two lists", async () => {
+  const { steam, cluster, pod, reap } = await start();
+  const leases = [];
+  const startOne = async () => leases.push(await (await pod()).acquire());
+  steam.fault("GetAccountList", async (serve) => (await startOne()) && serve());
+  cluster.intercept = async () => {
+    cluster.intercept = undefined;
+    await startOne();
+  };
+  expect((await reap()).code).toBe(0);
+  expect(steam.accounts.slice(3).map(({ memo }) => memo)).toEqual(leases.map(({ memo }) => memo));
+  expect(leases).toHaveLength(2);
+});
+
+test("another cluster's accounts go only with --other-clusters, and those of no cluster never", async () => {
+  const { pod, dead, reap, ids } = await start();
+  const green = await (await pod({ on: await startCluster() })).acquire();
+  const local = await pod({ env: { KUBERNETES_SERVICE_HOST: "" } });
+  await local.acquire();
+  local.die();
+  const before = ids();
+  const { stdout } = await reap();
+  expect(stdout).toContain(`kept 1 of cluster ${green.memo.split("-")[2]}`);
+  expect(stdout).toContain("kept 1 made outside any cluster");
+  expect(ids()).toContain(green.steamId);
+  expect((await reap(["--other-clusters"])).messages).toMatch(/retired/);
+  expect(ids()).toEqual(before.filter((id) => id !== dead.steamId && id !== green.steamId));
+});
+
+test("a kubeconfig for the wrong cluster or namespace deletes nothing, and the right one works", async () => {
+  const { steam, cluster, reap } = await start();
+  const wrong = await reap(["--kubeconfig", (await startCluster()).kubeconfig]);
+  expect(wrong.stdout).toContain("kept 4 of cluster");
+  const elsewhere = await reap(["--namespace", "other"], { KUBECONFIG: cluster.kubeconfig });
+  expect(elsewhere.messages).toContain('grant "list" on gameservers.agones.dev in the namespace other');
+  expect([elsewhere.code, steam.accounts.length]).toEqual([1, 4]);
+  expect((await reap(["--context", "double"], { KUBECONFIG: cluster.kubeconfig })).code).toBe(0);
+  expect(steam.accounts).toHaveLength(3);
+});
+
+test("deletes nothing when either list fails", async () => {
+  const { steam, cluster, reap } = await start();
+  steam.fault("GetAccountList", () => eresult(15));
+  expect((await reap()).code).toBe(1);
+  cluster.intercept = ({ query }) => (query.has("continue") ? { status: 403 } : undefined);
+  expect((await reap()).code).toBe(1);
+  expect(steam.accounts).toHaveLength(4);
+});
+
+test("starts again after an expired page or throttling", async () => {
+  const { steam, cluster, reap } = await start();
+  const faults = [{ status: 410 }];
+  cluster.intercept = ({ query }) => (query.has("continue") ? faults.shift() : undefined);
+  steam.fault("DeleteAccount", () => ({ status: 429 }));
+  expect([(await reap()).code, faults, steam.accounts.length]).toEqual([0, [], 3]);
+});
+
+test("an account that cannot be deleted fails the command, but not the others", async () => {
+  const { steam, dead, reap } = await start();
+  for (let count = 0; count < 9; count++) steam.owner.add({ memo: dead.memo });
+  steam.fault("DeleteAccount", () => eresult(15));
+  expect(await reap()).toMatchObject({
+    code: 1,
+    messages: expect.stringContaining("1 of 10 accounts are not"),
+  });
+  expect(steam.accounts).toHaveLength(4);
+});
+
+test("with no way into a cluster it exits 2 before calling Steam", async () => {
+  const { steam, reap } = await start();
+  const calls = steam.calls;
+  expect(await reap([], {})).toMatchObject({ code: 2, messages: expect.stringContaining("--kubeconfig") });
+  expect(steam.calls).toEqual(calls);
+});
