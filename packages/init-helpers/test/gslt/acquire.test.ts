@@ -14,6 +14,16 @@ async function start(podOptions) {
   return { ...fleet, game: await fleet.pod(podOptions) };
 }
 
+/** The first create is cut off, and takes effect just before the second. */
+function loseFirstCreate(steam) {
+  const lost = [];
+  steam.fault(
+    CREATE,
+    (serve) => lost.push(serve) && "cut",
+    (serve) => lost[0]() && serve(),
+  );
+}
+
 test("the memo's format is fixed", () => {
   const memo = { scope: scopeHash("games", "prod-eu"), cluster: clusterHash("id"), owner: ownerHash("uid") };
   expect(formatMemo(memo)).toBe("ag1-dhep25d-klgka9o-2uroh9oetj5t");
@@ -75,12 +85,7 @@ test.each([
 
 test("deletes the duplicate when a lost create lands late", async () => {
   const { steam, game } = await start();
-  const late = [];
-  steam.fault(
-    CREATE,
-    (serve) => late.push(serve) && "cut",
-    (serve) => late[0]() && serve(),
-  );
+  loseFirstCreate(steam);
   const { token } = await game.acquire();
   expect(steam.calls).toEqual([LIST, CREATE, LIST, CREATE, LIST, DELETE]);
   expect(steam.accounts).toMatchObject([{ login_token: token }]);
@@ -88,18 +93,14 @@ test("deletes the duplicate when a lost create lands late", async () => {
 
 test("a rerun does not adopt the duplicate that a killed run was deleting", async () => {
   const { steam, game } = await start();
+  loseFirstCreate(steam);
   const late = [];
-  steam.fault(
-    CREATE,
-    (serve) => late.push(serve) && "cut",
-    (serve) => late[0]() && serve(),
-  );
   steam.fault(DELETE, (serve) => void late.push(serve));
   const killed = game.start(["run", "--config", "init.json"]);
-  await until(() => late.length === 2);
+  await until(() => late.length > 0);
   killed.child.kill("SIGKILL");
   const { token } = await game.acquire();
-  late[1]();
+  late[0]();
   expect(steam.accounts).toMatchObject([{ login_token: token }]);
 });
 

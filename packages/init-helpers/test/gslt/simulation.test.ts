@@ -1,4 +1,4 @@
-import { simulate } from "./simulation.ts";
+import { FAULTS, simulate } from "./simulation.ts";
 
 const seed = Number(process.env.SIMULATION_SEED ?? 20260101);
 
@@ -7,9 +7,8 @@ test("2,000 lifetimes share no token, lose none, and leave only the foreign acco
   expect(violations).toEqual([]);
   expect(left).toEqual(foreign);
   expect(seen.lifetimes).toBe(2000);
-  const faults = ["killed", "throttled", "lost request", "lost reply", "late", "5xx"];
-  const responses = ["adopted", "duplicate", "undone", "deleted", "reaped"];
-  expect([...faults, ...responses].filter((event) => !(seen[event] >= 10))).toEqual([]);
+  const events = [...FAULTS, "killed", "adopted", "duplicate", "undone", "deleted", "reaped"];
+  expect(events.filter((event) => !(seen[event] >= 10))).toEqual([]);
 });
 
 test("with the reaper's two lists swapped, live servers lose their tokens", async () => {

@@ -9,6 +9,7 @@ import { releaseAccounts } from "../../src/steps/gslt/release.ts";
 import { virtualTime } from "./virtual-time.ts";
 
 const [APP_ID, SCOPE, NAMESPACE] = [730, "prod", "games"];
+export const FAULTS = ["throttled", "lost request", "lost reply", "late", "5xx"];
 const WAVE = 25;
 const never = new Promise(() => {});
 
@@ -50,7 +51,8 @@ export async function simulate({ seed, lifetimes, swapLists = false }) {
   async function send(context, { url, method = "GET", form }) {
     const name = /(\w+)\/v1/.exec(url)[1];
     const subject = { label: name, method, idempotent: true };
-    const fault = faulty && chance(0.2) && pick(["throttled", "lost request", "lost reply", "late", "5xx"]);
+    // Creates fail most, since the hard cases start there.
+    const fault = faulty && chance(name === "CreateAccount" ? 0.5 : 0.2) && pick(FAULTS);
     if (fault) count(fault);
     const exchange = async () => {
       await within(10);
