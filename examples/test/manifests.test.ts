@@ -1,0 +1,31 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { checkManifests } from "../../packages/init-helpers/src/manifest.ts";
+import { repository } from "../../test/support/folders.ts";
+
+const examples = join(repository, "examples");
+
+/** Each folder's YAML and JSON files. A Helm chart's templates are not YAML until they are rendered. */
+function* folders(folder) {
+  const entries = readdirSync(folder, { withFileTypes: true });
+  const isChart = entries.some(({ name }) => name === "Chart.yaml");
+  const names = entries.filter((entry) => entry.isFile() && /\.(ya?ml|json)$/.test(entry.name));
+  const files = names.map(({ name }) => ({ name, text: readFileSync(join(folder, name), "utf8") }));
+  if (files.length > 0) yield [relative(examples, folder), files];
+  for (const { name } of entries.filter((entry) => entry.isDirectory())) {
+    if (name !== "node_modules" && !(isChart && name === "templates")) yield* folders(join(folder, name));
+  }
+}
+
+const all = [...folders(examples)];
+
+test.each(all)("the manifests of %s pass check, together and alone", (_, files) => {
+  expect(checkManifests(files).findings).toEqual([]);
+  for (const file of files) expect(checkManifests([file]).findings).toEqual([]);
+});
+
+test("check recognises the main example's init container", () => {
+  const { findings } = checkManifests(new Map(all).get("init-container"), { agonesVersion: "1.55" });
+  const stuck = findings.filter(({ rule }) => rule === "sidecar-order").map(({ kind }) => kind);
+  expect(stuck).toEqual(expect.arrayContaining(["Fleet", "GameServer"]));
+});

@@ -1,0 +1,54 @@
+import { configError } from "../../support/errors.ts";
+import { closest } from "../../support/suggest.ts";
+
+/** The newest release that the table below was checked against. */
+const NEWEST = "1.60";
+const GATE = "SidecarContainers";
+
+/** The minor version of 1.x that brought each change. */
+const SINCE = { gate: 49, sidecarFirst: 53, initPortVariables: 54, gateOnByDefault: 56 };
+
+/** What a release's controller does to a Pod. */
+export interface AgonesRelease {
+  version: string;
+  sidecar: "first container" | "last init container" | "first init container";
+  /** Whether init containers get the port variables. Ordinary containers always do. */
+  setsInitPorts: boolean;
+  /** What puts the sidecar first, as an instruction. */
+  upgrade: string;
+}
+
+export type FeatureGates = string | Readonly<Record<string, boolean>>;
+
+export function agonesRelease(version: string = NEWEST, gates: FeatureGates = {}): AgonesRelease {
+  const parts = /^v?(\d+)\.(\d+)(?:\.(?:\d+|x))?(?:[-+][\w.+-]+)?$/.exec(String(version).trim());
+  if (!parts) throw configError(`"${version}" is no Agones version; write one such as 1.54 or 1.54.0`);
+  const [major, minor] = [Number(parts[1]), Number(parts[2])];
+  const has = (since: number): boolean => major > 1 || (major === 1 && minor >= since);
+  const native = (sidecarGate(gates) ?? has(SINCE.gateOnByDefault)) && has(SINCE.gate);
+  const place = has(SINCE.sidecarFirst) ? "first init container" : "last init container";
+  return {
+    version: `${major}.${minor}`,
+    sidecar: native ? place : "first container",
+    setsInitPorts: has(SINCE.initPortVariables),
+    upgrade: has(SINCE.sidecarFirst)
+      ? `Turn on Agones' ${GATE} feature gate`
+      : `Upgrade to Agones 1.${SINCE.gateOnByDefault}, or to 1.${SINCE.sidecarFirst} with the ${GATE} feature gate`,
+  };
+}
+
+/** Other gates are allowed, so that the Helm chart's whole value can be passed. */
+function sidecarGate(gates: FeatureGates): boolean | undefined {
+  const settings =
+    typeof gates === "string"
+      ? gates.split(/[,&]/).filter((setting) => setting.trim() !== "")
+      : Object.entries(gates).map(([name, on]) => `${name}=${on}`);
+  let enabled: boolean | undefined;
+  for (const setting of settings) {
+    const [, name, value] = /^(\w+) *= *(true|false|t|f|1|0)$/i.exec(setting.trim()) ?? [];
+    if (!name || !value) throw configError(`feature gate "${setting}": write NAME=true or NAME=false`);
+    if (name === GATE) enabled ??= /^[t1]/i.test(value);
+    else if (closest(name, [GATE])) throw configError(`feature gate "${name}": did you mean "${GATE}"?`);
+  }
+  return enabled;
+}

@@ -1,0 +1,103 @@
+import { isScalar } from "yaml";
+import type { Field } from "../field.ts";
+import { guessEntrypoint } from "./entrypoint.ts";
+import type { InitConfig } from "./init-config.ts";
+import { type Program, programsIn, type Word } from "./programs.ts";
+import { absolutePath, type FindSource, keysAt, locate } from "./sources.ts";
+import { Variables } from "./variables.ts";
+
+/** A native sidecar is an init container with `restartPolicy: Always`. */
+export type Role = "init" | "native sidecar" | "ordinary";
+
+export interface Action extends Program {
+  trigger: "command" | keyof typeof HANDLERS;
+}
+
+export interface Container {
+  name: string;
+  role: Role;
+  /** Its place in the order of starting. */
+  position: number;
+  field: Field;
+  variables: Variables;
+  /** What its command, probes and hooks run. A network probe has its type as its name. */
+  actions: Action[];
+  /** The config at a path in this container, if a ConfigMap in the input holds it. */
+  configAt(path: string): InitConfig | undefined;
+}
+
+export interface Surroundings {
+  volumes: ReadonlyMap<string, Field>;
+  findSource: FindSource;
+  parseConfig(text: string): InitConfig | undefined;
+}
+
+const HANDLERS = {
+  startupProbe: ["startupProbe"],
+  readinessProbe: ["readinessProbe"],
+  livenessProbe: ["livenessProbe"],
+  postStart: ["lifecycle", "postStart"],
+  preStop: ["lifecycle", "preStop"],
+};
+export const NETWORK_PROBES = ["httpGet", "tcpSocket", "grpc"];
+/** Longer values are no paths or ports, and copying them into each use would cost too much. */
+const MAX_EXPANDED_LENGTH = 256;
+
+export function readContainer(field: Field, role: Role, position: number, around: Surroundings): Container {
+  const variables = new Variables(field, around.findSource);
+
+  function readFile(path: string): string | undefined {
+    const absolute = absolutePath(field, path);
+    const place = absolute === undefined ? undefined : locate(field, absolute);
+    const keys = place ? keysAt(around.volumes.get(place.volume), place.path) : [];
+    return keys.map((from) => around.findSource(from)?.get(from.key)).find((text) => text !== undefined);
+  }
+
+  function configAt(path: string): InitConfig | undefined {
+    const text = readFile(path);
+    return text === undefined ? undefined : around.parseConfig(text);
+  }
+
+  const words = (list: Field): Word[] => list.items.map((item) => toWord(item, variables));
+  const args = words(field.at("args"));
+  let command = words(field.at("command"));
+  if (command.length === 0) {
+    const texts = args.map(({ text }) => text);
+    const guess = guessEntrypoint(field, texts, (path) => configAt(path)?.isDistinctive === true);
+    command = guess.map((text) => ({ text, line: args[0]?.line ?? field.line }));
+  }
+
+  const main = programsIn([...command, ...args], readFile);
+  const actions = main.map((program): Action => ({ ...program, trigger: "command" }));
+  for (const [trigger, path] of Object.entries(HANDLERS) as [Action["trigger"], string[]][]) {
+    const handler = field.at(...path);
+    const programs = [
+      ...programsIn(words(handler.at("exec", "command")), readFile),
+      ...requestsOf(handler, field),
+    ];
+    for (const program of programs) actions.push({ ...program, trigger });
+  }
+  return { name: field.at("name").text ?? "", role, position, field, variables, actions, configAt };
+}
+
+/** Fills in `$(NAME)` as Kubernetes does, except for the SDK's variables, which the rules follow by name. */
+function toWord(item: Field, variables: Variables): Word {
+  const text = (item.text ?? "").replace(/\$\((?!AGONES_SDK_)(\w+)\)/g, (reference, name: string) => {
+    const value = variables.listed.get(name)?.value;
+    return value !== undefined && value.length <= MAX_EXPANDED_LENGTH ? value : reference;
+  });
+  const keepsLines = isScalar(item.node) && item.node.type === "BLOCK_LITERAL";
+  return { text, line: item.line + (keepsLines ? 1 : 0), keepsLines };
+}
+
+function requestsOf(handler: Field, container: Field): Program[] {
+  return NETWORK_PROBES.filter((name) => handler.at(name).present).map((name) => {
+    const [host = "localhost", port, path = ""] = ["host", "port", "path"].map(
+      (key) => handler.at(name, key).text,
+    );
+    const named = container.at("ports").items.find((each) => each.at("name").text === port);
+    const address = `${host}:${named?.at("containerPort").text ?? port}/${path.replace(/^\//, "")}`;
+    const { line } = handler.at(name);
+    return { name, words: [address], assignments: [], line, background: false, loopsUntil: undefined };
+  });
+}

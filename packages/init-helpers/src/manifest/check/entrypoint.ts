@@ -1,0 +1,49 @@
+import { posix } from "node:path";
+import type { Field } from "../field.ts";
+import { WAIT } from "./programs.ts";
+
+/** Stands for a config that the image's own arguments may name. */
+const IMAGE_CONFIG = "$IMAGE_CONFIG";
+const DEFAULT_FOLDER = /^\/agones-init\/?$/;
+const INIT_FLAG = /^--(?:config|output|timeout|sdk-timeout|dry-run)(?:=|$)/;
+const WAIT_ARGUMENT =
+  /(?:^| )(?:--ping-health|--for[ =](?:sdk|address|(?:state|label|annotation)=\S+))(?: |$)/;
+
+/**
+ * The words that the image puts before `args`, for a container with no `command`. A manifest does not show
+ * them, and `run --config` is common to many programs, so this answers only on a second sign.
+ */
+export function guessEntrypoint(
+  container: Field,
+  args: string[],
+  isInitConfig: (path: string) => boolean,
+): string[] {
+  const image = posix.basename(container.at("image").text ?? "").replace(/[:@].*/s, "");
+  const names = [image, container.at("name").text ?? ""];
+  const named = (program: string): boolean => names.some((name) => `-${name}`.endsWith(`-${program}`));
+  const [first] = args;
+  if (first === undefined) {
+    if (named(WAIT)) return [WAIT];
+    return named("agones-init") ? ["agones-init", "run", "--config", IMAGE_CONFIG] : [];
+  }
+  if (first.startsWith("-")) {
+    const own = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined);
+    const isWaitFlag = /^(?:--(?:timeout|quiet)\b|-q$|--$)/.test(first);
+    return WAIT_ARGUMENT.test(own.join(" ")) || (named(WAIT) && isWaitFlag) ? [WAIT] : [];
+  }
+  if (/^(?:release|reap|dev)$/.test(first) && named("agones-init")) return ["agones-init"];
+  const rest = args.slice(1).flatMap((arg) => (INIT_FLAG.test(arg) ? arg.split(/=(.*)/s, 2) : [arg]));
+  const fits = rest.every(
+    (arg, index) => INIT_FLAG.test(arg) || (!arg.startsWith("-") && INIT_FLAG.test(rest[index - 1] ?? "")),
+  );
+  if ((first !== "run" && first !== "monitor") || !fits) return [];
+  const hasSign =
+    names.some((name) => name.includes("agones")) ||
+    rest.includes("--sdk-timeout") ||
+    rest.some((arg) => DEFAULT_FOLDER.test(arg)) ||
+    container
+      .at("volumeMounts")
+      .items.some((mount) => DEFAULT_FOLDER.test(mount.at("mountPath").text ?? "")) ||
+    (rest.includes("--config") && isInitConfig(rest[rest.indexOf("--config") + 1] ?? ""));
+  return hasSign ? ["agones-init"] : [];
+}

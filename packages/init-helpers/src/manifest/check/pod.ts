@@ -1,0 +1,130 @@
+import type { ManifestObject } from "../documents.ts";
+import type { Field } from "../field.ts";
+import { AGONES_SIDECAR, type KindLayout } from "../kinds.ts";
+import type { AgonesRelease } from "./agones-release.ts";
+import { type Action, type Container, type Role, readContainer, type Surroundings } from "./container.ts";
+import { MONITOR } from "./programs.ts";
+
+export const TRANSPORTS = ["grpc", "http"] as const;
+export type Transport = (typeof TRANSPORTS)[number];
+export const DEFAULT_PORTS: Record<Transport, number> = { grpc: 9357, http: 9358 };
+export const PORT_VARIABLES: Record<Transport, string> = {
+  grpc: "AGONES_SDK_GRPC_PORT",
+  http: "AGONES_SDK_HTTP_PORT",
+};
+
+export interface Sidecar {
+  role: Role;
+  position: number;
+  /** NaN when the manifest does not show a port. */
+  ports: Record<Transport, number>;
+  /** Undefined for the one that Agones will add. */
+  container?: Container;
+}
+
+/** The Pod that an object makes. */
+export interface Pod {
+  kind: string;
+  /** Set when Agones is yet to make the Pod. */
+  gameServer: { spec: Field; release: AgonesRelease } | undefined;
+  /** In the order of starting, without the Agones sidecar. */
+  containers: Container[];
+  sidecar: Sidecar | undefined;
+  game: Container | undefined;
+  volumes: ReadonlyMap<string, Field>;
+  /** Those of the object, of its GameServer and of its Pod, in that order. */
+  annotations: Field[];
+}
+
+export function readPod(
+  { kind, root }: ManifestObject,
+  layout: KindLayout,
+  release: AgonesRelease,
+  lookUps: Omit<Surroundings, "volumes">,
+): Pod {
+  const spec = root.at(...layout.podSpec);
+  const volumes = new Map(spec.at("volumes").items.map((volume) => [volume.at("name").text ?? "", volume]));
+  const inits = spec.at("initContainers").items;
+  const all = [...inits, ...spec.at("containers").items].map((field, position) => {
+    const initRole = field.at("restartPolicy").text === "Always" ? "native sidecar" : "init";
+    return readContainer(field, position < inits.length ? initRole : "ordinary", position, {
+      ...lookUps,
+      volumes,
+    });
+  });
+  const owners = [["spec"], layout.gameServerSpec, layout.podSpec].flatMap((path) =>
+    path ? [path.slice(0, -1)] : [],
+  );
+  const annotations = owners.map((path) => root.at(...path, "metadata", "annotations"));
+  const gameServer = layout.gameServerSpec && { spec: root.at(...layout.gameServerSpec), release };
+  const sidecar = gameServer ? addedSidecar(gameServer.spec, release, inits.length) : writtenSidecar(all);
+  const containers = all.filter((container) => container !== sidecar?.container);
+  const gameName =
+    gameServer?.spec.at("container").text ?? annotations.at(-1)?.at("agones.dev/container").text;
+  return {
+    kind,
+    gameServer,
+    containers,
+    sidecar,
+    game: findGame(containers, gameName),
+    volumes,
+    annotations,
+  };
+}
+
+function addedSidecar(spec: Field, release: AgonesRelease, initCount: number): Sidecar {
+  const port = (transport: Transport): number =>
+    Number(spec.at("sdkServer", `${transport}Port`).text?.replace(/^0$/, "") || DEFAULT_PORTS[transport]);
+  return {
+    role: release.sidecar === "first container" ? "ordinary" : "native sidecar",
+    position: release.sidecar === "first init container" ? -1 : initCount - 0.5,
+    ports: { grpc: port("grpc"), http: port("http") },
+  };
+}
+
+function writtenSidecar(containers: Container[]): Sidecar | undefined {
+  const container = containers.find(
+    ({ name, field, actions, role }) =>
+      name === AGONES_SIDECAR ||
+      /(?:^|\/)agones-sdk(?:[:@]|$)/.test(field.at("image").text ?? "") ||
+      (role !== "init" && actions.some((action) => /^(?:sdk-server|agones-init dev$)/.test(action.name))),
+  );
+  if (!container) return undefined;
+  const commandLine = ["command", "args"].flatMap((key) =>
+    container.field.at(key).items.map(({ text }) => text),
+  );
+  const port = (transport: Transport): number => {
+    const flag = new RegExp(`--${transport}-port[= ](\\S+)`).exec(commandLine.join(" "))?.[1];
+    const variable = container.variables.get(`${transport.toUpperCase()}_PORT`);
+    return Number(flag ?? (variable ? variable.value : DEFAULT_PORTS[transport]));
+  };
+  const { role, position } = container;
+  return { role, position, ports: { grpc: port("grpc"), http: port("http") }, container };
+}
+
+function findGame(containers: Container[], name: string | undefined): Container | undefined {
+  const ordinary = containers.filter(({ role }) => role === "ordinary");
+  const named = ordinary.find((container) => container.name === name);
+  if (named || ordinary.length === 1) return named ?? ordinary[0];
+  const others = ordinary.filter(({ actions }) => !actions.some((action) => action.name === MONITOR));
+  return others.length === 1 ? others[0] : undefined;
+}
+
+/** Whether the containers after this one wait for it to end, or to pass its startup probe. */
+export function blocksStartUp({ role, field }: Container): boolean {
+  return role === "init" || (role === "native sidecar" && field.at("startupProbe").present);
+}
+
+/** Whether the containers after this one wait for an action of it. The kubelet waits for any `postStart`. */
+export function holdsUpStartUp(container: Container, { trigger, background }: Action): boolean {
+  if (background) return false;
+  return (
+    trigger === "postStart" ||
+    (blocksStartUp(container) && (trigger === "command" || trigger === "startupProbe"))
+  );
+}
+
+/** Whether Agones sets the port variables in this container, over any that the manifest gives. */
+export function getsPortVariables({ gameServer }: Pod, { role }: Container): boolean {
+  return gameServer !== undefined && (role === "ordinary" || gameServer.release.setsInitPorts);
+}

@@ -1,0 +1,157 @@
+import { posix } from "node:path";
+import { parseArgs } from "node:util";
+import { type ShellCommand, shellCommands } from "./shell.ts";
+
+export interface Word {
+  text: string;
+  line: number;
+  /** Whether the text's lines are the file's, from `line` on. */
+  keepsLines?: boolean;
+}
+
+/** Something that a container runs, with its wrappers taken off. */
+export interface Program extends Pick<ShellCommand, "background" | "loopsUntil"> {
+  /** Such as `curl`, `agones-wait` or `agones-init run`. */
+  name: string;
+  /** Its path and arguments. Empty for a shell and for this project's commands, which are taken apart. */
+  words: string[];
+  /** The `NAME=value` words before it. */
+  assignments: string[];
+  line: number;
+  /** Set for this project's commands. */
+  flags?: OwnFlags;
+}
+
+export interface OwnFlags {
+  config: string | undefined;
+  output: string | undefined;
+  conditions: string[];
+  waitsForSidecar: boolean;
+}
+
+export const RUN = "agones-init run";
+export const MONITOR = "agones-init monitor";
+export const WAIT = "agones-wait";
+
+const MAX_NESTING = 8;
+const MAX_SCRIPT_LENGTH = 256 * 1024;
+const SHELL = /^(?:a|ba|da|k|z)?sh$/;
+const WRAPPER =
+  /^(?:exec|env|time|timeout|nice|nohup|setsid|stdbuf|busybox|tini(?:-static)?|dumb-init|catatonit|su-exec|gosu|node(?:js)?|bunx?|p?npx|p?npm|yarn|docker-entrypoint\.sh)$/;
+/** Flags of the wrappers whose value is the next word. */
+const WRAPPER_VALUE_FLAGS = new Set(["-p", "--package", "-r", "--require", "--import", "-u", "--signal"]);
+const WRAPPER_ARGUMENT = /^(?:-.*|[\d.]+[smhd]?|exec|dlx|x|(?:SIG)?(?:TERM|KILL|INT))$/s;
+const ASSIGNMENT = /^[A-Za-z_]\w*=/;
+
+const TEXT = { type: "string" } as const;
+const OWN_OPTIONS = {
+  config: TEXT,
+  output: TEXT,
+  timeout: TEXT,
+  "sdk-timeout": TEXT,
+  for: { type: "string", multiple: true },
+  help: { type: "boolean", short: "h" },
+} as const;
+
+type Setting = Pick<Program, "background" | "loopsUntil"> & { depth: number };
+
+/** What a command line runs. `readScript` gives a file's text when the manifests hold it. */
+export function programsIn(commandLine: Word[], readScript: (path: string) => string | undefined): Program[] {
+  const programs: Program[] = [];
+  const scriptsRead = new Set<string>();
+
+  function addScript(script: Word, parameters: Word[], outer: Setting): void {
+    for (const { words, lineOffset, background, loopsUntil } of shellCommands(script.text)) {
+      const line = script.line + (script.keepsLines ? lineOffset : 0);
+      const expanded = words.flatMap((text) => (text === "$@" ? parameters.splice(0) : [{ text, line }]));
+      add(expanded, {
+        depth: outer.depth + 1,
+        background: background || outer.background,
+        loopsUntil: loopsUntil ?? outer.loopsUntil,
+      });
+    }
+  }
+
+  function addScriptFile({ text: path, line }: Word, parameters: Word[], setting: Setting): void {
+    const text = scriptsRead.has(path) ? undefined : readScript(path);
+    scriptsRead.add(path);
+    const isShell = text !== undefined && (!text.startsWith("#!") || /^#!.*sh\b/.test(text));
+    if (isShell && text.length <= MAX_SCRIPT_LENGTH) addScript({ text, line }, parameters, setting);
+  }
+
+  function addShell(args: Word[], setting: Setting): void {
+    const start = args.findIndex(
+      ({ text }, index) => !/^[-+]/.test(text) && !/^[-+][a-z]*o$/.test(args[index - 1]?.text ?? ""),
+    );
+    const script = args[start];
+    if (!script) return;
+    const isInline = args.slice(0, start).some(({ text }) => /^-[a-zA-Z]+$/.test(text) && text.includes("c"));
+    if (isInline) addScript(script, args.slice(start + 2), setting);
+    else addScriptFile(script, args.slice(start + 1), setting);
+  }
+
+  function add(words: Word[], setting: Setting): void {
+    const { depth, ...placement } = setting;
+    if (depth > MAX_NESTING || !words[0]) return;
+    const start = programIndex(words);
+    const [program = { text: "", line: words[0].line }, ...rest] = words.slice(start);
+    const name = programName(program.text);
+    const args = rest.map(({ text }) => text);
+    const assignments = words.slice(0, start).flatMap(({ text }) => (ASSIGNMENT.test(text) ? [text] : []));
+    const found = { name, words: [], assignments, line: program.line, ...placement };
+    if (name === "agones-init" || name === WAIT) {
+      const end = args.includes("--") ? args.indexOf("--") : args.length;
+      const own = ownCommand(name, args.slice(0, end));
+      programs.push({ ...found, ...own });
+      // Under `dev`, a command talks to a stand-in for the sidecar.
+      if (own.name === WAIT && own.flags.waitsForSidecar)
+        add(rest.slice(end + 1), { ...setting, depth: depth + 1 });
+    } else if (SHELL.test(name) || name === "." || name === "source") {
+      programs.push(found);
+      addShell(rest, setting);
+    } else {
+      programs.push({ ...found, words: [program.text, ...args] });
+      if (program.text.includes("/")) addScriptFile(program, rest, setting);
+    }
+  }
+
+  add(commandLine, { depth: 0, background: false, loopsUntil: undefined });
+  return programs;
+}
+
+function programName(path: string): string {
+  return posix.basename(path).replace(/\.[cm]?js$/, "");
+}
+
+/** Skips assignments, and programs such as `tini` or `npx` that run the rest of their arguments. */
+function programIndex(words: Word[]): number {
+  let wrapper = "";
+  for (let index = 0; index < words.length; index++) {
+    const { text } = words[index] as Word;
+    const name = programName(text);
+    if (ASSIGNMENT.test(text)) continue;
+    if (wrapper && WRAPPER_VALUE_FLAGS.has(text)) index++;
+    else if (wrapper && WRAPPER_ARGUMENT.test(text)) continue;
+    else if (!WRAPPER.test(name)) return index;
+    else {
+      wrapper = name;
+      // These take a user first.
+      if (name === "su-exec" || name === "gosu") index++;
+    }
+  }
+  return words.length;
+}
+
+function ownCommand(program: string, args: string[]): { name: string; flags: OwnFlags } {
+  const name = program === WAIT ? WAIT : `${program} ${args[0] ?? ""}`;
+  const { values } = parseArgs({ args, options: OWN_OPTIONS, strict: false });
+  const text = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
+  const onlyPrints = values.help || values.version || values["dry-run"];
+  const flags = {
+    config: text(values.config),
+    output: text(values.output),
+    conditions: (values.for ?? []).map(String),
+    waitsForSidecar: [RUN, MONITOR, WAIT].includes(name) && !onlyPrints,
+  };
+  return { name, flags };
+}

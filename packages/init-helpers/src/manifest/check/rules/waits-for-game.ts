@@ -1,0 +1,93 @@
+import { NEEDS_SDK } from "../annotation.ts";
+import { type Action, type Container, NETWORK_PROBES } from "../container.ts";
+import { holdsUpStartUp, type Pod } from "../pod.ts";
+import { dialText, localAddresses, possiblePorts } from "../requests.ts";
+import type { Client } from "../sdk-use.ts";
+import type { Problem } from "./rule.ts";
+
+const EARLY_STATE = /\b(?:PortAllocation|Creating|Starting|Scheduled)\b/;
+const LATE_STATE = /\b(?:RequestReady|Ready|Reserved|Allocated|Shutdown)\b/;
+const LATE_ANNOTATION = /^annotation=agones\.dev\/(?:last-allocated|ready-container-id)(?:=|$)/;
+const STATE_CALL = /(?:\d|_PORT[)}]?|\})\/(?:ready|allocate|reserve)\b/;
+const WAITER = /^(?:wait-for(?:-it)?(?:\.sh)?|wait4x|wait-on|dockerize)$/;
+
+export function* waitsForGame(pod: Pod, clients: Client[]): Iterable<Problem> {
+  const gamePorts = portsOfGame(pod);
+  const byContainer = new Map(clients.map((client) => [client.container, client]));
+  let stateCanChange = false;
+  for (const container of pod.containers) {
+    const client = byContainer.get(container);
+    if (container.role === "ordinary" && container.position >= (pod.game?.position ?? 0)) return;
+    // What runs before the game can call Ready itself, or listen on the game's port as a proxy does.
+    if (client?.uses.length)
+      stateCanChange ||= container.actions.some((each) => STATE_CALL.test(dialText(each)));
+    if (container.role !== "init") for (const port of possiblePorts(container)) gamePorts.delete(port);
+    if (!client) continue;
+    const readsState = client.uses.length > 0;
+    const startsServers = container.actions.some(({ background }) => background);
+    for (const action of container.actions.filter((each) => holdsUpStartUp(container, each))) {
+      const state = stateCanChange || !readsState ? undefined : awaitedState(action);
+      const port = startsServers ? undefined : awaitedPort(action, gamePorts);
+      if (state === undefined && port === undefined) continue;
+      yield problem(container, action.line, state, port);
+      break;
+    }
+  }
+}
+
+function problem(container: Container, line: number, state?: string, port?: number): Problem {
+  const cause = `waits for ${state ?? `the game's port ${port}`}, but the game starts only after that wait`;
+  const fix = state
+    ? `Wait in the game container, with agones-wait -- COMMAND. If an earlier container calls Ready, annotate ${NEEDS_SDK}: ${container.name}=false.`
+    : "Wait in a container that does not hold up start-up. If a native sidecar listens there, list the port under its ports.";
+  return { container, line, cause, fix };
+}
+
+/** By number, whether each takes TCP. */
+function portsOfGame({ gameServer, game, sidecar }: Pod): Map<number, boolean> {
+  const ports = new Map<number, boolean>();
+  if (!game || !sidecar) return ports;
+  const allocated = gameServer?.spec.at("ports").items ?? [];
+  const own = allocated.filter((port) => (port.at("container").text ?? game.name) === game.name);
+  for (const [list, byDefault] of [
+    [own, "UDP"],
+    [game.field.at("ports").items, "TCP"],
+  ] as const) {
+    for (const port of list) {
+      const number = Number(port.at("containerPort").text);
+      ports.set(number, ports.get(number) || (port.at("protocol").text ?? byDefault).includes("TCP"));
+    }
+  }
+  // The sidecar answers its health checks here.
+  ports.delete(8080);
+  return ports;
+}
+
+function awaitedState(action: Action): string | undefined {
+  for (const condition of action.flags?.waitsForSidecar ? action.flags.conditions : []) {
+    if (LATE_ANNOTATION.test(condition)) return `the annotation ${condition.split("=")[1]}`;
+    const state = condition.startsWith("state=") ? onlyLateState(condition) : undefined;
+    if (state && !condition.includes("$")) return state;
+  }
+  if (!/^(?:e?grep|jq|test|\[\[?)$/.test(action.name)) return undefined;
+  const text = action.words.join(" ");
+  const isNegated = /!=| ! |\bnot\b| -[a-zA-Z]{0,4}v/.test(text);
+  return endsOn(action) === (isNegated ? "failure" : "success") ? onlyLateState(text) : undefined;
+}
+
+function onlyLateState(text: string): string | undefined {
+  const state = EARLY_STATE.test(text) ? undefined : LATE_STATE.exec(text)?.[0];
+  return state && `the state ${state}`;
+}
+
+function awaitedPort(action: Action, gamePorts: ReadonlyMap<number, boolean>): number | undefined {
+  if (endsOn(action) !== "success" && !WAITER.test(action.name)) return undefined;
+  const needsTcp = NETWORK_PROBES.includes(action.name);
+  const ports = localAddresses(dialText(action)).map(({ port }) => port);
+  return ports.find((port) => (needsTcp ? gamePorts.get(port) : gamePorts.has(port)));
+}
+
+/** The result on which an action stops being repeated. */
+function endsOn({ loopsUntil, trigger }: Action): Action["loopsUntil"] {
+  return loopsUntil ?? (trigger === "startupProbe" ? "success" : undefined);
+}

@@ -1,0 +1,141 @@
+import { AGONES_SIDECAR } from "../kinds.ts";
+import { declarations, NEEDS_SDK } from "./annotation.ts";
+import type { Action, Container } from "./container.ts";
+import { blocksStartUp, DEFAULT_PORTS, holdsUpStartUp, PORT_VARIABLES, type Pod, TRANSPORTS } from "./pod.ts";
+import {
+  declaredPorts,
+  dialText,
+  isLocalHost,
+  type LocalAddress,
+  localAddresses,
+  possiblePorts,
+} from "./requests.ts";
+import type { Variable } from "./variables.ts";
+
+/** One sign that a container needs the SDK. */
+export interface SdkUse {
+  /** Completes "the container …". */
+  reason: string;
+  line: number;
+  /** Whether later containers wait for it. */
+  blocks: boolean;
+  /** How it finds the sidecar: as an SDK does, by a variable in its text, or at a fixed address. */
+  finds: "as an SDK" | { variable: string; fallback: string | undefined } | LocalAddress | undefined;
+}
+
+/** A container that is not opted out and looks for the sidecar, if at all, in its own Pod. */
+export interface Client {
+  container: Container;
+  /** The surest first. */
+  uses: SdkUse[];
+  /** The `AGONES_SDK_*` variables that its commands set. */
+  assigned: ReadonlyMap<string, Variable>;
+}
+
+/** Paths that only the sidecar serves, unlike `/ready` or `/health`. */
+export const SDK_PATH =
+  /^\/(?:(?:watch\/)?gameserver$|metadata\/(?:label|annotation)$|v1beta1\/(?:counters|lists)\/|alpha\/player\/)/;
+/** The defaults before Agones 1.2, which old scripts still hold. */
+const OLD_PORTS = [59357, 59358];
+const SDK_VARIABLE = /\b(AGONES_SDK_\w+)(?![\w=])(?::?[-=](\d+))?/g;
+
+export function clientsOf(pod: Pod): Client[] {
+  const declared = declarations(pod);
+  const isSdkAddress = sdkAddressTest(pod);
+  return pod.containers.flatMap((container) => {
+    const declaration = declared.get(container.name);
+    const assigned = assignedVariables(container);
+    const hosts = ["GRPC", "HTTP"].map((transport) => `AGONES_SDK_${transport}_HOST`);
+    const isRemote = hosts
+      .map((name) => assigned.get(name) ?? container.variables.get(name))
+      .some((host) => host && !host.unsure && !isLocalHost(host.value ?? "unknown"));
+    if (declaration?.needsSdk === false || isRemote || container.name === AGONES_SIDECAR) return [];
+
+    const uses = container.actions.flatMap((action) => usesIn(action, container, isSdkAddress));
+    const blocks = blocksStartUp(container);
+    if (declaration?.needsSdk) {
+      uses.push({
+        reason: `is named in ${NEEDS_SDK}`,
+        line: container.field.line,
+        blocks,
+        finds: "as an SDK",
+      });
+    }
+    // What this project's commands do is known, whatever variables they are given.
+    const commands = container.actions.filter(({ trigger }) => trigger === "command");
+    const isKnown = commands.some(({ flags }) => flags) && commands.every(({ words }) => words.length === 0);
+    for (const [name, { value, line }] of isKnown ? [] : container.variables.listed) {
+      if (name.startsWith("AGONES_SDK_") && !isInjected(pod, name, value)) {
+        uses.push({ reason: `sets ${name}`, line, blocks, finds: undefined });
+      }
+      for (const address of localAddresses(value ?? "").filter((each) => isSdkAddress(each, container))) {
+        uses.push({ reason: `has port ${address.port} in ${name}`, line, blocks, finds: address });
+      }
+    }
+    return [{ container, uses, assigned }];
+  });
+}
+
+function usesIn(action: Action, container: Container, isSdkAddress: AddressTest): SdkUse[] {
+  const { name, flags, line, trigger } = action;
+  const use = (reason: string, finds: SdkUse["finds"]): SdkUse => ({
+    reason: trigger === "command" ? reason : `${reason} in its ${trigger}`,
+    line,
+    blocks: holdsUpStartUp(container, action),
+    finds,
+  });
+  if (flags) return flags.waitsForSidecar ? [use(`runs ${name}`, "as an SDK")] : [];
+  const text = dialText(action);
+  return [
+    ...localAddresses(text)
+      .filter((address) => isSdkAddress(address, container))
+      .map((address) => use(`dials port ${address.port}`, address)),
+    ...[...text.matchAll(SDK_VARIABLE)].map(({ 1: variable = "", 2: fallback, index }) => {
+      // Code that reads the variable in another way may well have a default.
+      const isExpanded = /\$[({]?$/.test(text.slice(Math.max(0, index - 2), index));
+      return use(`uses ${variable}`, isExpanded ? { variable, fallback } : undefined);
+    }),
+  ];
+}
+
+type AddressTest = (address: LocalAddress, dialler: Container) => boolean;
+
+/** An address is meant for the sidecar by its port or its path, unless another container may serve it. */
+function sdkAddressTest({ sidecar, containers, gameServer }: Pod): AddressTest {
+  const actual = Object.values(sidecar?.ports ?? {});
+  const usual = sidecar ? [...Object.values(DEFAULT_PORTS), ...OLD_PORTS] : [];
+  const gamePorts = gameServer?.spec.at("ports").items.map((port) => Number(port.at("containerPort").text));
+  const declared = new Set([...containers.flatMap(declaredPorts), ...(gamePorts ?? [])]);
+  const mentions = new Map<number, Set<Container>>();
+  for (const container of containers.filter(({ role }) => role !== "init")) {
+    for (const port of possiblePorts(container))
+      mentions.set(port, (mentions.get(port) ?? new Set()).add(container));
+  }
+  return ({ port, path }, dialler) => {
+    if (actual.includes(port)) return true;
+    if (declared.has(port)) return false;
+    const others = (mentions.get(port)?.size ?? 0) - Number(mentions.get(port)?.has(dialler) ?? false);
+    return usual.includes(port) || (SDK_PATH.test(path) && others === 0);
+  };
+}
+
+function assignedVariables({ actions }: Container): Map<string, Variable> {
+  const assigned = new Map<string, Variable>();
+  for (const { name, words, assignments, line } of actions) {
+    for (const word of [...assignments, ...(name === "export" ? words : [])]) {
+      const [, variable, value = ""] = /^(AGONES_SDK_\w+)=(.*)$/s.exec(word) ?? [];
+      if (variable) assigned.set(variable, { value: value.includes("$") ? undefined : value, line });
+    }
+  }
+  return assigned;
+}
+
+/** Agones gives every container of a Pod the port variables, whether it uses them or not. */
+function isInjected({ kind, sidecar }: Pod, name: string, value: string | undefined): boolean {
+  return (
+    kind === "Pod" &&
+    TRANSPORTS.some(
+      (each) => name === PORT_VARIABLES[each] && (!sidecar || Number(value) === sidecar.ports[each]),
+    )
+  );
+}

@@ -1,0 +1,92 @@
+import { posix } from "node:path";
+import type { ManifestObject } from "../documents.ts";
+import type { Field } from "../field.ts";
+
+/** A ConfigMap or a Secret, or one key of it. */
+export interface Reference {
+  kind: "ConfigMap" | "Secret";
+  name: string;
+  key?: string;
+}
+
+/** The keys of a ConfigMap or Secret in the input. A Secret's values are never read. */
+export type SourceData = ReadonlyMap<string, string | undefined>;
+export type FindSource = (reference: Reference) => SourceData | undefined;
+
+/** A place in a volume. */
+export interface VolumePath {
+  volume: string;
+  /** From the volume's root, which is "/". */
+  path: string;
+}
+
+/** Indexes the ConfigMaps and Secrets. An object with no namespace is taken to be in any. */
+export function indexSources(objects: ManifestObject[]): (namespace: string | undefined) => FindSource {
+  const index = new Map<string, Map<string | undefined, SourceData>>();
+  for (const { kind, name, namespace, root } of objects) {
+    if (kind !== "ConfigMap" && kind !== "Secret") continue;
+    const entries = ["data", "stringData"].flatMap((key) => [...root.at(key).entries]);
+    const data = new Map(entries.map(([key, { text }]) => [key, kind === "Secret" ? undefined : text]));
+    const byNamespace = index.get(`${kind}/${name}`) ?? new Map();
+    index.set(`${kind}/${name}`, byNamespace.set(namespace, data));
+  }
+  return (namespace) =>
+    ({ kind, name }) => {
+      const found = index.get(`${kind}/${name}`);
+      if (namespace === undefined && found?.size === 1) return [...found.values()][0];
+      return found?.get(namespace) ?? found?.get(undefined);
+    };
+}
+
+/** `path` from `folder` with a leading slash, or undefined when it is outside. */
+export function within(folder: string, path: string): string | undefined {
+  const relative = posix.relative(posix.join("/", folder), posix.join("/", path));
+  return relative === ".." || relative.startsWith("../") ? undefined : `/${relative}`;
+}
+
+/** Undefined for a relative path with no `workingDir`, and for one that holds a variable. */
+export function absolutePath(container: Field, path: string): string | undefined {
+  const full = posix.isAbsolute(path) ? path : posix.join(container.at("workingDir").text ?? "", path);
+  return posix.isAbsolute(full) && !full.includes("$") ? full : undefined;
+}
+
+/** Where a container's absolute path is stored: under its deepest mount. */
+export function locate(container: Field, path: string): VolumePath | undefined {
+  let best: { mount: Field; rest: string } | undefined;
+  for (const mount of container.at("volumeMounts").items) {
+    const rest = within(mount.at("mountPath").text ?? "/dev/null", path);
+    if (rest !== undefined && (!best || rest.length < best.rest.length)) best = { mount, rest };
+  }
+  if (!best) return undefined;
+  const { volume, path: root } = mountedPart(best.mount);
+  return { volume, path: posix.resolve(root, `.${best.rest}`) };
+}
+
+export function mountedPart(mount: Field): VolumePath {
+  return { volume: mount.at("name").text ?? "", path: posix.join("/", mount.at("subPath").text ?? "") };
+}
+
+interface Projection {
+  source: Reference;
+  /** Empty when the volume holds every key. */
+  items: Field[];
+}
+
+/** The ConfigMaps and Secrets that fill a volume. */
+export function projections(volume: Field | undefined): Projection[] {
+  return (volume ? [volume, ...volume.at("projected", "sources").items] : []).flatMap((part) => {
+    const kind = part.at("secret").present ? "Secret" : "ConfigMap";
+    const source = part.at(kind === "Secret" ? "secret" : "configMap");
+    const name = source.at("secretName").text ?? source.at("name").text;
+    return name === undefined ? [] : [{ source: { kind, name }, items: source.at("items").items }];
+  });
+}
+
+/** The keys that a file of a volume can come from. */
+export function keysAt(volume: Field | undefined, path: string): Required<Reference>[] {
+  return projections(volume).flatMap(({ source, items }) => {
+    const item = items.find((each) => posix.join("/", each.at("path").text ?? "") === path);
+    const key = items.length === 0 ? path.slice(1) : item?.at("key").text;
+    return key === undefined ? [] : [{ ...source, key }];
+  });
+}

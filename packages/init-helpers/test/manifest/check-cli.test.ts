@@ -1,0 +1,82 @@
+import { agonesInit } from "../../../../test/support/commands.ts";
+import { temporaryFolder } from "../../../../test/support/folders.ts";
+
+const STUCK = `kind: GameServer
+metadata: { name: arena }
+spec:
+  template:
+    spec:
+      initContainers:
+        - name: setup
+          command: [sh, -c]
+          args:
+            - |
+              curl -u admin:hunter2 localhost:8080/gshealthz
+              agones-wait --for state=Ready
+      containers: [{ name: game }]
+`;
+const check = (args, input) => agonesInit(["check", ...args], { input });
+
+test("prints each finding's place, rule, cause and fix, quotes no command, and exits 1", async () => {
+  const cwd = temporaryFolder({
+    "a.yaml": "kind: Service",
+    "b.yaml": Buffer.from(`\uFEFF${STUCK}`, "utf16le"),
+  });
+  const { code, stdout } = await agonesInit(["check", "a.yaml", "b.yaml"], { cwd });
+  expect(code).toBe(1);
+  expect(stdout).toMatch(
+    /^b\.yaml:11: warning: GameServer arena \[early-health-check\]\n {2}Container "setup" .*\n {2}Fix: /,
+  );
+  expect(stdout).toMatch(
+    /\nb\.yaml:12: error: .*waits-for-game.*\n1 error and 1 warning for Agones 1\.\d+\n$/s,
+  );
+  expect(stdout).not.toContain("hunter2");
+});
+
+test("prints JSON, and takes a version, gates and rules to skip", async () => {
+  const flags = "--format json --agones-version v1.52.2 --feature-gates SidecarContainers=true".split(" ");
+  const { code, stdout } = await check(
+    ["-", ...flags, "--ignore", "waits-for-game,early-health-check"],
+    STUCK,
+  );
+  expect(code).toBe(1);
+  expect(JSON.parse(stdout)).toEqual({
+    ...{ formatVersion: 1, agonesVersion: "1.52", objects: 1, checked: 1, errors: 1, warnings: 0 },
+    findings: [
+      {
+        ...{ rule: "sidecar-order", severity: "error", file: "standard input", line: 12 },
+        ...{ kind: "GameServer", name: "arena", container: "setup" },
+        cause: expect.stringContaining("the last init container"),
+        fix: expect.stringContaining("Upgrade"),
+      },
+    ],
+  });
+});
+
+test("warnings alone exit 0, other kinds pass in silence, and empty input is pointed out", async () => {
+  expect(await check(["-", "--ignore", "waits-for-game"], STUCK)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("1 warning"),
+  });
+  expect(await check(["-"], "kind: Service")).toMatchObject({ code: 0, stdout: "", stderr: "" });
+  expect(await check(["-"], "")).toMatchObject({
+    code: 0,
+    messages: expect.stringContaining("nothing was checked"),
+  });
+});
+
+test.each([
+  [[], "name a manifest"],
+  [["missing.yaml"], "no such file"],
+  [["-", "--format", "xml"], "write text or json"],
+  [["-", "--ignore", "wrong-prot"], 'did you mean "wrong-port"?'],
+  [["-", "--agones-version", "latest"], "such as 1.54"],
+  [["-", "--feature-gates", "SidecarContainers"], "NAME=true"],
+  [["-", "--feature-gates", "SidecarContainer=true"], 'did you mean "SidecarContainers"?'],
+])("%j exits 2", async (args, message) => {
+  expect(await check(args, STUCK)).toMatchObject({
+    code: 2,
+    stdout: "",
+    messages: expect.stringContaining(message),
+  });
+});

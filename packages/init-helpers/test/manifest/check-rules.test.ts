@@ -1,0 +1,250 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are shell scripts
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "yaml";
+import { checkManifests } from "../../src/manifest.ts";
+import {
+  configMap,
+  env,
+  errorIds,
+  exec,
+  findings,
+  GATE_OFF,
+  gameServer,
+  native,
+  ON_1_53,
+  ruleIds,
+  shell,
+} from "./check-support.ts";
+
+const fixture = (name) => readFileSync(join(__dirname, "fixtures/check", `${name}.yaml`), "utf8");
+const wait = (...args) => ({ command: ["agones-wait", ...args] });
+const monitor = { command: ["agones-init", "monitor"] };
+
+describe("versions", () => {
+  test.each([
+    ["1.48", "SidecarContainers=true", "sidecar-order"],
+    ["1.49", "SidecarContainers=true", "sidecar-order"],
+    ["1.53", "SidecarContainers=true", "wrong-port"],
+    ["1.54", "SidecarContainers=true", "wrong-port"],
+    ["1.55", "", "sidecar-order"],
+    ["1.56", "", "waits-for-game"],
+    ["1.57", "", "waits-for-game"],
+  ])("the deadlock of %s is found", (agonesVersion, featureGates, rule) => {
+    const result = checkManifests(fixture(`deadlock-${agonesVersion}`), { agonesVersion, featureGates });
+    expect(result.findings).toMatchObject([{ rule, severity: "error", container: "setup" }]);
+  });
+
+  test.each([
+    ["1.5", "SidecarContainers=true", "an ordinary container"],
+    ["v1.52.2", "CountsAndLists=true&SidecarContainers=True", "the last init container"],
+    ["1.53", "", "an ordinary container"],
+    ["1.61.0-dev", "SidecarContainers=0,", "an ordinary container"],
+    ["1.53.0", "SidecarContainers=true", undefined],
+    ["1.56", "", undefined],
+    ["2.0", "", undefined],
+    [undefined, undefined, undefined],
+  ])("in %s with %j the sidecar is late as %s", (agonesVersion, featureGates, place) => {
+    const found = findings(gameServer({ init: wait() }), { agonesVersion, featureGates });
+    expect(found.map(({ cause }) => /sidecar as (.*),/.exec(cause)[1])).toEqual(place ? [place] : []);
+  });
+});
+
+describe("a Pod that the controller made", () => {
+  const pod = (change) => {
+    const object = parse(fixture("controller-pod"));
+    change(object.spec, object.spec.initContainers[1]);
+    return object;
+  };
+
+  test("passes, also with the sidecar last: injected variables are no sign", () => {
+    expect(checkManifests(fixture("controller-pod"), { agonesVersion: "1.48" })).toMatchObject({
+      checked: 1,
+      findings: [],
+    });
+    expect(ruleIds(pod((spec) => spec.initContainers.reverse()))).toEqual([]);
+  });
+
+  test.each([
+    ["comes after it", (spec) => spec.initContainers.reverse()],
+    ["is an ordinary container", (spec) => spec.containers.push(spec.initContainers.shift())],
+    ["has no restartPolicy", (spec) => delete spec.initContainers[0].restartPolicy],
+    ["has no Agones sidecar", (spec) => spec.initContainers.shift()],
+    ["serves HTTP on 9458", (spec) => spec.initContainers[0].args.splice(1, 1, "--http-port", "9458")],
+  ])("fails when the sidecar %s", (cause, change) => {
+    const found = findings(pod((spec, setup) => [Object.assign(setup, wait()), change(spec)]));
+    expect(found.filter(({ container }) => container === "setup")).toMatchObject([
+      { severity: "error", cause: expect.stringContaining(cause) },
+    ]);
+  });
+});
+
+describe("waits-for-game", () => {
+  const spec = { ports: [{ containerPort: 7777, protocol: "TCP" }, { containerPort: 7000 }] };
+  const probing = (port, rest) => native({ startupProbe: { tcpSocket: { port } }, ...rest });
+  const state = "curl -s localhost:9358/gameserver";
+
+  test.each([
+    wait("--for", "state=Ready,Allocated"),
+    wait("--for=annotation=agones.dev/last-allocated"),
+    wait("--", "agones-wait", "--for", "address", "--for", "state=Reserved"),
+    native({ startupProbe: exec("agones-wait", "--for", "state=Ready") }),
+    shell(`until ${state} | grep -q Allocated; do sleep 1; done`),
+    shell(`while [ "$(${state} | jq -r .status.state)" != Ready ]; do sleep 1; done`),
+    shell("while ! nc -zu 127.0.0.1 7000; do sleep 1; done"),
+    { command: ["./wait-for-it.sh", "localhost:7777"] },
+    probing(7777),
+  ])("finds %j", (init) => {
+    expect(ruleIds(gameServer({ init, spec }))).toEqual(["waits-for-game"]);
+  });
+
+  test.each(
+    [
+      wait("--for", "state=Scheduled,Ready", "--for", "label=mode=Ready"),
+      native(wait("--for", "state=Ready")),
+      shell(`until ${state}; do echo not Ready; done; ${state} | grep Ready`),
+      shell(`while ${state} | grep Ready; do sleep 1; done`),
+      shell("until kubectl get nodes | grep Ready; do sleep 1; done"),
+      shell("./game --warm-up & until nc -z localhost 7777; do sleep 1; done"),
+      [shell("curl -d {} localhost:${AGONES_SDK_HTTP_PORT}/ready"), wait("--for", "state=Allocated")],
+      [native({ args: ["--listen=:7777"] }), shell("until nc -z localhost 7777; do sleep 1; done")],
+      probing(7777, { ports: [{ containerPort: 7777 }] }),
+      probing(7000),
+      probing(9000),
+    ].map((init) => [init]),
+  )("passes %j", (init) => {
+    expect(ruleIds(gameServer({ init, spec }))).toEqual([]);
+  });
+
+  test("an ordinary container holds the game up only by a postStart hook ahead of it", () => {
+    const hook = { name: "hook", lifecycle: { postStart: exec("agones-wait", "--for", "state=Ready") } };
+    const server = gameServer({ game: wait("--for", "state=Allocated"), others: [hook] });
+    expect(ruleIds(server)).toEqual([]);
+    server.spec.template.spec.containers.reverse();
+    expect(ruleIds(server)).toEqual(["waits-for-game"]);
+  });
+});
+
+describe("ports", () => {
+  const moved = { sdkServer: { grpcPort: 9457, httpPort: 9458 } };
+  const httpMoved = { sdkServer: { httpPort: 9458 } };
+  const set = env({ AGONES_SDK_GRPC_PORT: "9457", AGONES_SDK_HTTP_PORT: "9458" });
+  const byVariable = (form) => shell(`curl localhost:${form}/gameserver`);
+
+  test.each([
+    [{ game: shell("curl localhost:9358/ready"), spec: moved }, {}, "Use 9458"],
+    [{ init: shell("grpcurl localhost:59357 list") }, {}, "Use 9357"],
+    [{ init: shell("curl localhost:9357/gameserver") }, {}, "Use 9358"],
+    [{ init: shell("curl localhost:9458/gameserver") }, {}, "Use 9358"],
+    [{ game: env({ SDK: "127.0.0.1:9357" }), spec: moved }, {}, "Use 9457"],
+    [{ init: shell("AGONES_SDK_HTTP_PORT=9000 agones-wait") }, {}, 'Set it to "9358"'],
+    [{ init: { ...wait(), ...env({ AGONES_SDK_HTTP_PORT: "9000" }) } }, ON_1_53, 'Set it to "9358"'],
+    [
+      { init: native(monitor), spec: moved },
+      ON_1_53,
+      'GRPC_PORT to "9457" and AGONES_SDK_HTTP_PORT to "9458"',
+    ],
+    [{ init: { ...wait(), ...env({ AGONES_SDK_TRANSPORT: "http" }) }, spec: httpMoved }, ON_1_53, '"9458"'],
+    [{ init: byVariable("$AGONES_SDK_HTTP_PORT") }, ON_1_53, 'HTTP_PORT to "9358"'],
+    [{ init: byVariable("${AGONES_SDK_HTTP_PORT:-9358}"), spec: moved }, ON_1_53, 'HTTP_PORT to "9458"'],
+  ])("%j is wrong", (server, options, fix) => {
+    expect(findings(gameServer(server), options)).toMatchObject([
+      { rule: "wrong-port", fix: expect.stringContaining(fix) },
+    ]);
+  });
+
+  test.each([
+    [
+      { init: wait(), spec: moved },
+      { ...ON_1_53, agonesVersion: "1.54" },
+    ],
+    [{ init: { ...wait(), ...set }, spec: moved }, ON_1_53],
+    [{ init: { ...wait(), ...set }, spec: moved }, {}],
+    [{ init: { ...wait(), envFrom: [{ configMapRef: { name: "unseen" } }] }, spec: moved }, ON_1_53],
+    [{ init: wait(), spec: httpMoved }, ON_1_53],
+    [{ init: byVariable("${AGONES_SDK_HTTP_PORT:-9358}") }, ON_1_53],
+    [{ init: byVariable("${AGONES_SDK_HTTP_PORT:-9358}"), spec: moved }, {}],
+    [{ game: wait(), spec: moved }, { agonesVersion: "1.40" }],
+    [{ game: { ...shell("curl localhost:9358"), ports: [{ containerPort: 9358 }] }, spec: moved }, {}],
+    [{ init: native({ args: ["--port=8000"] }), game: byVariable(8000) }, {}],
+    [{ init: shell("curl localhost:8000/ready"), spec: { sdkServer: { httpPort: 0 } } }, {}],
+  ])("%j is right", (server, options) => {
+    expect(ruleIds(gameServer(server), options)).toEqual([]);
+  });
+
+  test.each([{ AGONES_SDK_HTTP_PORT: "9000" }, { URL: "http://localhost:$(AGONES_SDK_HTTP_PORT)" }])(
+    "%j does not do what it seems to",
+    (values) =>
+      expect(ruleIds(gameServer({ init: { ...wait(), ...env(values) } }))).toEqual(["port-overwritten"]),
+  );
+});
+
+test.each([
+  [{ init: monitor }, ["monitor-blocks"]],
+  [{ init: wait("--", "agones-init", "monitor") }, ["monitor-blocks"]],
+  [{ init: native({ ...monitor, startupProbe: exec("true") }) }, ["monitor-blocks"]],
+  [{ init: native(monitor) }, []],
+  [{ others: [{ name: "monitor", ...monitor }] }, ["monitor-outlives-game"]],
+  [{ game: shell("agones-init monitor & exec ./game") }, []],
+  [{ init: native({ name: "agones-gameserver-sidecar" }) }, ["reserved-name"]],
+  [{ others: [{ name: "agones-gameserver-sidecar" }] }, ["reserved-name"]],
+  [{ init: shell("wget -qO- localhost:8080/gshealthz") }, ["early-health-check"]],
+  [
+    { init: native({ startupProbe: { httpGet: { path: "/gshealthz", port: 8080 } } }) },
+    ["early-health-check"],
+  ],
+  [{ game: { livenessProbe: { httpGet: { path: "/gshealthz", port: 8080 } } } }, []],
+])("%j gives %j", (server, expected) => {
+  expect(ruleIds(gameServer(server))).toEqual(expected);
+});
+
+test("a port from a ConfigMap in the input is read", () => {
+  const server = gameServer({
+    init: { ...wait(), envFrom: [{ prefix: "AGONES_", configMapRef: { name: "config" } }] },
+  });
+  expect(errorIds([server, configMap({ SDK_HTTP_PORT: "9000" })], ON_1_53)).toEqual(["wrong-port"]);
+  expect(errorIds([server, configMap({ SDK_HTTP_PORT: "9358" })], ON_1_53)).toEqual([]);
+});
+
+describe("kinds", () => {
+  const { spec } = gameServer({ init: wait() });
+  const workload = { template: spec.template };
+
+  test.each([
+    ["agones.dev/v1", "Fleet", { template: { spec } }],
+    ["agones.dev/v1", "GameServerSet", { template: { spec } }],
+    ["v1", "Pod", spec.template.spec],
+    ...["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"].map((kind) => ["apps/v1", kind, workload]),
+    ["batch/v1", "Job", workload],
+    ["batch/v1", "CronJob", { jobTemplate: { spec: workload } }],
+  ])("%s %s is read, and its namesake in another group is not", (apiVersion, kind, body) => {
+    expect(findings({ apiVersion, kind, spec: body }, GATE_OFF)).toMatchObject([
+      { rule: "sidecar-order", kind },
+    ]);
+    expect(findings({ apiVersion: "other.example/v1", kind, spec: body }, GATE_OFF)).toEqual([]);
+  });
+
+  test("a development GameServer makes no Pod", () => {
+    const metadata = { annotations: { "agones.dev/dev-address": "192.0.2.1" } };
+    expect(ruleIds({ kind: "GameServer", metadata, spec }, GATE_OFF)).toEqual([]);
+  });
+
+  test.each([null, 1, "x", [null, 1, []], { a: 1 }])("%j in any place is no crash", (odd) => {
+    for (const key of [
+      "name",
+      "image",
+      "command",
+      "args",
+      "env",
+      "envFrom",
+      "ports",
+      "volumeMounts",
+      "lifecycle",
+    ]) {
+      expect(
+        ruleIds(gameServer({ init: { [key]: odd }, volumes: odd, spec: { sdkServer: odd, ports: odd } })),
+      ).toEqual([]);
+    }
+    expect(ruleIds({ kind: "Pod", spec: { containers: odd, initContainers: odd } })).toEqual([]);
+  });
+});

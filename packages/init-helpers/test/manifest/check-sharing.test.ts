@@ -1,0 +1,92 @@
+import { configMap, env, gameServer, ruleIds } from "./check-support.ts";
+
+const mount = (name, mountPath, rest) => ({ name, mountPath, ...rest });
+const run = (...args) => ({ command: ["agones-init", "run", ...args] });
+const OUT = mount("out", "/agones-init");
+const CONFIG = mount("config", "/config");
+const volumes = [
+  { name: "config", configMap: { name: "config", items: [{ key: "main", path: "init.yaml" }] } },
+  { name: "steam", secret: { secretName: "steam" } },
+  {
+    name: "both",
+    projected: { sources: [{ secret: { name: "steam", items: [{ key: "key", path: "k" }] } }] },
+  },
+  { name: "other", secret: { secretName: "steam", items: [{ key: "rcon", path: "key" }] } },
+];
+
+describe("output-not-shared", () => {
+  const check = (init, initMounts, game) =>
+    ruleIds([
+      gameServer({ init: { ...init, volumeMounts: [CONFIG, ...initMounts] }, game, volumes }),
+      configMap({ main: "output: /data/init" }),
+    ]);
+  const mounting = (...volumeMounts) => ({ volumeMounts });
+
+  test.each([
+    [run(), [], mounting(OUT)],
+    [run(), [OUT], {}],
+    [run("--output", "/agones-init-2"), [OUT], mounting(OUT)],
+    [run("--config", "/config/init.yaml"), [OUT], mounting(OUT)],
+    [run("--config", "/in/image.yaml"), [OUT], {}],
+    [run(), [mount("out", "/"), mount("private", "/agones-init/")], mounting(OUT)],
+    [run(), [{ ...OUT, subPath: "a" }], mounting({ ...OUT, subPath: "b" })],
+  ])("warns of %j with %j and a game with %j", (...args) => {
+    expect(check(...args)).toEqual(["output-not-shared"]);
+  });
+
+  test.each([
+    [run(), [OUT], mounting(mount("out", "/elsewhere"))],
+    [run(), [OUT], mounting(mount("out", "/game/agones.env", { subPath: "agones.env" }))],
+    [run(), [OUT], env({ PORT: { valueFrom: { fileKeyRef: { volumeName: "out" } } } })],
+    [run("--config", "/config/init.yaml"), [mount("out", "/data")], mounting(OUT)],
+    [run("--config", "/config/init.yaml", "--output=/agones-init"), [OUT], mounting(OUT)],
+    [run("--config", "/in/image.yaml"), [mount("out", "/data")], mounting(OUT)],
+    [{ ...run("--output", "init"), workingDir: "/data" }, [mount("out", "/data")], mounting(OUT)],
+    [run("--dry-run"), [], {}],
+  ])("passes %j with %j and a game with %j", (...args) => {
+    expect(check(...args)).toEqual([]);
+  });
+});
+
+describe("steam-key-exposed", () => {
+  const secret = (key) => ({ valueFrom: { secretKeyRef: { name: "steam", key } } });
+  const BY_NAME = "steps: [{ parallel: [{ uses: gslt, apiKey: { env: KEY } }] }]";
+  const BY_FILE = "steps: [{ uses: gslt, apiKey: { file: ../steam/key } }]";
+  const UNSEEN = undefined;
+
+  function check(config, game) {
+    const init = {
+      ...run("--config", "/config/init.yaml"),
+      ...env({ [config ? "KEY" : "STEAM_API_KEY"]: secret("key") }),
+      volumeMounts: [CONFIG, mount("steam", "/steam")],
+    };
+    const objects = [gameServer({ init, game, volumes }), configMap({ main: config })];
+    return ruleIds(objects, { ignore: ["output-not-shared"] });
+  }
+
+  describe.each([BY_NAME, BY_FILE, UNSEEN])("with the config %s", (config) => {
+    test.each([
+      env({ ANY: secret("key") }),
+      { envFrom: [{ secretRef: { name: "steam" } }] },
+      { volumeMounts: [mount("steam", "/s")] },
+      { volumeMounts: [mount("both", "/s")] },
+      { volumeMounts: [mount("steam", "/s", { subPath: "key" })] },
+    ])("warns of %j", (game) => expect(check(config, game)).toEqual(["steam-key-exposed"]));
+
+    test.each([
+      env({ RCON: secret("rcon") }),
+      { envFrom: [{ secretRef: { name: "game" } }] },
+      { volumeMounts: [CONFIG, mount("other", "/s"), mount("steam", "/r", { subPath: "rcon" })] },
+    ])("passes %j", (game) => expect(check(config, game)).toEqual([]));
+  });
+
+  test("the config names the variable, and the usual name stands in without one", () => {
+    expect(check(BY_NAME, env({ KEY: "x" }))).toEqual(["steam-key-exposed"]);
+    expect(check(BY_NAME, env({ STEAM_API_KEY: "x" }))).toEqual([]);
+    expect(check(UNSEEN, env({ STEAM_API_KEY: "x" }))).toEqual(["steam-key-exposed"]);
+  });
+
+  test("a game that runs without agones-init may have a key of its own", () => {
+    expect(ruleIds(gameServer({ game: env({ STEAM_API_KEY: "x" }) }))).toEqual([]);
+  });
+});

@@ -1,0 +1,53 @@
+import { stringify } from "yaml";
+import { checkManifests } from "../../src/manifest.ts";
+
+export const GATE_OFF = { featureGates: { SidecarContainers: false } };
+export const ON_1_53 = { agonesVersion: "1.53", featureGates: { SidecarContainers: true } };
+
+export const shell = (script) => ({ command: ["sh", "-c", script] });
+export const env = (values) => ({
+  env: Object.entries(values).map(([name, value]) => ({
+    name,
+    ...(typeof value === "string" ? { value } : value),
+  })),
+});
+export const native = (container) => ({ restartPolicy: "Always", ...container });
+export const exec = (...command) => ({ exec: { command } });
+
+/** `init` is one init container or several, named setup, setup-1 and so on; `others` follow the game. */
+export function gameServer({ init = [], game, others = [], spec, volumes, annotations } = {}) {
+  const named = (container, index) => ({
+    name: index ? `setup-${index}` : "setup",
+    image: "tools",
+    ...container,
+  });
+  const containers = [{ name: "game", image: "game", ...game }, ...others];
+  const template = {
+    metadata: { annotations },
+    spec: { initContainers: [init].flat().map(named), containers, volumes },
+  };
+  return {
+    apiVersion: "agones.dev/v1",
+    kind: "GameServer",
+    metadata: { name: "arena" },
+    spec: { container: "game", ...spec, template },
+  };
+}
+
+export const configMap = (data, metadata) => ({
+  kind: "ConfigMap",
+  metadata: { name: "config", ...metadata },
+  data,
+});
+
+export function findings(objects, options) {
+  const text = [objects]
+    .flat()
+    .map((object) => stringify(object))
+    .join("---\n");
+  return checkManifests(text, options).findings;
+}
+
+export const ruleIds = (objects, options) => findings(objects, options).map(({ rule }) => rule);
+export const errorIds = (objects, options) =>
+  findings(objects, options).flatMap(({ rule, severity }) => (severity === "error" ? [rule] : []));
