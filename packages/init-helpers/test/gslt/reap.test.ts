@@ -94,15 +94,15 @@ test("starts again after an expired page or throttling", async () => {
   expect([(await reap()).code, faults, steam.accounts.length]).toEqual([0, [], 3]);
 });
 
-test("an account that cannot be deleted fails the command, but not the others", async () => {
+test("accounts that cannot be deleted fail the command, but do not shield the others", async () => {
   const { steam, dead, reap } = await start();
   for (let count = 0; count < 9; count++) steam.owner.add({ memo: dead.memo });
-  steam.fault("DeleteAccount", () => eresult(15));
+  steam.fault("DeleteAccount", ...Array(4).fill(() => eresult(15)));
   expect(await reap()).toMatchObject({
     code: 1,
-    messages: expect.stringContaining("1 of 10 accounts are not"),
+    messages: expect.stringContaining("4 of 10 accounts are not"),
   });
-  expect(steam.accounts).toHaveLength(4);
+  expect(steam.accounts).toHaveLength(7);
 });
 
 test("with no way into a cluster it exits 2 before calling Steam", async () => {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 import { startHttpServer } from "../../../../test/doubles/http-server.ts";
 import { closedAfterTest } from "../../../../test/support/clean-up.ts";
@@ -185,6 +186,30 @@ describe("download", () => {
     expect(await get("/gone")).toMatchObject({ retryable: false, status: 404 });
   });
 
+  test.each([
+    ["a cut", "content-length: 999", true],
+    ["the end of a reply with no length", "connection: close", false],
+    ["the end of a reply that just fills the buffer", "content-length: 16", false],
+  ])("a reader who is behind at %s gets all that arrived", async (_, header, fails) => {
+    const { url } = await serve(async (_, { socket }) => {
+      socket.setNoDelay().write(`HTTP/1.1 200 OK\r\n${header}\r\n\r\n`);
+      for (let count = 0; count < 16; count++) await sleep(3).then(() => socket.write("x"));
+      socket.end();
+    });
+    let text = "";
+    const outcome = download(context, { url }, async ({ body }) => {
+      await sleep(200);
+      for await (const chunk of body) text += chunk;
+    });
+    expect([
+      await outcome.then(
+        () => false,
+        (error) => error.retryable,
+      ),
+      text,
+    ]).toEqual([fails, "x".repeat(16)]);
+  });
+
   test("holds the server back for a slow reader, who is not taken for silence", async () => {
     const size = 32 * 1024 * 1024;
     let sending = null;
@@ -193,7 +218,7 @@ describe("download", () => {
       return { body: Buffer.alloc(size) };
     });
     const received = await download(context, { url, idleTimeoutMs: 700 }, async ({ body }) => {
-      await new Promise((resolve) => setTimeout(resolve, 900));
+      await sleep(900);
       expect(sending.writableFinished).toBe(false);
       let total = 0;
       for await (const chunk of body) total += chunk.length;

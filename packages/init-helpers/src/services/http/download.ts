@@ -37,7 +37,7 @@ export async function download<T>(
     const extent = extentOf(reply);
     const isUsable = extent !== undefined && (extent.offset === 0 || extent.offset === offset);
     if (offset > 0 && (reply.status === 416 || (reply.ok && !isUsable))) {
-      reply.body.destroy();
+      reply.discard();
       return await download(context, { ...options, offset: 0 }, read);
     }
     if (!reply.ok) throw statusError(reply);
@@ -50,7 +50,7 @@ export async function download<T>(
     const { etag, "last-modified": modified } = reply.headers;
     return await read({ ...reply, ...extent, validator: etag && !etag.startsWith("W/") ? etag : modified });
   } finally {
-    reply.body.destroy();
+    reply.discard();
   }
 }
 

@@ -15,8 +15,10 @@ export interface Outgoing extends Subject {
 }
 
 export interface Incoming extends ReplyHead {
-  /** Yields Buffers. Destroying it ends the exchange. */
-  body: Readable;
+  /** After a cut it yields what did arrive, then throws. */
+  body: AsyncIterable<Buffer>;
+  /** Ends the exchange, if it has not ended. */
+  discard(): void;
 }
 
 export interface Limits {
@@ -32,6 +34,8 @@ export function exchange(connection: Connection, outgoing: Outgoing, limits: Lim
   return new Promise((resolve, reject) => {
     let controller: Dispatcher.DispatchController | undefined;
     let ended = false;
+    let failure: { error: unknown } | undefined;
+    let bytesDue = Infinity;
     let unlink = (): void => {};
     const end = (): boolean => {
       if (ended) return false;
@@ -45,7 +49,8 @@ export function exchange(connection: Connection, outgoing: Outgoing, limits: Lim
       if (!end()) return;
       connection.destroy();
       reject(error);
-      body.destroy(error instanceof Object ? (error as Error) : new Error(String(error)));
+      failure = { error };
+      chunks.push(null);
     };
     const timeOut = (problem: string): void =>
       fail(new HttpError(outgoing, problem, { transient: true, reached: controller !== undefined }));
@@ -53,7 +58,7 @@ export function exchange(connection: Connection, outgoing: Outgoing, limits: Lim
     const silence = after(limits.idleTimeoutMs, () => {
       if (!controller?.paused) timeOut(`nothing arrived for ${formatDuration(limits.idleTimeoutMs)}`);
     });
-    const body = new Readable({
+    const chunks = new Readable({
       // In object mode, chunks are handed on as they are, never joined into a copy.
       objectMode: true,
       highWaterMark: BUFFERED_CHUNKS,
@@ -67,8 +72,10 @@ export function exchange(connection: Connection, outgoing: Outgoing, limits: Lim
         done(error);
       },
     });
-    // A reader gets the error from the stream; without one it must not crash the process.
-    body.on("error", () => {});
+    async function* body(): AsyncGenerator<Buffer> {
+      yield* chunks;
+      if (failure) throw failure.error;
+    }
     unlink = onAbort(limits.signal, () => fail(limits.signal.reason));
     if (ended) return;
 
@@ -81,17 +88,22 @@ export function exchange(connection: Connection, outgoing: Outgoing, limits: Lim
         onResponseStart(_, status, received) {
           silence?.refresh();
           if (status < 200) return;
-          resolve({ status, ok: status < 300, headers: flatten(received), label, method, idempotent, body });
+          bytesDue = Number(received["content-length"] ?? Infinity);
+          const head = { status, ok: status < 300, headers: flatten(received), label, method, idempotent };
+          resolve({ ...head, body: body(), discard: () => void chunks.destroy() });
         },
         onResponseData(flow, chunk) {
           silence?.refresh();
           // undici sends an empty chunk on each resume; counting it would pause again, for ever.
-          if (!ended && chunk.length > 0 && !body.push(chunk)) flow.pause();
+          if (ended || chunk.length === 0) return;
+          bytesDue -= chunk.length;
+          // Paused on the last byte, undici would take the server's closing for a cut.
+          if (!chunks.push(chunk) && bytesDue > 0) flow.pause();
         },
         onResponseEnd() {
           if (!end()) return;
           keepForReuse(connection);
-          body.push(null);
+          chunks.push(null);
         },
         onResponseError: (_, cause) =>
           fail(networkError(outgoing, cause, controller !== undefined, connection.route)),

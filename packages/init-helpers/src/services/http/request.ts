@@ -22,7 +22,11 @@ export interface Reply extends ReplyHead {
  */
 export async function request(context: HttpContext, options: BoundedRequest): Promise<Reply> {
   const { timeoutMs = 20_000, maxBytes = 4 * MIB } = options;
-  const { body, ...head } = await send(context, { ...options, timeoutMs, idleTimeoutMs: Infinity });
+  const {
+    body,
+    discard: _,
+    ...head
+  } = await send(context, { ...options, timeoutMs, idleTimeoutMs: Infinity });
   const unusable = (problem: string, transient: boolean): HttpError =>
     new HttpError(head, problem, { status: head.status, transient, reached: true });
   const chunks: Buffer[] = [];

@@ -49,7 +49,7 @@ export async function send(context: HttpContext, options: SendOptions): Promise<
     const limits = { signal, timeoutMs: endsAt - nowMs(), idleTimeoutMs: options.idleTimeoutMs };
     const reply = await exchange(connection, outgoing, limits);
     if (!REDIRECT_STATUSES.has(reply.status) || !reply.headers.location) return reply;
-    reply.body.destroy();
+    reply.discard();
     const next = redirectTarget(
       reply,
       url,
@@ -84,6 +84,9 @@ function firstRequest(options: RequestOptions, publicHeaders: Record<string, str
   for (const [name, value] of Object.entries(options.headers ?? {})) {
     if (/[^\t\P{Cc}]/u.test(value)) {
       throw new InitError(`${label}: the header ${name} cannot hold a line break or a control character`);
+    }
+    if (name.toLowerCase() === "proxy-authorization") {
+      throw new InitError(`${label}: a proxy's credentials belong in its URL, not in a header`);
     }
     // undici writes each character as one byte.
     headers.set(name.toLowerCase(), Buffer.from(value).toString("latin1"));

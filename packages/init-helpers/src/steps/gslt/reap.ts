@@ -1,9 +1,11 @@
 import { type Account, MAX_ACCOUNTS, type SteamAccounts } from "../../services/steam/accounts.ts";
 import { InitError, messageOf } from "../../support/errors.ts";
+import { canPass } from "../../support/retry.ts";
 import type { ReapContext } from "../definition.ts";
 import { clusterHash, NO_CLUSTER, ownerHash, parseMemo, scopeHash } from "./memo.ts";
 
 const DELETES_AT_ONCE = 4;
+const MAX_FAILURES = 12;
 const NEARLY_FULL = 0.9 * MAX_ACCOUNTS;
 
 type Standing = "live" | "dead" | "otherCluster" | "noCluster" | "foreign";
@@ -73,7 +75,7 @@ function otherClusterLines(accounts: Account[], here: string): string[] {
   );
 }
 
-/** One account that cannot be deleted does not shield the rest, but a batch that fails whole ends the try. */
+/** A few accounts that cannot be deleted do not shield the rest; many failures end the try, to save calls. */
 async function deleteAll(
   steam: SteamAccounts,
   accounts: Account[],
@@ -83,7 +85,6 @@ async function deleteAll(
   const failures: unknown[] = [];
   let left = accounts.length;
   for (let start = 0; start < accounts.length; start += DELETES_AT_ONCE) {
-    const leftBefore = left;
     const deletions = accounts.slice(start, start + DELETES_AT_ONCE).map(async (account) => {
       await steam.delete(context, account.steamId);
       left--;
@@ -91,13 +92,12 @@ async function deleteAll(
     });
     await Promise.all(deletions.map((deletion) => deletion.catch((error: unknown) => failures.push(error))));
     context.signal.throwIfAborted();
-    if (left === leftBefore) break;
+    if (failures.length >= MAX_FAILURES) break;
   }
   if (left === 0) return;
-  const last = failures.at(-1);
-  const { retryable, retryAfterMs } = last instanceof InitError ? last : new InitError("");
+  const last = failures.findLast(canPass) ?? failures.at(-1);
   throw new InitError(`${left} of ${accounts.length} accounts are not deleted: ${messageOf(last)}`, {
-    retryable,
-    retryAfterMs,
+    retryable: canPass(last),
+    retryAfterMs: (last as Partial<InitError>).retryAfterMs,
   });
 }
