@@ -41,5 +41,16 @@ export function layoutOf(kind: string, apiVersion?: string): KindLayout | undefi
   return layout?.groups.includes(group) ? layout : undefined;
 }
 
+/** The Agones kind that `kind` and `apiVersion` would name but for their case, width or punctuation. */
+export function misspeltAgonesKind(kind: string, apiVersion = ""): string | undefined {
+  const letters = (text: string): string =>
+    text
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/[^a-z]/g, "");
+  if (layoutOf(kind, apiVersion) || letters(apiVersion) !== letters("agones.dev/v1")) return undefined;
+  return [...LAYOUTS].find(([name, layout]) => layout.gameServerSpec && letters(name) === letters(kind))?.[0];
+}
+
 /** The container that Agones adds to each GameServer's Pod. */
 export const AGONES_SIDECAR = "agones-gameserver-sidecar";

@@ -94,6 +94,7 @@ describe("waits-for-game", () => {
     shell("while ! nc -zu 127.0.0.1 7000; do sleep 1; done"),
     { command: ["./wait-for-it.sh", "localhost:7777"] },
     probing(7777),
+    probing("7777.0"),
   ])("finds %j", (init) => {
     expect(ruleIds(gameServer({ init, spec }))).toEqual(["waits-for-game"]);
   });
@@ -222,6 +223,13 @@ describe("kinds", () => {
       { rule: "sidecar-order", kind },
     ]);
     expect(findings({ apiVersion: "other.example/v1", kind, spec: body }, GATE_OFF)).toEqual([]);
+  });
+
+  test.each([
+    ["agones.dev/v1", "Gameserver"],
+    ["Agones.dev/v1", "GameServer"],
+  ])("%s %s does not pass as another kind", (apiVersion, kind) => {
+    expect(() => findings({ apiVersion, kind, spec })).toThrow('"kind: GameServer" exactly');
   });
 
   test("a development GameServer makes no Pod", () => {

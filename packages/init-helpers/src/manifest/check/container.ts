@@ -96,7 +96,7 @@ function requestsOf(handler: Field, container: Field): Program[] {
       (key) => handler.at(name, key).text,
     );
     const named = container.at("ports").items.find((each) => each.at("name").text === port);
-    const address = `${host}:${named?.at("containerPort").text ?? port}/${path.replace(/^\//, "")}`;
+    const address = `${host}:${Number(named?.at("containerPort").text ?? port)}/${path.replace(/^\//, "")}`;
     const { line } = handler.at(name);
     return { name, words: [address], assignments: [], line, background: false, loopsUntil: undefined };
   });

@@ -1,6 +1,7 @@
 import { configError } from "../../support/errors.ts";
 import { suggest } from "../../support/suggest.ts";
 import { type ManifestFile, type ManifestObject, readManifest } from "../documents.ts";
+import { misspeltAgonesKind } from "../kinds.ts";
 import { agonesRelease } from "./agones-release.ts";
 import { type InitConfig, readInitConfig } from "./init-config.ts";
 import { type Pod, readPod } from "./pod.ts";
@@ -70,6 +71,7 @@ export function checkManifests(
   let checked = 0;
   const findings = files.flatMap((file) =>
     file.objects.flatMap((object) => {
+      refuseMisspelt(object, file.name);
       if (!object.layout || isDevelopmentServer(object)) return [];
       checked++;
       const pod = readPod(object, object.layout, release, {
@@ -89,6 +91,13 @@ function rulesWithout(ignore: readonly string[]): RuleId[] {
   const unknown = ignore.find((id) => !ids.includes(id));
   if (unknown !== undefined) throw configError(`unknown rule "${unknown}"; ${suggest(unknown, ids)}`);
   return ids.filter((id) => !ignore.includes(id)) as RuleId[];
+}
+
+/** Such an object would otherwise pass as another kind. */
+function refuseMisspelt({ kind, apiVersion, root }: ManifestObject, file: string): void {
+  const meant = misspeltAgonesKind(kind, apiVersion);
+  if (meant)
+    throw configError(`${file}:${root.line}: write "apiVersion: agones.dev/v1" and "kind: ${meant}" exactly`);
 }
 
 /** Agones makes no Pod for a GameServer that stands for a process on a developer's machine. */
