@@ -1,0 +1,195 @@
+import { type FieldPatch, readListPatch, strategyOf } from "./directives.ts";
+import { guessMergeKey, idOf, placeOfItem, requireId } from "./item-keys.ts";
+import { arrange, type Ranked } from "./order.ts";
+import { fail, note, type Place } from "./place.ts";
+import {
+  type Collection,
+  type Entry,
+  entryAt,
+  scalarAt,
+  type Value,
+  withEntries,
+  withValue,
+} from "./values.ts";
+
+type Merge = (base: Value | undefined, patch: Value, place: Place) => Value;
+
+interface ListPatch extends Pick<FieldPatch, "order" | "remove"> {
+  list?: Collection;
+}
+
+interface Item extends Ranked {
+  entry: Entry;
+}
+
+/** At least one of `base` and `patch.list` is given. `merge` merges one item. */
+export function mergeList(
+  base: Collection | undefined,
+  patch: ListPatch,
+  place: Place,
+  merge: Merge,
+): Collection {
+  const { items, strategy } = readListPatch(patch.list?.entries ?? [], place);
+  const hasKey = place.shape.mergeKey !== undefined;
+  const replaces = strategy ? strategy === "replace" : !hasKey && patch.list !== undefined;
+  const existing = replaces ? [] : (base?.entries ?? []);
+  const layout = (existing.length > 0 ? base : (patch.list ?? base)) as Collection;
+
+  if (replaces && !hasKey && !patch.order && !patch.remove) {
+    if (!strategy) noteLostItems(base?.entries ?? [], items, place);
+    return withEntries(
+      layout,
+      items.map((entry, index) => copyItem(entry, placeOfItem(entry, index, place), merge)),
+    );
+  }
+  const keyed = hasKey
+    ? place
+    : { ...place, shape: { mergeKey: guessMergeKey([...items, ...(patch.order ?? [])]) } };
+  const merged = keepFirst(
+    mergeItems(existing, { ...patch, items }, keyed, merge),
+    base?.entries ?? [],
+    keyed,
+  );
+  return withEntries(
+    layout,
+    merged.map(({ entry }) => entry),
+  );
+}
+
+function copyItem(entry: Entry, place: Place, merge: Merge): Entry {
+  if (strategyOf(entry.value, place) === "delete") {
+    fail(
+      "directive",
+      place,
+      'this list has no merge key; write it out in full, or add the item "$patch: merge"',
+    );
+  }
+  return withValue(entry, merge(undefined, entry.value, place));
+}
+
+function mergeItems(
+  existing: readonly Entry[],
+  { items, order = [], remove = [] }: ListPatch & { items: Entry[] },
+  place: Place,
+  merge: Merge,
+): Item[] {
+  const base = existing.map((entry, rank): Item => ({ entry, rank, id: idOf(entry.value, place.shape) }));
+  const removed = new Set<string | undefined>(remove.map((entry) => requireId(entry, place)));
+  const changes: { id: string; entry: Entry; here: Place }[] = [];
+  const noteDoubts = doubtsAbout(base, place);
+  for (const [index, written] of items.entries()) {
+    const here = placeOfItem(written, index, place);
+    const deletes = strategyOf(written.value, here) === "delete";
+    const entry = place.shape.mergeKey
+      ? written
+      : withValue(written, merge(undefined, asData(written.value), here));
+    const id = requireId(entry, place);
+    if (deletes) removed.add(id);
+    else changes.push({ id, entry, here });
+    noteDoubts(id, entry, here, deletes);
+  }
+
+  // Under `append`, an item that is deleted and added again keeps its place, so that a second run changes nothing.
+  const named = new Set<string | undefined>(changes.map(({ id }) => id));
+  const merged = base.filter(({ id }) => !removed.has(id) || (place.order === "append" && named.has(id)));
+  // With `$setElementOrder`, kubectl counts one new item as the base's last for each item that it deleted.
+  let vacancies = order.length > 0 && place.order === "prepend" ? base.length - merged.length : 0;
+  const byId = new Map(merged.toReversed().map((item) => [item.id, item]));
+  for (const { id, entry, here } of changes) {
+    const item = byId.get(id);
+    const startsAnew = removed.delete(id);
+    const value = merge(startsAnew ? undefined : item?.entry.value, entry.value, here);
+    if (item) item.entry = withValue(item.entry, value);
+    else {
+      const added = { id, entry: withValue(entry, value), rank: vacancies-- > 0 ? base.length : undefined };
+      byId.set(id, added);
+      merged.push(added);
+    }
+  }
+
+  const ids = changes.map(({ id }) => id);
+  if (order.length > 0) return arrange(merged, explicitOrder(order, ids, place), place.order);
+  return place.order === "append" ? merged : arrange(merged, ids, place.order);
+}
+
+/** An item that is its own key is compared without its `$patch`. */
+function asData(value: Value): Value {
+  const directive = entryAt(value, "$patch");
+  return value.type === "mapping"
+    ? withEntries(
+        value,
+        value.entries.filter((entry) => entry !== directive),
+      )
+    : value;
+}
+
+function explicitOrder(order: readonly Entry[], patched: readonly string[], place: Place): string[] {
+  const wanted = order.map((entry) => requireId(entry, place));
+  let position = 0;
+  for (const id of new Set(patched)) {
+    position = wanted.indexOf(id, position) + 1;
+    if (position === 0) {
+      const example = place.shape.mergeKey ? `; "${id}" is missing or out of place` : "";
+      fail(
+        "directive",
+        place,
+        `$setElementOrder must list every item of the patch, in the same order${example}`,
+      );
+    }
+  }
+  return wanted;
+}
+
+/** A container that starts before the Agones sidecar and waits for the SDK would hang the Pod. */
+function keepFirst(items: Item[], base: readonly Entry[], place: Place): Item[] {
+  const { first } = place.shape;
+  if (!first) return items;
+  const position = items.findIndex(({ id }) => id === first.name);
+  const positionInBase = base.findIndex(({ value }) => idOf(value, place.shape) === first.name);
+  if (position < 0 && positionInBase >= 0)
+    note(place, `the patch removes ${first.name}, which serves the SDK`);
+  if (position <= 0 || (positionInBase !== 0 && !first.always)) return items;
+  const ahead = items.slice(0, position).map(({ id }) => id);
+  note(
+    place,
+    `${ahead.join(", ")} would come before ${first.name}, which is kept first so that the SDK can answer`,
+  );
+  return [items[position] as Item, ...items.toSpliced(position, 1)];
+}
+
+/** Notes a patch item that may not reach the item that its author means. */
+function doubtsAbout(
+  base: readonly Item[],
+  { shape }: Place,
+): (id: string, entry: Entry, here: Place, deletes: boolean) => void {
+  const counts = new Map<string | undefined, number>();
+  for (const { id } of base) counts.set(id, (counts.get(id) ?? 0) + 1);
+  return (id, entry, here, deletes) => {
+    const count = counts.get(id) ?? 0;
+    if (count > 1 && shape.mergeKey && !deletes)
+      note(here, `the base has ${count} such items; the first is patched`);
+    if (
+      count === 0 &&
+      shape.byProtocol &&
+      !scalarAt(entry.value, "protocol") &&
+      counts.has(id.replace(/TCP$/, "UDP"))
+    ) {
+      note(
+        here,
+        'a port with no protocol is TCP; add "protocol: UDP" to reach the base\'s port of this number',
+      );
+    }
+  };
+}
+
+function noteLostItems(base: readonly Entry[], items: readonly Entry[], place: Place): void {
+  const namesIn = (list: readonly Entry[]): string[] =>
+    list.flatMap(({ value }) => scalarAt(value, "name")?.text ?? []);
+  const kept = new Set(namesIn(items));
+  const lost = namesIn(base).filter((name) => !kept.has(name));
+  if (lost.length === 0 || kept.size === 0) return;
+  note(
+    place,
+    `this list has no merge key, so it is replaced and loses ${lost.join(", ")}; to keep them, add the item "$patch: merge"`,
+  );
+}

@@ -1,0 +1,81 @@
+import { type FieldPatch, readMappingPatch, strategyOf } from "./directives.ts";
+import { mergeList } from "./merge-list.ts";
+import { fail, type Place } from "./place.ts";
+import { shapeOfField } from "./shapes.ts";
+import {
+  type Collection,
+  type Entry,
+  fingerprint,
+  isNull,
+  keyOf,
+  type Value,
+  withEntries,
+  withValue,
+} from "./values.ts";
+
+/**
+ * Returns `base` itself if the patch changes nothing. What is new is merged into nothing, which is how
+ * directives and nulls never reach the output.
+ */
+export function mergeValue(base: Value | undefined, patch: Value, place: Place): Value {
+  if (patch.type === "scalar") return base?.type === "scalar" && base.json === patch.json ? base : patch;
+  const existing = base?.type === patch.type ? base : undefined;
+  const merged =
+    patch.type === "list"
+      ? mergeList(existing, { list: patch }, place, mergeValue)
+      : mergeMapping(existing, patch, place);
+  return unlessEqual(existing, merged);
+}
+
+/** Keeps the base's text where a replacement says the same. */
+function unlessEqual(base: Collection | undefined, merged: Collection): Collection {
+  const mayEqual = base && base !== merged && base.entries.length === merged.entries.length;
+  return mayEqual && fingerprint(base) === fingerprint(merged) ? base : merged;
+}
+
+function mergeMapping(base: Collection | undefined, patch: Collection, place: Place): Collection {
+  const strategy = strategyOf(patch, place) ?? (place.shape.atomic ? "replace" : "merge");
+  if (strategy === "delete") return withEntries(patch, []);
+  const { fields, retained } = readMappingPatch(patch, place);
+  const kept = strategy === "merge" && base?.entries.length ? base : undefined;
+  const entries = new Map(kept?.entries.map((entry) => [keyOf(entry), entry]));
+  for (const key of entries.keys()) if (retained?.has(key) === false) entries.delete(key);
+
+  for (const [key, field] of fields) {
+    const path = place.path === "" ? key : `${place.path}.${key}`;
+    const here = { ...place, line: field.line, path, shape: shapeOfField(place.shape, key) };
+    const merged = mergeField(entries.get(key), field, here);
+    if (merged) entries.set(key, merged);
+    else entries.delete(key);
+  }
+  return withEntries(kept ?? patch, [...entries.values()]);
+}
+
+function mergeField(
+  base: Entry | undefined,
+  { entry, order, remove }: FieldPatch,
+  place: Place,
+): Entry | undefined {
+  const list = base?.value.type === "list" ? base.value : undefined;
+  if (!entry)
+    return base && list ? withValue(base, mergeList(list, { order, remove }, place, mergeValue)) : base;
+
+  const patch = entry.value;
+  const strategy = strategyOf(patch, place);
+  // kubectl empties a mapping on `$patch: delete`, and does not add a missing one.
+  if (isNull(patch) || (strategy === "delete" && base?.value.type !== "mapping")) return undefined;
+  if (place.shape.belongsAt)
+    fail("merge", place, `this kind keeps its Pod spec at ${place.shape.belongsAt}; move it there`);
+
+  const baseType = base?.value.type === "scalar" || strategy === "replace" ? undefined : base?.value.type;
+  const expected = place.shape.mergeKey !== undefined || order || remove ? "list" : baseType;
+  if (expected && expected !== patch.type) {
+    const fix = expected === "list" ? "start each item with a dash" : "give it keys, or null to delete it";
+    fail("merge", place, `the patch has a ${patch.type} where a ${expected} belongs; ${fix}`);
+  }
+  const value =
+    patch.type === "list"
+      ? unlessEqual(list, mergeList(list, { list: patch, order, remove }, place, mergeValue))
+      : mergeValue(base?.value, patch, place);
+  return withValue(base ?? entry, value);
+}

@@ -1,0 +1,43 @@
+/** Where a list's new items go: before the existing ones, as kubectl puts them, or last. */
+export type PatchOrder = "prepend" | "append";
+
+export interface Ranked {
+  id: string | undefined;
+  /** Its position in the base. A new item has none. */
+  rank: number | undefined;
+}
+
+/**
+ * Puts the items that `wanted` names in that order, and fits the others, which keep theirs, between them:
+ * one goes before a named item if it did so in the base. `items` holds the existing ones first.
+ */
+export function arrange<Item extends Ranked>(
+  items: readonly Item[],
+  wanted: readonly string[],
+  order: PatchOrder,
+): Item[] {
+  const firstWithId = new Map(items.toReversed().map((item) => [item.id, item]));
+  const named = [...new Set(wanted)].flatMap((id) => firstWithId.get(id) ?? []);
+  const isNamed = new Set(named);
+  const others = items.filter((item) => !isNamed.has(item));
+
+  // A new item goes as early as `wanted` allows, or as late.
+  let nextRank = Number.POSITIVE_INFINITY;
+  const ranks = named
+    .toReversed()
+    .map(({ rank }) => {
+      nextRank = rank ?? nextRank;
+      return rank ?? (order === "append" ? nextRank : -1);
+    })
+    .reverse();
+
+  const arranged: Item[] = [];
+  let taken = 0;
+  for (const [index, item] of named.entries()) {
+    while ((others[taken]?.rank ?? Number.POSITIVE_INFINITY) < (ranks[index] as number)) {
+      arranged.push(others[taken++] as Item);
+    }
+    arranged.push(item);
+  }
+  return arranged.concat(others.slice(taken));
+}

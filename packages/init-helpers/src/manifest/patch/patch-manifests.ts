@@ -1,0 +1,77 @@
+import { configError, messageOf } from "../../support/errors.ts";
+import { type Manifest, type ManifestDocument, readManifest } from "../documents.ts";
+import { strategyOf } from "./directives.ts";
+import { Draft } from "./draft.ts";
+import { mergeValue } from "./merge.ts";
+import type { PatchOrder } from "./order.ts";
+import { fail, type PatchNote, type PatchStage, stageError } from "./place.ts";
+import { shapeOfKind } from "./shapes.ts";
+import { patchesIn, targetFinder } from "./targets.ts";
+
+export interface PatchOptions {
+  /** Default: `prepend`, which is kubectl's order. */
+  order?: PatchOrder;
+  /** What messages call the base. Default: `base`. */
+  file?: string;
+  /** What messages call the patch. Default: `patch`. */
+  patchFile?: string;
+}
+
+export interface PatchResult {
+  /** Every document of the base, in its own format. */
+  output: string;
+  notes: PatchNote[];
+}
+
+/**
+ * Applies each strategic merge patch in `patchText` to the object of `text` with its kind and name. Both are
+ * YAML or JSON. Throws an `InitError` that names the stage, the file, the line and the path.
+ */
+export function patchManifests(text: string, patchText: string, options: PatchOptions = {}): PatchResult {
+  const { file = "base", patchFile = "patch" } = options;
+  const order = parseOrder(options.order, "order");
+  const base = read("base", file, text);
+  const patches = patchesIn(read("patch", patchFile, patchText), patchFile);
+  const findTarget = targetFinder(base, file);
+  const drafts = new Map<ManifestDocument, Draft>();
+  const notes: PatchNote[] = [];
+
+  for (const patch of patches) {
+    const { document, node, kind, layout } = findTarget(patch);
+    const draft = drafts.get(document) ?? new Draft(base.text, document);
+    drafts.set(document, draft);
+    const place = {
+      file: patchFile,
+      line: patch.line,
+      path: "",
+      shape: shapeOfKind(kind, layout),
+      order,
+      notes,
+    };
+    draft.update(node, (object) => {
+      if (!object) fail("merge", place, "an earlier patch deletes this object; keep one of the two");
+      return strategyOf(patch.value, place) === "delete" ? undefined : mergeValue(object, patch.value, place);
+    });
+  }
+
+  const output = base.documents.map(
+    (document) => drafts.get(document)?.write(file) ?? base.text.slice(...document.range),
+  );
+  // The reader puts `--- ` between JSON objects that follow one another.
+  const separated = text.includes("--- {") ? output : output.map((part) => part.replace(/^--- (?=\{)/, ""));
+  return { output: separated.join(""), notes };
+}
+
+/** `name` is what the caller calls the setting. */
+export function parseOrder(order: string | undefined, name: string): PatchOrder {
+  if (order === undefined || order === "prepend" || order === "append") return order ?? "prepend";
+  throw configError(`${name} must be prepend or append, not "${order}"`);
+}
+
+function read(stage: PatchStage, name: string, text: string): Manifest {
+  try {
+    return readManifest({ name, text });
+  } catch (error) {
+    throw stageError(stage, messageOf(error), error);
+  }
+}

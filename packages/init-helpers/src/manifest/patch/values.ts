@@ -1,0 +1,86 @@
+/**
+ * A document as the merge sees it: immutable values that remember how they were written. An alias is the
+ * same object as its anchor, and a change makes a copy, so no change reaches the other aliases.
+ */
+export type Value = Scalar | Collection;
+
+interface Properties {
+  /** Only the base's values have one. */
+  anchor?: string;
+  tag?: string;
+}
+
+export interface Scalar extends Properties {
+  type: "scalar";
+  /** Without quotes and escapes. */
+  text: string;
+  /** What Kubernetes reads, as JSON. */
+  json: string;
+  /** As written, or undefined when it comes from JSON. */
+  spelling: string | undefined;
+  /** For a `|` or `>` scalar, the column that its lines are indented from. */
+  blockColumn?: number;
+}
+
+export interface Collection extends Properties {
+  type: "mapping" | "list";
+  /** With those that `<<` brings in. */
+  entries: readonly Entry[];
+  /** While unchanged: the entries as written, if one of them is `<<`. */
+  written?: readonly Entry[];
+  /** While unchanged: the text of a collection in brackets. */
+  verbatim?: string;
+  /** The space inside the brackets, if it is written in brackets on one line. */
+  padding?: string;
+  /** How far the base indents it from its key or dash. */
+  indent?: number;
+}
+
+/** A key with its value, or an item of a list. */
+export interface Entry {
+  key?: Scalar;
+  value: Value;
+  line: number;
+  column: number;
+  /** The comment lines and blank lines above it. */
+  lead: readonly string[];
+  /** The comment beside it, with the space before. */
+  comment: string;
+  /** While unchanged: its text. */
+  verbatim?: string;
+}
+
+export function keyOf(entry: Entry): string {
+  return entry.key?.text ?? "";
+}
+
+export function isNull(value: Value | undefined): boolean {
+  return value?.type === "scalar" && value.json === "null";
+}
+
+export function entryAt(value: Value | undefined, key: string): Entry | undefined {
+  return value?.type === "mapping" ? value.entries.find((entry) => keyOf(entry) === key) : undefined;
+}
+
+export function scalarAt(value: Value | undefined, key: string): Scalar | undefined {
+  const found = entryAt(value, key)?.value;
+  return found?.type === "scalar" && !isNull(found) ? found : undefined;
+}
+
+export function withValue(entry: Entry, value: Value): Entry {
+  return value === entry.value ? entry : { ...entry, value, verbatim: undefined };
+}
+
+export function withEntries(collection: Collection, entries: readonly Entry[]): Collection {
+  const { type, tag, padding, indent, entries: before } = collection;
+  const same = entries.length === before.length && entries.every((entry, index) => entry === before[index]);
+  return same ? collection : { type, tag, padding, indent, entries };
+}
+
+/** Equal for two values that Kubernetes reads alike. */
+export function fingerprint(value: Value): string {
+  if (value.type === "scalar") return value.json;
+  if (value.type === "list") return `[${value.entries.map((item) => fingerprint(item.value)).join()}]`;
+  const pairs = value.entries.map((entry) => `${JSON.stringify(keyOf(entry))}:${fingerprint(entry.value)}`);
+  return `{${pairs.sort().join()}}`;
+}
