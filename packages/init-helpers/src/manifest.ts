@@ -7,3 +7,4 @@ export {
   type Severity,
 } from "./manifest/check/index.ts";
 export type { ManifestFile } from "./manifest/documents.ts";
+export * from "./manifest/patch/index.ts";
