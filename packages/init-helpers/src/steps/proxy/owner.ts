@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { hostname } from "node:os";
 import type { GameServer } from "#sdk";
 import type { Tools } from "../../pipeline/session.ts";
-import { podClusterId } from "../../services/kubernetes/service-account.ts";
+import { podClusterId, serviceAccountAccess } from "../../services/kubernetes/service-account.ts";
 
 /** Stands for the cluster when there is none to name. No hash spells it: hashes have no "z". */
 export const NO_CLUSTER = "zzzzzz";
@@ -40,13 +40,13 @@ export function podName(env: Tools["containerEnv"]): string {
   return env.HOSTNAME?.trim() || hostname();
 }
 
-/** The mark ends in a hash of the Pod's name, so no UID put into `agones.json` gives another Pod's mark. */
+/** The mark ends in a hash of what the kubelet says this Pod is, so no `agones.json` gives another Pod's mark. */
 export function ownerOf({ name, namespace, uid }: GameServer, env: Tools["containerEnv"]): Owner {
   const parts = [
     namespaceHash(namespace),
     clusterHash(podClusterId(env)),
     serverHash(uid),
-    digest(podName(env), 6),
+    digest(`${serviceAccountAccess(env)?.namespace ?? ""}/${podName(env)}`, 6),
   ];
   return { name, namespace, uid, mark: `ap1${parts.join("")}` };
 }

@@ -38,7 +38,14 @@ function entriesOf(gameServer: GameServerResource | undefined, owner: Owner): En
   if (annotations[OWNER_ANNOTATION] !== owner.mark) return [];
   // An allocation can overwrite Quilkin's annotation.
   const routed = splitTokens(annotations[TOKENS_ANNOTATION]).includes(token);
-  return [{ key: TOKENS_ANNOTATION, marked: owner.mark, token: routed ? token : undefined, data: owner }];
+  return [
+    {
+      key: `its token in ${TOKENS_ANNOTATION}`,
+      marked: owner.mark,
+      token: routed ? token : undefined,
+      data: owner,
+    },
+  ];
 }
 
 async function read(owner: Owner, context: ProviderContext): Promise<GameServerResource | undefined> {

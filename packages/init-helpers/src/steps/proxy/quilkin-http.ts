@@ -5,19 +5,28 @@ import type { QuilkinHttpOptions } from "./options.ts";
 import type { Entry, Provider, ProviderContext } from "./provider.ts";
 
 const OWNER_KEY = "agones-ts.dev/owner";
+/** Tells apart the entries of two steps that each register a port of one GameServer. */
+const PORT_KEY = "agones-ts.dev/port";
 
 /** Quilkin keys an endpoint by its address, which passes to a new GameServer with the host port. */
-export function quilkinHttp({ apiUrl, tokenBytes }: QuilkinHttpOptions, context: ProviderContext): Provider {
+export function quilkinHttp(
+  { apiUrl, tokenBytes, port = "" }: QuilkinHttpOptions,
+  context: ProviderContext,
+): Provider {
   const endpoints = new QuilkinEndpoints(apiUrl, context);
   const list = async (): Promise<Entry[]> => (await endpoints.list()).map(toEntry);
   return {
     idempotent: true,
     claim: async ({ mark }) => ({
       marked: true,
-      find: async () => (await list()).filter(({ marked }) => marked === mark),
+      find: async () =>
+        (await endpoints.list())
+          .filter(({ metadata }) => metadata[OWNER_KEY] === mark && metadata[PORT_KEY] === port)
+          .map(toEntry),
       fits: (entry, { address }) => entry.origin === address && isToken(entry.token ?? "", tokenBytes),
       async register({ address }) {
-        await endpoints.upsert({ address, tokens: [newToken(tokenBytes)], metadata: { [OWNER_KEY]: mark } });
+        const metadata = { [OWNER_KEY]: mark, [PORT_KEY]: port };
+        await endpoints.upsert({ address, tokens: [newToken(tokenBytes)], metadata });
       },
     }),
     remove: ({ key }) => endpoints.remove(key),

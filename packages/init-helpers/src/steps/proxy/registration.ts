@@ -1,10 +1,10 @@
 import { HttpError } from "../../services/http/index.ts";
-import { InitError } from "../../support/errors.ts";
-import { retry } from "../../support/retry.ts";
+import { InitError, messageOf } from "../../support/errors.ts";
+import { canPass, retry } from "../../support/retry.ts";
 import type { RunContext } from "../definition.ts";
 import type { HostPort } from "./host-port.ts";
 import type { Options } from "./options.ts";
-import { type Owner, ownerOf } from "./owner.ts";
+import type { Owner } from "./owner.ts";
 import { type Claim, type Entry, openProvider, type Provider } from "./provider.ts";
 import { removeOwn } from "./removal.ts";
 
@@ -24,13 +24,13 @@ export class Registration {
   }
 
   /** Leaves exactly one entry of this GameServer in the proxy, leading to `origin`. */
-  async ensure(origin: HostPort, context: RunContext): Promise<Entry> {
-    const owner = ownerOf(context.gameServer, context.containerEnv);
+  async ensure(owner: Owner, origin: HostPort, context: RunContext): Promise<Entry> {
     const provider = await openProvider(this.#options, context);
     const claim = await provider.claim(owner);
     if (!this.#undoable) context.onUndo((signal) => this.#undo(owner, origin, { ...context, signal }));
     this.#undoable = true;
     if (claim.presumed) {
+      if (!provider.idempotent) await clearUnseen(provider, claim.presumed, context);
       await this.#register(provider, claim, origin, context);
       return { ...claim.presumed, data: this.#reply };
     }
@@ -39,6 +39,8 @@ export class Registration {
     let entries = await claim.find();
     if (entries.some(fits)) context.log.info("adopted the entry that this GameServer has");
     else if (provider.idempotent || !this.#accepted) {
+      for (const stale of entries)
+        context.log.warn(`replacing ${stale.key}, which leads to ${stale.origin ?? "no address"}`);
       // The proxy may refuse a second entry under one key.
       if (!provider.idempotent) await removeAll(provider, entries);
       await this.#register(provider, claim, origin, context);
@@ -91,6 +93,14 @@ export class Registration {
     if (claim.presumed) claim.presumed.data = this.#reply;
     await retry(() => removeOwn(provider, claim, origin.address), { ...context, retries: UNDO_RETRIES });
   }
+}
+
+/** A proxy that cannot be read may hold an earlier run's entry. Mostly it does not, and may say so in any way. */
+async function clearUnseen({ remove }: Provider, entry: Entry, { signal, log }: RunContext): Promise<void> {
+  await remove?.(entry).catch((error: unknown) => {
+    if (signal.aborted || canPass(error)) throw error;
+    log.info(`no earlier entry was removed: ${messageOf(error)}`);
+  });
 }
 
 async function removeAll({ remove }: Provider, entries: Entry[]): Promise<void> {

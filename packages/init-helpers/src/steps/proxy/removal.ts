@@ -19,12 +19,13 @@ export async function removeOwn({ remove }: Provider, claim: Claim, origin: unkn
   return entries;
 }
 
-/** No value from `agones.json` reaches a request: the proxy's own record says what to remove. */
+/** `agones.json` may have been changed, so an entry must match what this Pod itself is. */
 export async function release(options: Options, context: ReleaseContext): Promise<void> {
   const { gameServer, containerEnv, result, log } = context;
   const provider = await openProvider(options, context);
   if (!provider.remove) return log.warn("the config has no remove request, so the entry stays in the proxy");
-  const claim = await provider.claim(ownerOf(gameServer, containerEnv));
+  const owner = ownerOf(gameServer, containerEnv);
+  const claim = await provider.claim(owner);
   const confirmed = "confirmed" in context && context.confirmed === true;
   if (!claim.marked && !confirmed && gameServer.name !== podName(containerEnv)) {
     throw new InitError(
@@ -33,5 +34,11 @@ export async function release(options: Options, context: ReleaseContext): Promis
   }
   const removed = await removeOwn(provider, claim, result?.origin);
   for (const { key } of removed) log.info(`removed ${key}`);
+  const sawOwn = removed.length > 0 && !claim.presumed;
+  if (claim.marked && !sawOwn && result?.owner !== undefined && result.owner !== owner.mark) {
+    throw new InitError(
+      `the entry that agones.json names is kept, since its mark is not this container's (${owner.mark}); run release in the same Pod, with the service account mounted, or leave the entry to reap`,
+    );
+  }
   if (removed.length === 0) log.info("the proxy has no entry that is provably this GameServer's");
 }

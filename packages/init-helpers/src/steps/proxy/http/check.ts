@@ -3,14 +3,18 @@ import { Origin } from "../../../config/origin.ts";
 import { Template } from "../../../config/values.ts";
 import { checkTemplate } from "../../../template/render.ts";
 import type { HttpOptions } from "../options.ts";
+import type { ProviderContext } from "../provider.ts";
+import { renderKey } from "./key.ts";
 import { isUnder, namesIn, reads, templatesIn } from "./names.ts";
 import { type JsonTemplate, NUMBER_KEY, type RequestTemplate } from "./options.ts";
+
+const SAMPLE_OWNER = { name: "sample-server", mark: "ap1".padEnd(32, "0123456789") };
 
 /** Tags and `raw` print values without encoding them. */
 const UNENCODED = /\{%|\|\s*raw\b/;
 
 /** `release` and `reap` check too, since they can be given a config that `run` never saw. */
-export async function checkRequests(options: HttpOptions): Promise<void> {
+export async function checkRequests(options: HttpOptions, context: ProviderContext): Promise<void> {
   const { key, headers, register, list, find, remove } = options;
   const origin = new Origin(key.origin.source, key.origin.path.slice(0, -1));
   for (const template of templatesIn(options)) await checkTemplate(template);
@@ -23,6 +27,8 @@ export async function checkRequests(options: HttpOptions): Promise<void> {
   if (!reads(key, "owner") && !reads(key, "gameServer")) {
     throw key.origin.error("is the same for every server; put {{ owner }} or {{ gameServer.name }} in it");
   }
+  // A dry run may lack the variables.
+  if (!reads(key, "env")) await renderKey(options, context, SAMPLE_OWNER);
   if (
     (list ?? find) &&
     !reads(register, "key") &&

@@ -1,19 +1,18 @@
 import type { Reply } from "../../../services/http/index.ts";
 import { InitError } from "../../../support/errors.ts";
 import type { HttpOptions } from "../options.ts";
-import { findMark, type Owner } from "../owner.ts";
+import type { Owner } from "../owner.ts";
 import type { Claim, Entry, Provider, ProviderContext } from "../provider.ts";
 import { checkRequests } from "./check.ts";
 import { readEntries } from "./entries.ts";
+import { renderKey } from "./key.ts";
 import { reads } from "./names.ts";
 import type { Listing, RequestTemplate } from "./options.ts";
 import { acceptedBody, fixedRenderer, type Render, refusingEmpty, sendRequest } from "./requests.ts";
 
-const GAME_SERVER_NAME = /^[a-z0-9][a-z0-9.-]*$/;
-
 /** Any proxy with an HTTP API, through the config's own requests. */
 export async function templatedHttp(options: HttpOptions, context: ProviderContext): Promise<Provider> {
-  await checkRequests(options);
+  await checkRequests(options, context);
   const { register, list, find, remove } = options;
   const idempotent = register.idempotent ?? register.method === "PUT";
   const marked = reads(options.key, "owner");
@@ -24,7 +23,7 @@ export async function templatedHttp(options: HttpOptions, context: ProviderConte
     readEntries(listing, (page) => send(listing, fixed({ page, key })), { missingIsEmpty: listing === find });
 
   async function claim(owner: Owner): Promise<Claim> {
-    const key = await renderKey(owner);
+    const key = await renderKey(options, context, owner);
     const lookUp = find ?? list;
     const presumed = lookUp ? undefined : { key, marked: key };
     return {
@@ -42,20 +41,6 @@ export async function templatedHttp(options: HttpOptions, context: ProviderConte
         return acceptedBody(await send(register, renderAll, idempotent));
       },
     };
-  }
-
-  async function renderKey({ name, mark }: Owner): Promise<string> {
-    if (!GAME_SERVER_NAME.test(name)) throw new InitError(`${JSON.stringify(name)} is no GameServer's name`);
-    const key = await fixed({ owner: mark, gameServer: { name } })(options.key);
-    const whole = marked
-      ? key.toLowerCase().includes(mark) && findMark(key)
-      : key.toLowerCase().includes(name);
-    if (whole) return key;
-    throw options.key.origin.error(
-      marked
-        ? "must hold {{ owner }} whole, with no letter or digit next to it"
-        : "must hold {{ gameServer.name }} whole",
-    );
   }
 
   async function removeEntry(request: RequestTemplate, { key, data: entry }: Entry): Promise<void> {

@@ -69,7 +69,7 @@ export async function sendRequest(
 export function acceptedBody(reply: Reply): unknown {
   let body: unknown;
   try {
-    body = reply.json();
+    body = JSON.parse(quoteLongIntegers(reply.text));
   } catch {
     body = undefined;
   }
@@ -78,6 +78,13 @@ export function acceptedBody(reply: Reply): unknown {
   const advice = reply.status === 401 || reply.status === 403 ? "check the credentials in headers" : "";
   const detail = [excerpt(reply.text), advice].filter(Boolean).join("; ");
   throw reply.ok ? new InitError(`${reply.label}: the proxy refused: ${detail}`) : statusError(reply, detail);
+}
+
+/** An id past 2^53 would be rounded, and then name another entry. */
+function quoteLongIntegers(json: string): string {
+  return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) =>
+    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
+  );
 }
 
 /** Cut between words: part of an echoed secret would not be masked. */

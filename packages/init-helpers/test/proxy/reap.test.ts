@@ -1,0 +1,103 @@
+import { proxy } from "../../src/index.ts";
+import { LISTABLE, startCluster, startProxy } from "./cluster.ts";
+
+jest.setTimeout(30_000);
+
+const ports = (service) => service.origins().map((origin) => Number(origin.split(":")[1]));
+
+async function withDeadServer(example, changes) {
+  const service = await startProxy(example);
+  const cluster = await startCluster(service, { changes });
+  (await cluster.addRegistered("dead", 7001)).die();
+  return { service, cluster };
+}
+
+test.each(LISTABLE)("%s: only this cluster's and namespace's dead are removed", async (example) => {
+  const { service, cluster } = await withDeadServer(example);
+  await cluster.addRegistered("live", 7002);
+  await (await startCluster(service)).addRegistered("green", 7003);
+  await (await startCluster(service, { namespace: "staging" })).addRegistered("staging", 7004);
+  const laptop = await cluster.addServer("laptop", 7005);
+  await laptop.run([proxy(service.options)], { env: { ...laptop.sidecar.env, ...service.env } });
+  laptop.die();
+  service.double.routes?.set("lobby.example.com", "192.0.2.7:7006");
+  service.double.endpoints?.set("192.0.2.7:7006", { "quilkin.dev": { tokens: [] } });
+  service.double.apps?.push({
+    id: "x",
+    dns: { name: "ssh.example.com" },
+    origin_direct: ["tcp://192.0.2.7:7006"],
+  });
+
+  const dry = await cluster.reap("--dry-run", "--other-clusters");
+  expect(dry.stdout).toMatch(/would remove .*is gone\n.*would remove .*retired\n/);
+  expect(service.sent("DELETE")).toEqual([]);
+
+  const { code, stdout } = await cluster.reap();
+  expect([code, ports(service)]).toEqual([0, [7002, 7003, 7004, 7005, 7006]]);
+  expect(stdout).toMatch(
+    /kept 1 of other clusters.*kept 1 made with no service account.*1 removed, 1 in use, 2 not/s,
+  );
+
+  await cluster.reap("--other-clusters");
+  expect(ports(service)).toEqual([7002, 7004, 7005, 7006]);
+});
+
+test("a server that starts just before the proxy is listed is seen to live", async () => {
+  const { service, cluster } = await withDeadServer("mc-router");
+  service.double.intercept = async () => {
+    service.double.intercept = undefined;
+    await cluster.addRegistered("newcomer", 7002);
+  };
+  expect(await cluster.reap()).toMatchObject({ code: 0 });
+  expect(ports(service)).toEqual([7002]);
+});
+
+test("an endpoint that passes to a new server after the listing is kept", async () => {
+  const { service, cluster } = await withDeadServer("quilkin-http");
+  cluster.kubernetes.intercept = async () => {
+    await cluster.addRegistered("heir", 7001);
+  };
+  expect((await cluster.reap()).stdout).toContain("left 192.0.2.7:7001 alone");
+  expect(ports(service)).toEqual([7001]);
+});
+
+test("nothing is removed if either list fails", async () => {
+  const { service, cluster } = await withDeadServer("cloudflare-spectrum");
+  service.double.intercept = ({ query }) => (query.get("page") === "2" ? { status: 400 } : undefined);
+  expect(await cluster.reap()).toMatchObject({ code: 1 });
+  service.double.intercept = undefined;
+  cluster.kubernetes.intercept = () => ({ status: 403 });
+  expect(await cluster.reap()).toMatchObject({ code: 1 });
+  expect(service.sent("DELETE")).toEqual([]);
+});
+
+test("an entry that cannot be removed does not shield the rest", async () => {
+  const { service, cluster } = await withDeadServer("cloudflare-spectrum");
+  (await cluster.addRegistered("dead-too", 7002)).die();
+  const [{ id }] = service.double.apps;
+  service.double.intercept = ({ path }) => (path.endsWith(id) ? { status: 409 } : undefined);
+  expect(await cluster.reap()).toMatchObject({
+    code: 1,
+    messages: expect.stringContaining("1 of 2 entries are not"),
+  });
+  expect(ports(service)).toEqual([7001]);
+});
+
+test.each([
+  [{ key: "{{ gameServer.name }}.example.com" }, "key does not hold {{ owner }}"],
+  [{ list: undefined }, "the config has no list request"],
+  [{ remove: undefined }, "the config has no remove request"],
+])("with %o it says why it does nothing", async (changes, reason) => {
+  const { service, cluster } = await withDeadServer("mc-router", changes);
+  expect(await cluster.reap()).toMatchObject({ code: 0, stdout: expect.stringContaining(reason) });
+  expect(ports(service)).toEqual([7001]);
+});
+
+test("the mark's format is fixed", async () => {
+  const service = await startProxy("mc-router");
+  const server = await (await startCluster(service)).addServer("arena-1", 7001, { uid: "uid-1" });
+  const { steps } = await server.run([proxy(service.options)], {
+    env: { ...server.sidecar.env, HOSTNAME: "arena-1" },
+  });
+  expect(steps.proxy.owner).toBe("ap16uketgzzzzzz994qpu56nlpjk0obk");
+});
