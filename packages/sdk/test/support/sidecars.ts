@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterTest, closedAfterTest } from "../../../../test/support/clean-up.ts";
@@ -76,8 +75,7 @@ async function realSidecar(binary, { name, labels, players, counters, lists }) {
   return { env };
 }
 
-/** The test setup clears every `AGONES_SDK_*` variable from `process.env`, but a child still has this one. */
-const realBinary = execFileSync("/bin/sh", ["-c", 'printf %s "$AGONES_SDK_SERVER_BIN"']).toString();
+const realBinary = process.env.AGONES_SDK_SERVER_BIN;
 
 /** The local sidecar, and Agones' own too when `AGONES_SDK_SERVER_BIN` names its program. */
 export const SIDECARS = [
