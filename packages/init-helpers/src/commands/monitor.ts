@@ -1,8 +1,48 @@
+import { setFlagsFromString } from "node:v8";
 import { defineCommand } from "../cli/command.ts";
-import { configError } from "../support/errors.ts";
+import { useConfig } from "../cli/use-config.ts";
+import { requireConfig } from "../pipeline/clean-up-hooks.ts";
+
+/** The monitor lives as long as the game and does little, so it trades peak speed for memory. */
+const V8_FLAGS = ["--liftoff-only", "--semi-space-growth-factor=1"];
+
+const EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
 
 export const command = defineCommand({
-  help: "",
-  flags: {},
-  run: () => Promise.reject(configError("this command is not written yet")),
+  help: `Usage: agones-init monitor --config FILE [--output DIR]
+
+Speaks for a game that has no Agones SDK: probes it, calls Ready when it is up, and sends health pings
+while it stays up. Run it as a native sidecar (restartPolicy: Always), after the container of "run".
+
+  --config FILE  the config that "run" had, with a monitor section; - is standard input
+  --output DIR   the folder that "run" wrote (default: the config's output, or /agones-init)
+
+It runs until it gets signal N, and then exits with 128+N.
+
+Example:
+  agones-init monitor --config /config/init.yaml`,
+  flags: { config: { type: "string" }, output: { type: "string" } },
+  async run(invocation) {
+    const { session, signal } = invocation;
+    let stoppedBy: keyof typeof EXIT_CODES | undefined;
+    for (const name of Object.keys(EXIT_CODES) as (keyof typeof EXIT_CODES)[]) {
+      process.once(name, () => {
+        stoppedBy ??= name;
+      });
+    }
+    const config = requireConfig(await useConfig(invocation));
+    const monitor = new (await import("../monitor/monitor.ts")).Monitor(config, session);
+    for (const flag of V8_FLAGS) setFlagsFromString(flag);
+    try {
+      await monitor.run(signal).catch((error: unknown) => {
+        if (!signal.aborted) throw error;
+      });
+      if (!stoppedBy) throw signal.reason;
+      session.log.info(`stopped by ${stoppedBy}`);
+      if (stoppedBy === "SIGTERM") await monitor.releaseIfEnded();
+      return EXIT_CODES[stoppedBy];
+    } finally {
+      await monitor.close();
+    }
+  },
 });

@@ -1,0 +1,42 @@
+import type { GameServer } from "#sdk";
+import { gameServerEnv } from "../output/game-server-env.ts";
+import type { Scope, Session } from "../pipeline/session.ts";
+import { withDeadline } from "../support/deadline.ts";
+import { formatDuration } from "../support/duration.ts";
+import { InitError } from "../support/errors.ts";
+import { type LoadedFile, renderFiles } from "../template/files.ts";
+import type { MonitorOptions } from "./options.ts";
+
+export interface AllocationHook {
+  options: NonNullable<MonitorOptions["onAllocation"]>;
+  files: LoadedFile[];
+  session: Session;
+  signal: AbortSignal;
+}
+
+/** Renders the files, then runs the command. */
+export async function runAllocationHook(hook: AllocationHook, scope: Scope): Promise<void> {
+  const { options, files, session } = hook;
+  const { log } = session.tools("onAllocation", hook.signal);
+  if (files.length > 0) {
+    await renderFiles(files, scope);
+    log.info(`wrote ${files.map(({ path }) => path).join(", ")}`);
+  }
+  if (!options.command) return;
+  const words = await Promise.all(options.command.map((word) => scope.render(word)));
+  const env = new Map(Object.entries(ownEnv(session, scope.gameServer)));
+  for (const [name, value] of options.env) env.set(name, await scope.render(value));
+
+  const { runChild } = await import("../support/child-process.ts");
+  const onTimeout = (): Error =>
+    new InitError(`"${words[0]}" timed out after ${formatDuration(options.timeout)}; raise its timeout`);
+  await withDeadline({ timeoutMs: options.timeout, signal: hook.signal, onTimeout }, (signal) =>
+    runChild(words, { env: Object.fromEntries(env), signal, onLine: (line) => log.info(line) }),
+  );
+  log.info(`"${words[0]}" is done`);
+}
+
+/** `agones.env` stays out: a game that can write it could set PATH or LD_PRELOAD beside the monitor's secrets. */
+function ownEnv(session: Session, gameServer: GameServer): Readonly<Record<string, string>> {
+  return session.scope(gameServer, {}, gameServerEnv(gameServer, session.log)).env;
+}

@@ -1,0 +1,29 @@
+import type { Config } from "../config/load-config.ts";
+import { locatedValues, Template } from "../config/values.ts";
+import { type LoadedFile, loadTemplateFiles } from "../template/files.ts";
+import { checkTemplate } from "../template/render.ts";
+import type { MonitorOptions } from "./options.ts";
+import { checkHost } from "./probes/open.ts";
+
+/** No user's step can have this name, since theirs start with a letter. */
+export const PREFLIGHT_STEP = "_monitor";
+
+export function monitorSection({ monitor, origin }: Config): MonitorOptions {
+  if (monitor) return monitor;
+  throw origin.error(
+    'there is no monitor section; add one, such as "monitor: { probe: { type: tcp, port: 7777 } }"',
+  );
+}
+
+/** Checks the monitor's templates, which see every step, and returns those of `onAllocation.files`. */
+export async function checkTemplates(config: Config, output: string): Promise<LoadedFile[]> {
+  const options = monitorSection(config);
+  const steps = config.groups.flat().map(({ name }) => name);
+  const check = (template: Template): Promise<void> => checkTemplate(template, steps);
+  for (const [value] of locatedValues(options)) {
+    if (value instanceof Template) await check(value);
+  }
+  const { host } = options.probe;
+  if (host?.isLiteral) checkHost(host.source, host);
+  return loadTemplateFiles(options.onAllocation?.files ?? [], { output, checkTemplate: check });
+}

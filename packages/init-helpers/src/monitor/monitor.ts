@@ -1,0 +1,130 @@
+import { dirname } from "node:path";
+import type { AgonesClient, GameServer } from "#sdk";
+import type { Config } from "../config/load-config.ts";
+import { locatedValues, Secret } from "../config/values.ts";
+import { assertWritableFolder } from "../output/files.ts";
+import type { Session } from "../pipeline/session.ts";
+import { waitForSidecar } from "../pipeline/sidecar.ts";
+import { formatDuration } from "../support/duration.ts";
+import { retry } from "../support/retry.ts";
+import { runAllocationHook } from "./allocation-hook.ts";
+import { checkTemplates, monitorSection, PREFLIGHT_STEP } from "./checks.ts";
+import { GameServerView } from "./game-server-view.ts";
+import type { MonitorOptions } from "./options.ts";
+import { asNamedPort, lookUpPort } from "./port.ts";
+import { Prober } from "./prober.ts";
+import { checkHost, openProbe } from "./probes/open.ts";
+import { RecordKeeper, readRecord } from "./record.ts";
+import { RunOutput } from "./run-output.ts";
+import { supervise } from "./supervise.ts";
+
+const LOOK_UP_RETRIES = 8;
+
+/** One life of `agones-init monitor`. */
+export class Monitor {
+  readonly #config: Config;
+  readonly #options: MonitorOptions;
+  readonly #session: Session;
+  readonly #output: RunOutput;
+  #sdk: AgonesClient | undefined;
+  #view: GameServerView | undefined;
+  #prober: Prober | undefined;
+
+  constructor(config: Config, session: Session) {
+    this.#config = config;
+    this.#options = monitorSection(config);
+    this.#session = session;
+    this.#output = new RunOutput(config, session);
+  }
+
+  /** Ends only when the signal aborts, or with an error in its set-up. */
+  async run(signal: AbortSignal): Promise<void> {
+    const [options, session, output] = [this.#options, this.#session, this.#output];
+    const { log } = session;
+    const files = await checkTemplates(this.#config, session.output);
+    for (const { path } of files) assertWritableFolder(dirname(path));
+    for (const [value] of locatedValues(options)) {
+      if (value instanceof Secret) session.tools(undefined, signal).secret(value);
+    }
+
+    // To give up would only put the kubelet's back-off between the sidecar's return and the next ping.
+    const timeoutMs = Number.POSITIVE_INFINITY;
+    const sdk = await waitForSidecar({ env: session.env, timeoutMs, signal }, log);
+    this.#sdk = sdk;
+    const view = new GameServerView(sdk, await sdk.getGameServer({ timeoutMs, signal }), log);
+    this.#view = view;
+
+    const { type, port: written, interval } = options.probe;
+    const port = this.#knownPort(view.current) ?? (await this.#lookUpPort(view.current, signal));
+    const prober = await this.#openProber(view.current, port, signal);
+    this.#prober = prober;
+    log.info(
+      `the GameServer is ${view.current.state}; probing port ${port} (${type}) every ${formatDuration(interval)}`,
+    );
+    const context = { sdk, view, log, signal };
+    const record = new RecordKeeper(
+      context,
+      typeof written === "string" ? { name: written, number: port } : undefined,
+    );
+    const hook = options.onAllocation && { options: options.onAllocation, files, session, signal };
+    await supervise(context, {
+      options,
+      prober,
+      record,
+      work: {
+        updateOutput: (gameServer) => output.update(gameServer),
+        hook: hook && ((gameServer) => runAllocationHook(hook, output.scope(gameServer))),
+      },
+    });
+  }
+
+  /** For SIGTERM, which may have come before the sidecar ever answered. */
+  async releaseIfEnded(): Promise<void> {
+    if (!this.#options.release) return;
+    const gameServer = this.#view?.current ?? this.#output.gameServer;
+    const port = gameServer && this.#knownPort(gameServer);
+    const openProber = async (signal: AbortSignal): Promise<Prober | undefined> =>
+      this.#prober ?? (gameServer && port ? this.#openProber(gameServer, port, signal) : undefined);
+    const { releaseIfEnded } = await import("./release.ts");
+    await releaseIfEnded({ config: this.#config, session: this.#session, view: this.#view, openProber });
+  }
+
+  async close(): Promise<void> {
+    await this.#sdk?.close();
+  }
+
+  /** A name is taken from an earlier monitor or from `run`, so that a restart does not need the API server. */
+  #knownPort(gameServer: GameServer): number | undefined {
+    const { port } = this.#options.probe;
+    if (typeof port === "number") return port;
+    const stored = [
+      readRecord(gameServer)?.port,
+      asNamedPort(this.#output.steps(gameServer)[PREFLIGHT_STEP]?.port),
+    ];
+    return stored.find((known) => known?.name === port)?.number;
+  }
+
+  async #lookUpPort(gameServer: GameServer, signal: AbortSignal): Promise<number> {
+    const { port, type } = this.#options.probe;
+    const tools = this.#session.tools(undefined, signal);
+    const origin = this.#config.origin.at("monitor", "probe", "port");
+    const attempt = (): ReturnType<typeof lookUpPort> =>
+      lookUpPort({ name: String(port), type }, gameServer, tools, origin);
+    return (await retry(attempt, { retries: LOOK_UP_RETRIES, signal, log: tools.log })).number;
+  }
+
+  async #openProber(gameServer: GameServer, port: number, signal: AbortSignal): Promise<Prober> {
+    const options = this.#options.probe;
+    const { render } = this.#output.scope(gameServer);
+    const probe = await openProbe(options, { render, secret: this.#session.tools(undefined, signal).secret });
+    const host = options.host && checkHost(await render(options.host), options.host);
+    const hosts = (): string[] => (host ? [host] : podAddresses(this.#view?.current ?? gameServer));
+    return new Prober({ probe, port, timeoutMs: options.timeout, hosts });
+  }
+}
+
+/** The Pod's IP addresses can appear after the monitor has started. */
+function podAddresses({ addresses }: GameServer): string[] {
+  const podIps = addresses.filter(({ type }) => type === "PodIP").map(({ address }) => address);
+  return [...new Set(["127.0.0.1", "::1", ...podIps])];
+}

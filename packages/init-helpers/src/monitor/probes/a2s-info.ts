@@ -1,0 +1,88 @@
+const SOURCE_INFO = 0x49;
+const GOLDSRC_INFO = 0x6d;
+const RUST_APP_ID = 252_490;
+
+/** The flags of the optional fields, in the order that the fields come. */
+const EXTRA = { port: 0x80, steamId: 0x10, sourceTv: 0x40, keywords: 0x20, gameId: 0x01 };
+
+export interface ServerInfo {
+  players: number;
+  capacity: number;
+  bots: number;
+}
+
+/** Reads the reply to A2S_INFO, from its type byte on. */
+export function readInfo(message: Buffer): ServerInfo {
+  const reader = new Reader(message);
+  const type = reader.byte();
+  if (type === GOLDSRC_INFO) return readGoldSrcInfo(reader);
+  if (type !== SOURCE_INFO) throw new Error(`the reply has type 0x${type.toString(16)}, and is no A2S_INFO`);
+  reader.bytes(1); // protocol
+  reader.skipStrings(4); // name, map, folder, game
+  reader.bytes(2); // app id
+  const info = { players: reader.byte(), capacity: reader.byte(), bots: reader.byte() };
+  reader.bytes(4); // server type, system, password, VAC
+  try {
+    return { ...info, ...readRustCounts(reader) };
+  } catch {
+    // Games differ in what they put after the counts.
+    return info;
+  }
+}
+
+function readGoldSrcInfo(reader: Reader): ServerInfo {
+  reader.skipStrings(5); // address, name, map, folder, game
+  const [players, capacity] = [reader.byte(), reader.byte()];
+  reader.bytes(4); // protocol, server type, system, password
+  if (reader.byte() === 1) {
+    reader.skipStrings(2); // a mod's links
+    reader.bytes(11); // its version, size and kind
+  }
+  reader.bytes(1); // VAC
+  return { players, capacity, bots: reader.byte() };
+}
+
+/** Rust servers outgrow one byte, and give their counts in the keywords `cp…` and `mp…`. */
+function readRustCounts(reader: Reader): Partial<ServerInfo> {
+  reader.skipStrings(1); // version
+  const flags = reader.byte();
+  if (flags & EXTRA.port) reader.bytes(2);
+  if (flags & EXTRA.steamId) reader.bytes(8);
+  if (flags & EXTRA.sourceTv) {
+    reader.bytes(2);
+    reader.skipStrings(1);
+  }
+  const keywords = flags & EXTRA.keywords ? reader.string().toString() : "";
+  if (!(flags & EXTRA.gameId) || reader.bytes(8).readUIntLE(0, 3) !== RUST_APP_ID) return {};
+  const players = /(?:^|,)cp(\d{1,6})(?:,|$)/.exec(keywords)?.[1];
+  const capacity = /(?:^|,)mp(\d{1,6})(?:,|$)/.exec(keywords)?.[1];
+  return players && capacity ? { players: Number(players), capacity: Number(capacity) } : {};
+}
+
+class Reader {
+  readonly #message: Buffer;
+  #offset = 0;
+
+  constructor(message: Buffer) {
+    this.#message = message;
+  }
+
+  bytes(length: number): Buffer {
+    if (this.#offset + length > this.#message.length) throw new Error("the reply is cut short");
+    this.#offset += length;
+    return this.#message.subarray(this.#offset - length, this.#offset);
+  }
+
+  byte(): number {
+    return this.bytes(1).readUInt8(0);
+  }
+
+  string(): Buffer {
+    const end = this.#message.indexOf(0, this.#offset);
+    return this.bytes((end < 0 ? this.#message.length : end) + 1 - this.#offset).subarray(0, -1);
+  }
+
+  skipStrings(count: number): void {
+    for (let done = 0; done < count; done++) this.string();
+  }
+}

@@ -1,0 +1,59 @@
+const WHOLE = -1;
+const SPLIT = -2;
+const HEADER_BYTES = 4;
+const MAX_PARTS = 64;
+const MAX_BYTES = 64 * 1024;
+
+/** What follows a split packet's header and id. The packet does not say which layout it has. */
+interface Layout {
+  total(part: Buffer): number;
+  number(part: Buffer): number;
+  payloadAt: number;
+}
+
+const source = { total: (part: Buffer) => part.readUInt8(8), number: (part: Buffer) => part.readUInt8(9) };
+
+/** Source, Source before it had the size field, and GoldSrc. */
+const LAYOUTS: Layout[] = [
+  { ...source, payloadAt: 12 },
+  { ...source, payloadAt: 10 },
+  { total: (part) => part.readUInt8(8) & 0x0f, number: (part) => part.readUInt8(8) >> 4, payloadAt: 9 },
+];
+
+/** Puts split replies together, whatever their order, and with repeats. */
+export class Reassembler {
+  readonly #parts: Buffer[] = [];
+  #bytes = 0;
+
+  /** A message without its header, once it is complete. Throws on what cannot be part of one. */
+  add(datagram: Buffer): Buffer | undefined {
+    if (headerOf(datagram) === WHOLE) return datagram.subarray(HEADER_BYTES);
+    if (headerOf(datagram) !== SPLIT || datagram.length < 10) throw new Error("the reply is no A2S packet");
+    this.#bytes += datagram.length;
+    if (this.#parts.push(datagram) > MAX_PARTS || this.#bytes > MAX_BYTES) {
+      throw new Error(`the reply is over the limit of ${MAX_PARTS} packets or ${MAX_BYTES / 1024} KiB`);
+    }
+    const id = datagram.readInt32LE(HEADER_BYTES);
+    const parts = this.#parts.filter((part) => part.readInt32LE(HEADER_BYTES) === id);
+    const candidates = LAYOUTS.map((layout) => assemble(parts, layout, layout.total(datagram)));
+    // Only under the right layout does the payload start as a whole packet does.
+    const message = candidates.find((candidate) => candidate && headerOf(candidate) === WHOLE);
+    if (message) return message.subarray(HEADER_BYTES);
+    if (id < 0 && candidates[0]) throw new Error("the reply is compressed, which is not supported");
+    return undefined;
+  }
+}
+
+function headerOf(packet: Buffer): number | undefined {
+  return packet.length >= HEADER_BYTES ? packet.readInt32LE(0) : undefined;
+}
+
+function assemble(parts: Buffer[], layout: Layout, total: number): Buffer | undefined {
+  const payloads: Buffer[] = [];
+  for (let number = 0; number < total; number++) {
+    const part = parts.find((part) => layout.number(part) === number && layout.total(part) === total);
+    if (!part) return undefined;
+    payloads.push(part.subarray(layout.payloadAt));
+  }
+  return total === 0 ? undefined : Buffer.concat(payloads);
+}

@@ -1,0 +1,81 @@
+import { isMapping } from "../../config/fields.ts";
+import type { Players, Target } from "./probe.ts";
+
+/** Any version gets a status, but some servers hang up on one that never existed. This is 1.8's. */
+const PROTOCOL_VERSION = 47;
+const PACKET_ID = 0;
+const NEXT_STATE_STATUS = 1;
+/** The protocol allows a length three bytes, which bounds a packet to 2 MiB. */
+const MAX_LENGTH_BYTES = 3;
+const MAX_PLAYERS = 2 ** 31 - 1;
+
+export interface Status {
+  /** A server may hide them. */
+  players: Players | undefined;
+}
+
+/** The handshake, and the status request after it. */
+export function encodeStatusRequest({ host, port }: Target): Buffer {
+  const address = withLength([...Buffer.from(host)]);
+  const handshake = [PACKET_ID, PROTOCOL_VERSION, ...address, port >> 8, port & 0xff, NEXT_STATE_STATUS];
+  return Buffer.from([...withLength(handshake), ...withLength([PACKET_ID])]);
+}
+
+function withLength(bytes: number[]): number[] {
+  const prefix: number[] = [];
+  let rest = bytes.length;
+  for (; rest > 0x7f; rest >>= 7) prefix.push((rest & 0x7f) | 0x80);
+  return [...prefix, rest, ...bytes];
+}
+
+/** Where the bytes lie that the VarInt at `offset` measures. Undefined while that is incomplete. */
+function readLength(bytes: Buffer, offset: number): { start: number; end: number } | undefined {
+  let length = 0;
+  for (let index = 0; index < MAX_LENGTH_BYTES; index++) {
+    const byte = bytes[offset + index];
+    if (byte === undefined) return undefined;
+    length |= (byte & 0x7f) << (7 * index);
+    const start = offset + index + 1;
+    if (byte < 0x80) return { start, end: start + length };
+  }
+  throw new Error("the reply is no Minecraft packet, or is over the limit of 2 MiB");
+}
+
+/** Collects the status response, however the stream is cut. */
+export class StatusReader {
+  readonly #chunks: Buffer[] = [];
+  #size = 0;
+  #packet: { start: number; end: number } | undefined;
+
+  /** The status, once it is complete. Throws on anything else. */
+  add(chunk: Buffer): Status | undefined {
+    this.#chunks.push(chunk);
+    this.#size += chunk.length;
+    this.#packet ??= readLength(Buffer.concat(this.#chunks, Math.min(this.#size, MAX_LENGTH_BYTES)), 0);
+    if (!this.#packet || this.#size < this.#packet.end) return undefined;
+    const bytes = this.#chunks.length === 1 ? chunk : Buffer.concat(this.#chunks);
+    return readStatus(bytes.subarray(this.#packet.start, this.#packet.end));
+  }
+}
+
+function readStatus(packet: Buffer): Status {
+  const text = packet[0] === PACKET_ID ? readLength(packet, 1) : undefined;
+  if (!text || text.end > packet.length) throw new Error("the reply is no Minecraft status");
+  let status: unknown;
+  try {
+    // Some mods append data of their own after the text.
+    status = JSON.parse(packet.toString("utf8", text.start, text.end));
+  } catch {
+    throw new Error("the status is not JSON");
+  }
+  // A server that is still loading answers with an empty object, or with just a message.
+  if (!isMapping(status) || !(isMapping(status.version) || isMapping(status.players))) {
+    throw new Error("the status has neither a version nor players; the server may still be loading");
+  }
+  const { online, max } = isMapping(status.players) ? status.players : ({} as Record<string, unknown>);
+  return { players: isCount(online) && isCount(max) ? { count: online, capacity: max } : undefined };
+}
+
+function isCount(value: unknown): value is number {
+  return typeof value === "number" && Number.isInteger(value) && value >= 0 && value <= MAX_PLAYERS;
+}

@@ -1,0 +1,72 @@
+import type { GameServer } from "#sdk";
+import { nowMs } from "../support/deadline.ts";
+import { formatDuration } from "../support/duration.ts";
+import type { MonitorContext } from "./context.ts";
+import type { StateCalls } from "./state-calls.ts";
+import type { Verdict } from "./verdict.ts";
+
+const PROGRESS_INTERVAL_MS = 10_000;
+
+/** Takes a GameServer from start-up to Ready, or to Shutdown when the grace period runs out. */
+export class StartUp {
+  readonly #context: MonitorContext;
+  readonly #verdict: Verdict;
+  readonly #calls: StateCalls;
+  readonly #graceMs: number;
+  /** On the monotonic clock. */
+  readonly #startedAt: number;
+  #reportedAt = Number.NEGATIVE_INFINITY;
+
+  /** `grace.startedAt` is in milliseconds since the Unix epoch. */
+  constructor(
+    context: MonitorContext,
+    verdict: Verdict,
+    calls: StateCalls,
+    grace: { startedAt: number; lengthMs: number },
+  ) {
+    this.#context = context;
+    this.#verdict = verdict;
+    this.#calls = calls;
+    this.#graceMs = grace.lengthMs;
+    this.#startedAt = nowMs() - (Date.now() - grace.startedAt);
+  }
+
+  /** Whether health pings are sent though the game is not up. */
+  get inGrace(): boolean {
+    return !this.#context.view.started && nowMs() - this.#startedAt < this.#graceMs;
+  }
+
+  /** Acts on the latest probe. */
+  advance(): void {
+    const { view, log } = this.#context;
+    if (view.started) return;
+    const verdict = this.#verdict;
+    const starting = ({ state }: GameServer): boolean =>
+      !view.started && (state === "Starting" || state === "Scheduled");
+    if (verdict.problem === undefined) {
+      this.#calls.request({
+        call: "ready",
+        wanted: (gameServer) => starting(gameServer) && verdict.up && verdict.problem === undefined,
+        announce: () => log.info("calling Ready"),
+      });
+    } else if (this.inGrace) this.#reportProgress(verdict.problem);
+    else {
+      const limit = `the start-up grace period of ${formatDuration(this.#graceMs)}`;
+      this.#calls.request({
+        call: "shutdown",
+        wanted: (gameServer) => starting(gameServer) && verdict.problem !== undefined,
+        announce: () =>
+          log.error(
+            `calling Shutdown: the game was not up within ${limit} (${verdict.problem}); see the game's log, check the probe's port, or raise monitor.startupGrace`,
+          ),
+      });
+    }
+  }
+
+  #reportProgress(problem: string): void {
+    if (nowMs() - this.#reportedAt < PROGRESS_INTERVAL_MS) return;
+    this.#reportedAt = nowMs();
+    const waitedMs = Math.round((nowMs() - this.#startedAt) / 1000) * 1000;
+    this.#context.log.info(`waiting for the game (${formatDuration(waitedMs)}): ${problem}`, { waitedMs });
+  }
+}

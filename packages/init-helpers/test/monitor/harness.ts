@@ -1,0 +1,52 @@
+import { startMinecraftGame } from "../../../../test/doubles/games/index.ts";
+import { closedAfterTest } from "../../../../test/support/clean-up.ts";
+import { until } from "../../../../test/support/until.ts";
+import { initHarness } from "../harness.ts";
+
+export const RECORD = "agones.dev/sdk-init-monitor";
+export const LAST_ALLOCATED = "agones.dev/last-allocated";
+
+const FAST_HEALTH = { disabled: false, periodSeconds: 1, failureThreshold: 3, initialDelaySeconds: 0 };
+
+/** A Minecraft game (or `game`), a local sidecar, and a config whose monitor probes that game. */
+export async function monitorHarness({
+  game: starting = startMinecraftGame(),
+  probe,
+  monitor,
+  steps = [],
+  files,
+  gameServer,
+  ...options
+} = {}) {
+  const game = closedAfterTest(await starting);
+  const section = {
+    probe: { type: "minecraft", port: game.port, interval: "20ms", timeout: "5s", ...probe },
+    ...monitor,
+  };
+  const harness = await initHarness({
+    ...options,
+    gameServer: { health: FAST_HEALTH, ...gameServer },
+    files: { "init.yaml": JSON.stringify({ output: "out", steps, monitor: section }), ...files },
+  });
+  const { sidecar } = harness;
+  return {
+    ...harness,
+    game,
+    init: (...args) => harness.command(["run", "--config", "init.yaml", ...args]),
+    monitor: (options) => harness.start(["monitor", "--config", "init.yaml"], options),
+    count: (method) => sidecar.calls.filter((call) => call.method === method).length,
+    reaches: (state) => until(() => sidecar.gameServer.state === state),
+    /** Waits until the game has had `count` more probes. */
+    probes(count) {
+      const target = game.requests + count;
+      return until(() => game.requests >= target);
+    },
+  };
+}
+
+export const logged = (run, pattern) => until(() => pattern.test(run.messages));
+
+export function stop(run, signal = "SIGKILL") {
+  run.child.kill(signal);
+  return run.ended;
+}
