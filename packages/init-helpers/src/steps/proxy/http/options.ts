@@ -16,8 +16,6 @@ import {
 } from "../../../config/fields.ts";
 import { Template } from "../../../config/values.ts";
 
-export type Json = string | number | boolean | null | readonly Json[] | { readonly [key: string]: Json };
-
 /** JSON in which each text is a template. */
 export type JsonTemplate = Template | number | boolean | null | JsonTemplate[] | Map<string, JsonTemplate>;
 
@@ -61,10 +59,11 @@ function toJsonTemplate(value: unknown, extraNames: readonly string[]): JsonTemp
 
 function requestKeys(defaultMethod: "GET" | "POST" | "DELETE", names: readonly string[]) {
   const template = templateWith(names);
-  const json = v.pipe(
+  // Its input stays `unknown`: a recursive type there overflows the type checker in users' projects.
+  const json: Field<unknown, JsonTemplate> = v.pipe(
     v.unknown(),
     v.transform((value) => toJsonTemplate(value, names)),
-  ) as Field<Json, JsonTemplate>;
+  );
   return {
     method: v.optional(oneOf(["GET", "POST", "PUT", "PATCH", "DELETE"]), defaultMethod),
     /** Starts with `/`, and may have a query. Substituted values are percent-encoded. */
