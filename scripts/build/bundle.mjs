@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { build, transform } from "esbuild";
 import { withCallableExport } from "./default-export.mjs";
@@ -54,6 +54,19 @@ export async function bundleLibrary(pkg) {
   await buildCommonJs({ ...options, external: external.filter((name) => !ESM_ONLY.includes(name)) });
 }
 
+/**
+ * V8's optimising compile of undici's parser doubles peak memory and holds exit back. The flag that stops it is
+ * process-wide, so only commands set it. Any flag also voids Node's cached built-in code, so it is set at the
+ * last moment: when undici loads the parser.
+ */
+const quickWasmCompile = {
+  name: "quick-wasm-compile",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /undici.*llhttp(_simd)?-wasm\.js$/ }, ({ path }) => ({
+      contents: `require("node:v8").setFlagsFromString("--liftoff-only");\n${readFileSync(path, "utf8")}`,
+    })),
+};
+
 /** Commands are CommonJS and carry their dependencies: both start faster. Each `import()` is a chunk. */
 export async function bundleCommands(pkg) {
   if (pkg.commands.length === 0) return;
@@ -61,5 +74,6 @@ export async function bundleCommands(pkg) {
     ...shared(pkg),
     entryPoints: pkg.commands.map((name) => `${pkg.folder}/src/bin/${name}.ts`),
     outdir: `${pkg.folder}/dist/bin`,
+    plugins: [quickWasmCompile],
   });
 }

@@ -1,10 +1,18 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { withExportAssignment } from "./default-export.mjs";
 
 const RELATIVE_IMPORT = /"(\.\.?\/[^"]+)\.ts"/g;
+
+/** Stands in for `#sdk` in types, since older resolvers and are-the-types-wrong cannot follow an import map. */
+const SDK_LINK = "sdk-link";
+const SDK_LINK_TEXT = `// @ts-ignore: this resolves when the packages are installed apart
+export * from "@agones-ts/sdk";
+// @ts-ignore: this resolves in an install from git
+export * from "agones-ts/sdk";
+`;
 
 /** Writes `.d.ts` and `.d.cts` for every module that an entry's types reach. */
 export function writeDeclarations(packages) {
@@ -21,7 +29,8 @@ export function writeDeclarations(packages) {
 function copyReachable(source, pkg) {
   const modules = new Set(pkg.entries);
   for (const name of modules) {
-    const text = readFileSync(join(source, `${name}.d.ts`), "utf8");
+    const declared = name === SDK_LINK ? SDK_LINK_TEXT : readFileSync(join(source, `${name}.d.ts`), "utf8");
+    const text = declared.replaceAll('"#sdk"', `"./${relative(dirname(name), SDK_LINK)}.ts"`);
     for (const [, target] of text.matchAll(RELATIVE_IMPORT)) modules.add(join(dirname(name), target));
     const path = join(pkg.folder, "dist", name);
     mkdirSync(dirname(path), { recursive: true });

@@ -1,6 +1,7 @@
 // Builds both packages into their dist folders. `--no-types` skips the declarations.
 import { copyFileSync, rmSync } from "node:fs";
 import { bundleCommands, bundleLibrary } from "./bundle.mjs";
+import { writeConfigSchema } from "./config-schema.mjs";
 import { writeDeclarations } from "./declarations.mjs";
 import { packages } from "./packages.mjs";
 
@@ -9,4 +10,5 @@ for (const pkg of packages) {
   await Promise.all([bundleLibrary(pkg), bundleCommands(pkg)]);
   copyFileSync("LICENSE", `${pkg.folder}/LICENSE`);
 }
+await writeConfigSchema("packages/init-helpers");
 if (!process.argv.includes("--no-types")) writeDeclarations(packages);

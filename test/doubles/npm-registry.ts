@@ -22,7 +22,14 @@ function tarball(folder) {
   const linkCache = { get() {}, set() {} };
   const options = { cwd: folder, prefix: "package", sync: true, portable: true, linkCache };
   const files = readdirSync(folder).filter((name) => name !== "node_modules");
-  return gzipSync(create(options, files).read(), { level: 0 });
+  // tar takes a leading @ to mean an archive.
+  return gzipSync(
+    create(
+      options,
+      files.map((name) => (name.startsWith("@") ? `./${name}` : name)),
+    ).read(),
+    { level: 0 },
+  );
 }
 
 /** A registry on loopback that serves the packages this checkout has installed, so that tests need no other. */

@@ -1,0 +1,104 @@
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { toJsonSchema } from "@valibot/to-json-schema";
+import { build } from "esbuild";
+
+const DOCUMENTED_KEY = /\/\*\*((?:(?!\*\/)[\s\S])*)\*\/(\s+)(\w+)(?=[:,])/g;
+const INTERFACE = /^(export )?interface .*\{\n[\s\S]*?^\}$/gm;
+const docKey = (key) => Symbol.for(`doc:${key}`);
+
+/** Keeps each key's doc comment beside it, under a symbol, so that editors can show it. */
+const keepDocComments = {
+  name: "keep-doc-comments",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /init-helpers.src.*\.ts$/ }, ({ path }) => {
+      const source = readFileSync(path, "utf8");
+      if (!/import \{[^}]*\} from "[./\w]*fields\.ts"/.test(source)) return undefined;
+      const contents = source.replace(INTERFACE, "").replace(DOCUMENTED_KEY, (_, comment, space, key) => {
+        const text = comment.replace(/\s*\n\s*\*? ?/g, " ").trim();
+        return `[Symbol.for("doc:${key}")]: ${JSON.stringify(text)},${space}${key}`;
+      });
+      return { contents, loader: "ts" };
+    }),
+};
+
+/** The schemas that validate a config at run time. */
+async function loadSchemas(folder) {
+  const outfile = resolve(folder, "dist/schemas.tmp.mjs");
+  const contents = `
+    export * from "./config/schema.ts";
+    export { monitorOptions } from "./monitor/options.ts";
+    export { registry } from "./steps/registry.ts";`;
+  const stdin = { contents, resolveDir: `${folder}/src`, loader: "ts" };
+  const options = { bundle: true, format: "esm", platform: "node", packages: "external", logLevel: "error" };
+  await build({ ...options, stdin, outfile, plugins: [keepDocComments] });
+  return import(pathToFileURL(outfile)).finally(() => rmSync(outfile));
+}
+
+function convert(schema) {
+  const {
+    $schema: _,
+    $defs: __,
+    ...converted
+  } = toJsonSchema(schema, {
+    typeMode: "input",
+    errorMode: "ignore",
+    overrideSchema,
+  });
+  return converted;
+}
+
+function overrideSchema({ valibotSchema: { jsonSchemaEquivalent, entries }, jsonSchema, referenceMap }) {
+  // The converter would turn later uses of a choice's form into references, which merging would break.
+  referenceMap.clear();
+  if (jsonSchemaEquivalent) return convert(jsonSchemaEquivalent);
+  if (!entries) return undefined;
+  const properties = Object.entries(jsonSchema.properties).map(([key, property]) => {
+    // A key with no value counts as absent.
+    const allowed = jsonSchema.required?.includes(key) ? property : { anyOf: [property, { type: "null" }] };
+    return [key, { description: entries[docKey(key)], ...allowed }];
+  });
+  return { ...jsonSchema, properties: Object.fromEntries(properties) };
+}
+
+/** A step's own keys plus the shared ones, in each form that the step has. */
+function withSharedKeys(own, shared) {
+  if (own.anyOf) return { anyOf: own.anyOf.map((form) => withSharedKeys(form, shared)) };
+  return { ...own, properties: { ...shared.properties, ...own.properties } };
+}
+
+/** Writes the JSON Schema of the config, for editors. */
+export async function writeConfigSchema(folder) {
+  const { topLevelKeys, stepKeys, monitorOptions, registry } = await loadSchemas(folder);
+  const shared = convert(stepKeys);
+  const byKind = [];
+  for (const [uses, { load }] of Object.entries(registry)) {
+    const own = convert((await load()).definition.options);
+    byKind.push({
+      if: { properties: { uses: { const: uses } }, required: ["uses"] },
+      // biome-ignore lint/suspicious/noThenProperty: a JSON Schema keyword
+      then: withSharedKeys(own, shared),
+    });
+  }
+  const step = { $ref: "#/definitions/step" };
+  const group = {
+    type: "object",
+    properties: { parallel: { description: "Steps that run side by side.", type: "array", items: step } },
+    required: ["parallel"],
+    additionalProperties: false,
+  };
+  const top = convert(topLevelKeys);
+  top.properties.steps.anyOf[0].items = { anyOf: [step, group] };
+  top.properties.monitor.anyOf[0] = convert(monitorOptions);
+  const schema = {
+    $schema: "http://json-schema.org/draft-07/schema#",
+    title: "agones-init config",
+    ...top,
+    patternProperties: { "^x-": {} },
+    definitions: {
+      step: { type: "object", properties: shared.properties, required: ["uses"], allOf: byKind },
+    },
+  };
+  writeFileSync(`${folder}/dist/config.schema.json`, `${JSON.stringify(schema)}\n`);
+}

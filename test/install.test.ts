@@ -1,0 +1,194 @@
+// The packages as users get them: outside the checkout, from a loopback registry.
+import { execFileSync } from "node:child_process";
+import { chmodSync, cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { start } from "./support/commands.ts";
+import { repository, temporaryFolder } from "./support/folders.ts";
+import { packageManagerEnv, packInto } from "./support/packages.ts";
+
+jest.setTimeout(300_000);
+
+const tool = (name) => join(repository, "node_modules/.bin", name);
+const manifestOf = (folder) => JSON.parse(readFileSync(join(repository, folder, "package.json"), "utf8"));
+const PACKAGES = { sdk: "@agones-ts/sdk", helpers: "@agones-ts/init-helpers" };
+const FACADE = { sdk: "agones-ts/sdk", helpers: "agones-ts" };
+
+async function succeed(program, args, options) {
+  const { code, stdout, stderr } = await start(program, args, options).ended;
+  if (code !== 0) throw new Error(`${program} ${args.join(" ")} exited with ${code}\n${stdout}\n${stderr}`);
+  return stdout;
+}
+
+/** Uses every entry, and a step for each dependency that loads late. Valid as ESM and as CommonJS. */
+const userProgram = ({ sdk, helpers }) => `
+import { type AgonesClient, connect } from "${sdk}";
+import AgonesSDK from "${sdk}/compat";
+import { startLocalSidecar } from "${sdk}/testing";
+import { metadata, playerTokens, runInit, type Step } from "${helpers}";
+import { checkManifests } from "${helpers}/manifest";
+import { verify } from "${helpers}/player-tokens";
+
+// @ts-expect-error: options are typed
+const wrong = () => metadata({ lables: {} });
+// @ts-expect-error: the SDK's types reach steps
+const misspelt: Step = { name: "misspelt", run: ({ gameServer }) => gameServer.nmae };
+
+async function main(): Promise<void> {
+  const sidecar = await startLocalSidecar();
+  const own: Step = { name: "own", run: ({ gameServer }) => ({ name: gameServer.name }) };
+  const { env, steps } = await runInit({
+    output: "out",
+    env: { ...sidecar.env, KEY: "k".repeat(32) },
+    log() {},
+    steps: [own, playerTokens({ masterKey: { env: "KEY" }, tokens: { count: 1 } }), metadata({ labels: { by: "{{ steps.own.name }}" } })],
+  });
+  const [{ token }] = steps["player-tokens"].tokens as { token: string }[];
+  const { playerId } = await verify(token, { secret: env.PLAYER_TOKEN_SECRET, gameServerUid: env.GAMESERVER_UID });
+  const client: AgonesClient = await connect({ env: sidecar.env, transport: "grpc" });
+  const { labels } = await client.getGameServer();
+  console.log(labels["agones.dev/sdk-by"], playerId, typeof new AgonesSDK().beta.getListLength, typeof checkManifests, typeof wrong);
+  await client.close();
+  await sidecar.close();
+}
+void main();
+`;
+
+async function expectCommandsWork(cwd, env) {
+  const PATH = `${cwd}/node_modules/.bin:${env.PATH}`;
+  await succeed("agones-init", ["dev", "--", "agones-init", "run", "--output", "out"], {
+    cwd,
+    env: { PATH },
+  });
+  expect(readFileSync(join(cwd, "out/agones.env"), "utf8")).toContain("export GAMESERVER_PORT='7777'");
+}
+
+async function expectLibraryWorks(cwd, names) {
+  for (const file of ["user.mts", "user.cts"]) writeFileSync(join(cwd, file), userProgram(names));
+  const types = ["--types", "node", "--typeRoots", join(repository, "node_modules/@types")];
+  const strict = ["--strict", "--target", "es2023", ...types];
+  await succeed(tool("tsc"), [...strict, "--module", "nodenext", "user.mts", "user.cts"], { cwd });
+  await succeed(
+    tool("tsc"),
+    [...strict, "--module", "preserve", "--moduleResolution", "bundler", "--noEmit", "user.mts"],
+    { cwd },
+  );
+
+  const elsewhere = temporaryFolder();
+  const bundle = (format, name, ...flags) =>
+    succeed(
+      tool("esbuild"),
+      [
+        "user.mjs",
+        "--bundle",
+        "--platform=node",
+        `--format=${format}`,
+        `--outfile=${elsewhere}/${name}`,
+        ...flags,
+      ],
+      { cwd },
+    );
+  await bundle("cjs", "bundle.cjs");
+  await bundle(
+    "esm",
+    "bundle.mjs",
+    "--banner:js=import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);",
+  );
+  for (const program of ["user.mjs", "user.cjs", `${elsewhere}/bundle.cjs`, `${elsewhere}/bundle.mjs`]) {
+    expect(await succeed(process.execPath, [program], { cwd })).toBe(
+      "local slot-1 function function function\n",
+    );
+  }
+}
+
+const newProject = () => temporaryFolder({ "package.json": '{ "name": "user", "private": true }' });
+
+test.each([
+  ["npm", "npm", "install"],
+  ["pnpm", tool("pnpm"), "add"],
+])("the tarballs work when %s installs them", async (_, program, verb) => {
+  const env = await packageManagerEnv();
+  const cwd = newProject();
+  await succeed(program, [verb, ...packInto(cwd, env)], { cwd, env });
+  await expectCommandsWork(cwd, env);
+  await expectLibraryWorks(cwd, PACKAGES);
+});
+
+test("an install from git works", async () => {
+  const env = await packageManagerEnv();
+  // A repository of the files as they are now, committed or not.
+  const source = temporaryFolder();
+  const listed = execFileSync("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], {
+    cwd: repository,
+  });
+  for (const file of String(listed)
+    .split("\0")
+    .filter((name) => name && existsSync(join(repository, name)))) {
+    cpSync(join(repository, file), join(source, file));
+  }
+  await succeed(
+    "sh",
+    ["-ec", "git init -q; git add -A; git -c user.name=test -c user.email=test@example.com commit -qm test"],
+    { cwd: source },
+  );
+  const cwd = newProject();
+  await succeed("npm", ["install", `git+file://${source}`], { cwd, env });
+  await expectCommandsWork(cwd, env);
+  await expectLibraryWorks(cwd, FACADE);
+});
+
+test("the tarballs hold a README, a licence and no tests, and pass publint and are-the-types-wrong", async () => {
+  const env = await packageManagerEnv();
+  const tarballs = packInto(temporaryFolder(), env);
+  expect(tarballs).toHaveLength(2);
+  for (const tarball of tarballs) {
+    const files = (await succeed("tar", ["-tzf", tarball])).trim().split("\n");
+    expect(files.filter((file) => !file.startsWith("package/dist/")).sort()).toEqual([
+      "package/LICENSE",
+      "package/README.md",
+      "package/package.json",
+    ]);
+    expect(files.filter((file) => /\.test\.|\/test\/|fixtures/.test(file))).toEqual([]);
+    await succeed(tool("publint"), ["run", tarball, "--strict"], { env });
+    await succeed(tool("attw"), [tarball, "--no-definitely-typed"], { env });
+  }
+});
+
+test("the root, which a git install uses, depends on all that the packages do", () => {
+  const both = {
+    ...manifestOf("packages/sdk").dependencies,
+    ...manifestOf("packages/init-helpers").dependencies,
+  };
+  expect(manifestOf(".").dependencies).toEqual(both);
+});
+
+const canIsolate = process.getuid?.() === 0 && existsSync("/usr/bin/setpriv") && canUnshare();
+
+function canUnshare() {
+  try {
+    execFileSync("unshare", ["--mount", "true"], { stdio: "ignore" });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+(canIsolate ? test : test.skip)(
+  "the main job runs as a non-root user on a read-only root file system",
+  async () => {
+    const image = temporaryFolder({
+      "init.yaml": "steps: [{ uses: metadata, labels: { a: '{{ ports.game }}' } }]",
+    });
+    chmodSync(image, 0o755);
+    mkdirSync(join(image, "volume"));
+    cpSync(join(repository, "packages/init-helpers/dist/bin"), join(image, "bin"), { recursive: true });
+    cpSync(process.execPath, join(image, "node"));
+    // These mounts exist only in the new namespace.
+    const script = `
+    mount -t tmpfs -o mode=777 tmpfs volume
+    for folder in / "$(stat -c %m .)"; do mount -o remount,bind,ro "$folder"; done
+    if touch /tmp/writable 2>/dev/null; then exit 9; fi
+    setpriv --reuid 1000 --regid 1000 --clear-groups ./node bin/agones-init.cjs dev -- agones-init run --config init.yaml --output volume
+    stat -c %u volume/agones.env`;
+    expect(await succeed("unshare", ["--mount", "sh", "-ec", script], { cwd: image })).toBe("1000\n");
+  },
+);
