@@ -1,0 +1,40 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+
+export interface Timed {
+  startedAt: number;
+  endedAt: number;
+  stdout: string;
+}
+
+/** Runs Node with `env` as its whole environment, for at most a minute. */
+export async function runNode(args: string[], env: Record<string, string>): Promise<Timed> {
+  const startedAt = performance.now();
+  const child = spawn(process.execPath, args, { env, timeout: 60_000, stdio: ["ignore", "pipe", "pipe"] });
+  const [stdout, stderr] = [child.stdout.toArray(), child.stderr.toArray()];
+  const [code] = await once(child, "exit");
+  const endedAt = performance.now();
+  if (code !== 0) throw new Error(`node ${args.join(" ")} exited with ${code}: ${await stderr}`);
+  return { startedAt, endedAt, stdout: (await stdout).join("") };
+}
+
+export function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/** Each contender's median. They take turns within each round, so that drift hits all alike. */
+export async function interleaved<Name extends string>(
+  names: Name[],
+  rounds: number,
+  measure: (name: Name, round: number) => Promise<number>,
+): Promise<Record<Name, number>> {
+  const samples = names.map((): number[] => []);
+  for (let round = 0; round < rounds; round++) {
+    for (const [index, name] of names.entries()) samples[index].push(await measure(name, round));
+  }
+  return Object.fromEntries(names.map((name, index) => [name, median(samples[index])])) as Record<
+    Name,
+    number
+  >;
+}
