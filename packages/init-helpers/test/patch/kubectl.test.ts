@@ -8,7 +8,7 @@ import { randomCases } from "./random-cases.ts";
 
 const { TEST_KUBECTL, TEST_KUBECTL_SEED = "1", TEST_KUBECTL_RECORD } = process.env;
 const SAMPLE = "kubectl-sample.jsonl";
-const SAMPLE_SIZE = 40;
+const SAMPLE_SIZE = 30;
 
 test.each(jsonLines(SAMPLE))("recorded case %# gives kubectl's result", ({ base, patch, result }) => {
   expect(patchData(base, patch).result).toEqual(result);

@@ -5,11 +5,12 @@ import fc from "fast-check";
  * a directive or a null stands only in what the base has, and a port's number decides its protocol.
  */
 export function randomCases(count, seed) {
-  const streams = fc.sample(fc.infiniteStream(fc.noBias(fc.nat())), { numRuns: count, seed });
-  return streams.map((stream) => randomCase(dice(stream)));
+  const random = dice(seed);
+  return Array.from({ length: count }, () => randomCase(random));
 }
 
-export function dice(stream) {
+export function dice(seed) {
+  const [stream] = fc.sample(fc.infiniteStream(fc.noBias(fc.nat())), { numRuns: 1, seed });
   const below = (limit) => stream.next().value % limit;
   const shuffled = (items) =>
     items

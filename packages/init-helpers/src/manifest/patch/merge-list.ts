@@ -1,16 +1,9 @@
 import { type FieldPatch, readListPatch, strategyOf } from "./directives.ts";
 import { guessMergeKey, idOf, placeOfItem, requireId } from "./item-keys.ts";
+import { doubtsAbout, noteLostItems } from "./list-notes.ts";
 import { arrange, type Ranked } from "./order.ts";
 import { fail, note, type Place } from "./place.ts";
-import {
-  type Collection,
-  type Entry,
-  entryAt,
-  scalarAt,
-  type Value,
-  withEntries,
-  withValue,
-} from "./values.ts";
+import { type Collection, type Entry, entryAt, type Value, withEntries, withValue } from "./values.ts";
 
 type Merge = (base: Value | undefined, patch: Value, place: Place) => Value;
 
@@ -75,6 +68,7 @@ function mergeItems(
 ): Item[] {
   const base = existing.map((entry, rank): Item => ({ entry, rank, id: idOf(entry.value, place.shape) }));
   const removed = new Set<string | undefined>(remove.map((entry) => requireId(entry, place)));
+  const named = new Set<string | undefined>();
   const changes: { id: string; entry: Entry; here: Place }[] = [];
   const noteDoubts = doubtsAbout(base, place);
   for (const [index, written] of items.entries()) {
@@ -84,13 +78,20 @@ function mergeItems(
       ? written
       : withValue(written, merge(undefined, asData(written.value), here));
     const id = requireId(entry, place);
-    if (deletes) removed.add(id);
-    else changes.push({ id, entry, here });
+    // Merging `--a 1 --b 1` as a set would drop an argument.
+    if (!place.shape.mergeKey && named.has(id)) {
+      fail(
+        "directive",
+        here,
+        "this item is repeated, and a merged list holds each once; write the list out in full",
+      );
+    }
+    (deletes ? removed : named).add(id);
+    if (!deletes) changes.push({ id, entry, here });
     noteDoubts(id, entry, here, deletes);
   }
 
   // Under `append`, an item that is deleted and added again keeps its place, so that a second run changes nothing.
-  const named = new Set<string | undefined>(changes.map(({ id }) => id));
   const merged = base.filter(({ id }) => !removed.has(id) || (place.order === "append" && named.has(id)));
   // With `$setElementOrder`, kubectl counts one new item as the base's last for each item that it deleted.
   let vacancies = order.length > 0 && place.order === "prepend" ? base.length - merged.length : 0;
@@ -155,41 +156,4 @@ function keepFirst(items: Item[], base: readonly Entry[], place: Place): Item[] 
     `${ahead.join(", ")} would come before ${first.name}, which is kept first so that the SDK can answer`,
   );
   return [items[position] as Item, ...items.toSpliced(position, 1)];
-}
-
-/** Notes a patch item that may not reach the item that its author means. */
-function doubtsAbout(
-  base: readonly Item[],
-  { shape }: Place,
-): (id: string, entry: Entry, here: Place, deletes: boolean) => void {
-  const counts = new Map<string | undefined, number>();
-  for (const { id } of base) counts.set(id, (counts.get(id) ?? 0) + 1);
-  return (id, entry, here, deletes) => {
-    const count = counts.get(id) ?? 0;
-    if (count > 1 && shape.mergeKey && !deletes)
-      note(here, `the base has ${count} such items; the first is patched`);
-    if (
-      count === 0 &&
-      shape.byProtocol &&
-      !scalarAt(entry.value, "protocol") &&
-      counts.has(id.replace(/TCP$/, "UDP"))
-    ) {
-      note(
-        here,
-        'a port with no protocol is TCP; add "protocol: UDP" to reach the base\'s port of this number',
-      );
-    }
-  };
-}
-
-function noteLostItems(base: readonly Entry[], items: readonly Entry[], place: Place): void {
-  const namesIn = (list: readonly Entry[]): string[] =>
-    list.flatMap(({ value }) => scalarAt(value, "name")?.text ?? []);
-  const kept = new Set(namesIn(items));
-  const lost = namesIn(base).filter((name) => !kept.has(name));
-  if (lost.length === 0 || kept.size === 0) return;
-  note(
-    place,
-    `this list has no merge key, so it is replaced and loses ${lost.join(", ")}; to keep them, add the item "$patch: merge"`,
-  );
 }

@@ -7,6 +7,7 @@ import type { PatchOrder } from "./order.ts";
 import { fail, type PatchNote, type PatchStage, stageError } from "./place.ts";
 import { shapeOfKind } from "./shapes.ts";
 import { patchesIn, targetFinder } from "./targets.ts";
+import { entryAt, scalarAt, type Value } from "./values.ts";
 
 export interface PatchOptions {
   /** Default: `prepend`, which is kubectl's order. */
@@ -50,7 +51,12 @@ export function patchManifests(text: string, patchText: string, options: PatchOp
     };
     draft.update(node, (object) => {
       if (!object) fail("merge", place, "an earlier patch deletes this object; keep one of the two");
-      return strategyOf(patch.value, place) === "delete" ? undefined : mergeValue(object, patch.value, place);
+      if (strategyOf(patch.value, place) === "delete") return undefined;
+      const merged = mergeValue(object, patch.value, place);
+      const kept = identityOf(merged);
+      const lost = identityOf(object).find((field) => !kept.includes(field));
+      if (lost) fail("merge", place, `the patch would remove the object's ${lost}; give it in the patch`);
+      return merged;
     });
   }
 
@@ -60,6 +66,12 @@ export function patchManifests(text: string, patchText: string, options: PatchOp
   // The reader puts `--- ` between JSON objects that follow one another.
   const separated = text.includes("--- {") ? output : output.map((part) => part.replace(/^--- (?=\{)/, ""));
   return { output: separated.join(""), notes };
+}
+
+/** Which of the fields that identify an object it has. */
+function identityOf(object: Value): string[] {
+  const name = scalarAt(entryAt(object, "metadata")?.value, "name") ? ["metadata.name"] : [];
+  return [...["apiVersion", "kind"].filter((key) => scalarAt(object, key)), ...name];
 }
 
 /** `name` is what the caller calls the setting. */

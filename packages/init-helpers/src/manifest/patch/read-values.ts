@@ -119,7 +119,7 @@ export function readValues(text: string, document: ManifestDocument, role: "base
     const above = flow ? (gap.match(/#.*/g) ?? []) : gap.split("\n").slice(1, -1);
     const lead = above.filter((line) => (isBase ? /^\s*(#|$)/ : /^\s*#/).test(line));
     const valueStart = Math.min(node?.range[0] ?? from, valueEnd);
-    let around = text.slice(from, valueStart) + text.slice(valueEnd, end);
+    let around = `${text.slice(from, valueStart)}\n${text.slice(valueEnd, end)}`;
     if (node && "items" in node && !node.flow) around = text.slice(from, valueStart).replace(/\n.*/s, "");
     else if (isScalar(node) && node.type?.startsWith("BLOCK")) around += matchAt(/.*/y, valueStart);
 

@@ -1,0 +1,41 @@
+import type { Ranked } from "./order.ts";
+import { note, type Place } from "./place.ts";
+import { type Entry, scalarAt } from "./values.ts";
+
+/** Notes a patch item that may not reach the item that its author means. */
+export function doubtsAbout(
+  base: readonly Ranked[],
+  { shape }: Place,
+): (id: string, entry: Entry, here: Place, deletes: boolean) => void {
+  const counts = new Map<string | undefined, number>();
+  for (const { id } of base) counts.set(id, (counts.get(id) ?? 0) + 1);
+  return (id, entry, here, deletes) => {
+    const count = counts.get(id) ?? 0;
+    if (count > 1 && shape.mergeKey && !deletes)
+      note(here, `the base has ${count} such items; the first is patched`);
+    if (
+      count === 0 &&
+      shape.byProtocol &&
+      !scalarAt(entry.value, "protocol") &&
+      counts.has(id.replace(/TCP$/, "UDP"))
+    ) {
+      note(
+        here,
+        'a port with no protocol is TCP; add "protocol: UDP" to reach the base\'s port of this number',
+      );
+    }
+  };
+}
+
+/** Notes the named items that go when a list with no merge key is replaced. */
+export function noteLostItems(base: readonly Entry[], items: readonly Entry[], place: Place): void {
+  const namesIn = (list: readonly Entry[]): string[] =>
+    list.flatMap(({ value }) => scalarAt(value, "name")?.text ?? []);
+  const kept = new Set(namesIn(items));
+  const lost = namesIn(base).filter((name) => !kept.has(name));
+  if (lost.length === 0 || kept.size === 0) return;
+  note(
+    place,
+    `this list has no merge key, so it is replaced and loses ${lost.join(", ")}; to keep them, add the item "$patch: merge"`,
+  );
+}
