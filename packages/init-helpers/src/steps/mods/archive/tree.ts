@@ -1,0 +1,151 @@
+import {
+  chmodSync,
+  closeSync,
+  constants,
+  copyFileSync,
+  fchmodSync,
+  openSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { join, posix } from "node:path";
+import { FILE_MODE, makeFolder } from "../../../output/files.ts";
+import { InitError } from "../../../support/errors.ts";
+import type { Limits } from "../options.ts";
+import { parentsOf, pathProblem, segmentsOf } from "../paths.ts";
+import { formatSize } from "../size.ts";
+
+const EXECUTABLE_MODE = 0o755;
+const MAX_LINK_HOPS = 16;
+
+/**
+ * Builds a new folder from untrusted entries. The archive libraries only parse: every path, size and mode
+ * passes through here, and no link is ever made, so nothing can lead outside.
+ */
+export class Tree {
+  readonly root: string;
+  readonly limits: Limits;
+  readonly files = new Set<string>();
+  readonly folders = new Set<string>();
+  readonly #strip: number;
+  readonly #links = new Map<string, string>();
+  #bytes = 0;
+  #entries = 0;
+  #descriptor: number | undefined;
+
+  constructor(root: string, limits: Limits, strip = 0) {
+    this.root = root;
+    this.limits = limits;
+    this.#strip = strip;
+    makeFolder(root);
+  }
+
+  addFolder(name: string): void {
+    const path = this.#admit(name);
+    if (path !== "") this.#makeFolders([...parentsOf(path), path]);
+  }
+
+  /** `write` then adds to this file. */
+  beginFile(name: string, mode: number): void {
+    this.close();
+    const path = this.#admit(name);
+    if (path === "") return;
+    this.#descriptor = openSync(this.#reserve(path), "wx", FILE_MODE);
+    fchmodSync(this.#descriptor, modeFor(mode));
+  }
+
+  /** Counts what really comes, whatever size the archive declares. */
+  write(chunk: Uint8Array): void {
+    this.#countBytes(chunk.length);
+    if (this.#descriptor !== undefined) writeFileSync(this.#descriptor, chunk);
+  }
+
+  /** Takes in a file that is already under `root`. */
+  adoptFile(name: string, { size, mode }: { size: number; mode: number }): void {
+    this.#countBytes(size);
+    chmodSync(this.#reserve(this.#admit(name)), modeFor(mode));
+  }
+
+  /** A link to a file of the same archive becomes a copy of it, in `finish`. */
+  addLink(name: string, target: string, kind: "symbolic" | "hard"): void {
+    const path = this.#admit(name);
+    if (path === "") return;
+    const inArchive = kind === "hard" ? target : posix.join(segmentsOf(name).join("/"), "..", target);
+    if (target.startsWith("/") || pathProblem(inArchive))
+      throw entryError(name, "is a link that leads outside");
+    this.#links.set(path, this.#stripped(inArchive));
+  }
+
+  finish(): void {
+    this.close();
+    for (const path of this.#links.keys()) {
+      let target = path;
+      for (let hop = 0; hop < MAX_LINK_HOPS; hop++) target = this.#links.get(target) ?? target;
+      if (!this.files.has(target)) throw entryError(path, "is a link, and not to a file of this archive");
+      this.#countBytes(statSync(join(this.root, target)).size);
+      copyFileSync(join(this.root, target), this.#reserve(path), constants.COPYFILE_EXCL);
+    }
+    if (this.files.size === 0) {
+      throw new InitError(this.#strip > 0 ? 'no file is left in it; lower "strip"' : "it holds no file");
+    }
+  }
+
+  close(): void {
+    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
+    this.#descriptor = undefined;
+  }
+
+  /** The entry's path under `root`, or "" if nothing is left of it. */
+  #admit(name: string): string {
+    this.#countEntries(++this.#entries);
+    const problem = pathProblem(name);
+    if (problem) throw entryError(name, problem);
+    return this.#stripped(name);
+  }
+
+  #stripped(name: string): string {
+    return segmentsOf(name).slice(this.#strip).join("/");
+  }
+
+  #reserve(path: string): string {
+    if (this.files.has(path) || this.folders.has(path)) throw entryError(path, "comes twice");
+    this.files.add(path);
+    this.#makeFolders(parentsOf(path));
+    return join(this.root, path);
+  }
+
+  #makeFolders(paths: readonly string[]): void {
+    for (const path of paths.filter((folder) => !this.folders.has(folder))) {
+      if (this.files.has(path)) throw entryError(path, "is both a file and a folder");
+      this.folders.add(path);
+      // Folders that the archive only implies count too.
+      this.#countEntries(this.folders.size + this.files.size);
+      makeFolder(join(this.root, path));
+    }
+  }
+
+  #countEntries(count: number): void {
+    const { entries } = this.limits;
+    if (count > entries)
+      throw new InitError(`it holds over ${entries} files and folders; raise limits.entries`);
+  }
+
+  #countBytes(count: number): void {
+    this.#bytes += count;
+    if (this.#bytes > this.limits.extracted) throw tooLarge(this.limits);
+  }
+}
+
+function modeFor(declared: number): number {
+  return declared & 0o111 ? EXECUTABLE_MODE : FILE_MODE;
+}
+
+export function tooLarge({ extracted }: Limits): InitError {
+  return new InitError(`it unpacks to over ${formatSize(extracted)}; raise limits.extracted`);
+}
+
+export function entryError(name: string, problem: string): InitError {
+  return new InitError(
+    `its entry ${JSON.stringify(name.slice(0, 200))} ${problem}; repack it, or remove the item`,
+  );
+}

@@ -1,0 +1,167 @@
+// There are no locks and no PIDs. A name appears whole, by rename; a reader copies, then checks its own copy.
+import { randomUUID } from "node:crypto";
+import { constants, lstatSync, statSync } from "node:fs";
+import { chmod, copyFile, lstat, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import * as v from "valibot";
+import { FILE_MODE, makeFolder } from "../../output/files.ts";
+import { codeOf, messageOf } from "../../support/errors.ts";
+import type { RunContext } from "../definition.ts";
+import { hasDigest, keyOf } from "./digest.ts";
+import type { Digest } from "./mod.ts";
+import type { Options } from "./options.ts";
+import { FORMAT_VERSION, readRecord, writeRecord } from "./records.ts";
+import { formatSize } from "./size.ts";
+
+/** A temporary file that has not grown for this long has lost its writer. */
+export const ABANDONED_AFTER_MS = 60 * 60_000;
+
+/** So that tiny entries count, and cannot pile up without end. */
+const MIN_ENTRY_BYTES = 4096;
+const READ_ONLY = 0o444;
+/** The permissions and set-group-ID. The sticky bit would keep users from evicting each other's entries. */
+const INHERITED_MODE = 0o2777;
+const ENTRY_NAME = /^((?:sha256|sha512|note)-[\da-f]+)(?:\.json|\.used)?$/;
+
+const noteSchema = v.object({ savedAt: v.number(), check: v.string(), value: v.unknown() });
+
+export interface Note<T> {
+  value: T;
+  isFresh: boolean;
+}
+
+/** Files by checksum, and notes by key. A fault in it costs a warning and a download, never the step. */
+export class Cache {
+  readonly #settings: NonNullable<Options["cache"]>;
+  readonly #context: Pick<RunContext, "log" | "signal">;
+  readonly #folder: string;
+  #hasWarned = false;
+
+  /** `settings.path` is absolute. */
+  constructor(settings: NonNullable<Options["cache"]>, context: Pick<RunContext, "log" | "signal">) {
+    this.#settings = settings;
+    this.#context = context;
+    this.#folder = join(settings.path, `v${FORMAT_VERSION}`);
+  }
+
+  /** Whoever may write to the volume may write to the cache. */
+  async open(): Promise<this> {
+    await this.#try(async () => {
+      makeFolder(this.#folder);
+      const [volume, own] = [statSync(this.#settings.path), lstatSync(this.#folder)];
+      if (own.isDirectory() && own.uid === process.geteuid?.())
+        await chmod(this.#folder, volume.mode & INHERITED_MODE);
+    });
+    return this;
+  }
+
+  /** Copies, never links: a game that changes its own file must not change the cache's. */
+  async copyOut(digest: Digest, destination: string): Promise<boolean> {
+    const entry = this.#blobPath(digest);
+    const isCopied = await this.#try(async () => {
+      if ((await lstat(entry)).isFile()) {
+        await copyFile(entry, destination, constants.COPYFILE_FICLONE);
+        await chmod(destination, FILE_MODE);
+        if (await hasDigest(destination, digest, this.#context.signal)) return true;
+      }
+      this.#context.log.warn(`the cache entry ${entry} is corrupt, and is fetched again`);
+      await rm(entry, { force: true, recursive: true });
+      return false;
+    });
+    if (isCopied) await this.#markUsed(entry);
+    else await rm(destination, { force: true });
+    return isCopied ?? false;
+  }
+
+  async copyIn(digest: Digest, source: string, label: string): Promise<void> {
+    const { size } = await lstat(source);
+    if (size > this.#settings.maxSize) {
+      this.#context.log.warn(`${label} is not cached: its ${formatSize(size)} are over cache.maxSize`);
+      return;
+    }
+    await this.trim(size);
+    const temporary = join(this.#folder, `${randomUUID()}.tmp`);
+    await this.#try(async () => {
+      await copyFile(source, temporary, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
+      await chmod(temporary, READ_ONLY);
+      await rename(temporary, this.#blobPath(digest));
+    });
+    await rm(temporary, { force: true }).catch(() => {});
+  }
+
+  /** `key` is stored as a hash, so it may hold a secret. */
+  async readNote<T>(key: unknown): Promise<Note<T> | undefined> {
+    const note = readRecord(`${this.#notePath(key)}.json`, noteSchema);
+    if (!note || note.check !== keyOf(key, note.value)) return undefined;
+    await this.#markUsed(this.#notePath(key));
+    return {
+      value: note.value as T,
+      isFresh: Math.abs(Date.now() - note.savedAt) < this.#settings.refreshAfter,
+    };
+  }
+
+  async writeNote(key: unknown, value: unknown): Promise<void> {
+    const note = { savedAt: Date.now(), check: keyOf(key, value), value };
+    await this.#try(async () => writeRecord(`${this.#notePath(key)}.json`, note));
+  }
+
+  async removeNote(key: unknown): Promise<void> {
+    await this.#try(() => rm(`${this.#notePath(key)}.json`, { force: true }));
+  }
+
+  /** Removes abandoned files, then the entries used longest ago, until `room` more bytes fit. */
+  async trim(room = 0): Promise<void> {
+    await this.#try(async () => {
+      const entries = new Map<string, { paths: string[]; bytes: number; usedAt: number }>();
+      for (const name of await readdir(this.#folder)) {
+        const path = join(this.#folder, name);
+        const stats = lstatSync(path, { throwIfNoEntry: false });
+        if (!stats?.isFile()) continue;
+        if (name.endsWith(".tmp") && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS)
+          await rm(path, { force: true });
+        const stem = ENTRY_NAME.exec(name)?.[1];
+        if (stem === undefined) continue;
+        const { paths = [], bytes = MIN_ENTRY_BYTES, usedAt = 0 } = entries.get(stem) ?? {};
+        entries.set(stem, {
+          paths: [...paths, path],
+          bytes: Math.max(bytes, stats.size),
+          usedAt: Math.max(usedAt, stats.mtimeMs),
+        });
+      }
+      let free = this.#settings.maxSize - room;
+      for (const { paths, bytes } of [...entries.values()].sort((a, b) => b.usedAt - a.usedAt)) {
+        free -= bytes;
+        if (free < 0) for (const path of paths) await rm(path, { force: true });
+      }
+    });
+  }
+
+  #blobPath({ algorithm, hex }: Digest): string {
+    return join(this.#folder, `${algorithm}-${hex}`);
+  }
+
+  #notePath(key: unknown): string {
+    return join(this.#folder, `note-${keyOf(key)}`);
+  }
+
+  /** Only its owner can set a file's time, but every writer can replace a marker. A read-only cache keeps none. */
+  async #markUsed(entry: string): Promise<void> {
+    await rm(`${entry}.used`, { force: true })
+      .then(() => writeFile(`${entry}.used`, "", { flag: "wx" }))
+      .catch(() => {});
+  }
+
+  /** A missing file is no fault: another Pod may evict any entry at any time. */
+  async #try<T>(work: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      this.#context.signal.throwIfAborted();
+      if (codeOf(error) === "ENOENT" || this.#hasWarned) return undefined;
+      this.#hasWarned = true;
+      const fix = "check that the volume has room and that this container's user may write to it";
+      this.#context.log.warn(`the cache is not fully usable (${messageOf(error)}); ${fix}`);
+      return undefined;
+    }
+  }
+}

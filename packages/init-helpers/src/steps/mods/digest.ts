@@ -1,0 +1,37 @@
+import { createHash } from "node:crypto";
+import { open } from "node:fs/promises";
+import { MIB } from "../../support/text-file.ts";
+import type { Digest } from "./mod.ts";
+
+/** A file name that stands for `parts`. */
+export function keyOf(...parts: unknown[]): string {
+  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 32);
+}
+
+export async function digestOf(
+  path: string,
+  algorithm: Digest["algorithm"],
+  signal: AbortSignal,
+): Promise<Digest> {
+  const hash = createHash(algorithm);
+  const buffer = Buffer.allocUnsafe(MIB);
+  const file = await open(path);
+  try {
+    for (;;) {
+      signal.throwIfAborted();
+      const { bytesRead } = await file.read(buffer, 0, buffer.length);
+      if (bytesRead === 0) return { algorithm, hex: hash.digest("hex") };
+      hash.update(buffer.subarray(0, bytesRead));
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+export async function hasDigest(
+  path: string,
+  { algorithm, hex }: Digest,
+  signal: AbortSignal,
+): Promise<boolean> {
+  return (await digestOf(path, algorithm, signal)).hex === hex;
+}

@@ -1,0 +1,72 @@
+import { InitError } from "../../support/errors.ts";
+
+/** Inside the target: the receipts, and work in progress. */
+export const OWN_FOLDER = ".agones-mods";
+
+const MAX_NAME_BYTES = 255;
+const MAX_DEPTH = 64;
+
+/** The names along a path. A backslash separates too, as archives made on Windows have it. */
+export function segmentsOf(path: string): string[] {
+  return path.split(/[\\/]/).filter((name) => name !== "" && name !== ".");
+}
+
+/** Why `path` cannot be used inside the target, if it cannot. */
+export function pathProblem(path: string): string | undefined {
+  const names = segmentsOf(path);
+  if (/^([\\/]|[A-Za-z]:[\\/])/.test(path)) return "is an absolute path";
+  if (names.includes("..")) return 'holds ".."';
+  if (/\p{Cc}/u.test(path)) return "holds a control character";
+  if (names.includes(OWN_FOLDER)) return `holds ${OWN_FOLDER}, which is reserved`;
+  if (names.length > MAX_DEPTH) return `is over ${MAX_DEPTH} folders deep`;
+  if (names.some((name) => Buffer.byteLength(name) > MAX_NAME_BYTES)) {
+    return `has a name over ${MAX_NAME_BYTES} bytes`;
+  }
+  return undefined;
+}
+
+export function fileNameProblem(name: string): string | undefined {
+  if (/[\\/]/.test(name)) return "holds a slash";
+  return segmentsOf(name).length === 0 ? "is empty" : pathProblem(name);
+}
+
+/** Joins paths that have no `pathProblem`. The target itself is "". */
+export function joinInside(...paths: string[]): string {
+  return paths.flatMap(segmentsOf).join("/");
+}
+
+/** The folders above `path`, outermost first. */
+export function parentsOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}
+
+export interface Claimant {
+  label: string;
+}
+
+/** Which mod writes each path, so that no mod overwrites another. */
+export class Claims {
+  readonly #owners = new Map<string, { owner: Claimant; isFile: boolean }>();
+
+  has(path: string): boolean {
+    return this.#owners.has(path);
+  }
+
+  /** Throws if another mod has one of the files, or needs a folder in its place. */
+  add(owner: Claimant, files: readonly string[], folders: readonly string[] = []): void {
+    for (const path of files) this.#addPath(owner, path, true);
+    for (const path of new Set([...folders, ...[...files, ...folders].flatMap(parentsOf)])) {
+      this.#addPath(owner, path, false);
+    }
+  }
+
+  #addPath(owner: Claimant, path: string, isFile: boolean): void {
+    const held = this.#owners.get(path);
+    if (held && held.owner !== owner && (isFile || held.isFile)) {
+      throw new InitError(
+        `${held.owner.label} and ${owner.label} would both write ${path}; remove one, or give it another "to"`,
+      );
+    }
+    this.#owners.set(path, { owner, isFile });
+  }
+}

@@ -1,0 +1,27 @@
+// The small JSON files of the cache and the target. Others can write there, so nothing in them is taken on trust.
+import * as v from "valibot";
+import { writeFilesAtomically } from "../../output/files.ts";
+import { MIB, readTextFile } from "../../support/text-file.ts";
+
+export const FORMAT_VERSION = 1;
+
+const MAX_RECORD_BYTES = 64 * MIB;
+
+export const digestSchema = v.object({
+  algorithm: v.picklist(["sha256", "sha512"]),
+  hex: v.pipe(v.string(), v.regex(/^[\da-f]{64,128}$/)),
+});
+
+export function writeRecord(path: string, record: object): void {
+  writeFilesAtomically([{ path, content: JSON.stringify({ formatVersion: FORMAT_VERSION, ...record }) }]);
+}
+
+/** Undefined for one that is missing, damaged or of another version. */
+export function readRecord<T>(path: string, schema: v.GenericSchema<unknown, T>): T | undefined {
+  try {
+    const record = JSON.parse(readTextFile(path, MAX_RECORD_BYTES));
+    return record.formatVersion === FORMAT_VERSION ? v.parse(schema, record) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,51 @@
+import type { Modrinth, Platform, Project, Version } from "../../../services/modrinth/client.ts";
+import { fits, isNamed } from "./modrinth-rules.ts";
+
+/** What is known of Modrinth so far. It asks for nothing twice. */
+export class Catalogue {
+  readonly #client: Modrinth;
+  readonly #projects: Project[] = [];
+  readonly #versions = new Map<string, Version>();
+
+  constructor(client: Modrinth) {
+    this.#client = client;
+  }
+
+  project(name: string): Project | undefined {
+    return (
+      this.#projects.find(({ id }) => id === name) ?? this.#projects.find((known) => isNamed(known, name))
+    );
+  }
+
+  version(id: string): Version | undefined {
+    return this.#versions.get(id);
+  }
+
+  async loadProjects(names: readonly string[]): Promise<void> {
+    this.#projects.push(...(await this.#client.projects(names.filter((name) => !this.project(name)))));
+  }
+
+  async loadVersions(ids: readonly string[]): Promise<void> {
+    this.#keep(await this.#client.versions(ids.filter((id) => !this.#versions.has(id))));
+  }
+
+  /** Newest first. Modrinth's filter lets some others through. */
+  async fitting(project: Project, platform: Platform): Promise<Version[]> {
+    const listed = this.#keep(await this.#client.versionsOf(project.id, platform));
+    return listed.filter((version) => fits(version, platform));
+  }
+
+  /** By ID or number. Builds for several loaders often share a number, so one that fits is preferred. */
+  async findVersion(project: Project, pin: string, platform: Platform): Promise<Version | undefined> {
+    const isPinned = ({ id, version_number }: Version): boolean => id === pin || version_number === pin;
+    const byId = this.version(pin);
+    if (byId?.project_id === project.id) return byId;
+    const fitting = await this.fitting(project, platform);
+    return fitting.find(isPinned) ?? (await this.#client.versionsOf(project.id)).find(isPinned);
+  }
+
+  #keep(versions: Version[]): Version[] {
+    for (const version of versions) this.#versions.set(version.id, version);
+    return versions;
+  }
+}

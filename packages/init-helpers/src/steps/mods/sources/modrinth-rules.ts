@@ -1,0 +1,67 @@
+import type { Platform, Project, Version } from "../../../services/modrinth/client.ts";
+
+/** Most stable first. */
+const CHANNELS = ["release", "beta", "alpha"];
+const MAX_LISTED = 6;
+
+export interface Choice {
+  project: Project;
+  version: Version;
+}
+
+export function nameOf({ slug, id }: Project): string {
+  return slug ?? id;
+}
+
+/** Slugs ignore letter case; IDs do not. */
+export function isNamed({ id, slug }: Project, name: string): boolean {
+  return id === name || slug?.toLowerCase() === name.toLowerCase();
+}
+
+export function labelOf({ project, version }: Choice): string {
+  return `${nameOf(project)} ${version.version_number}`;
+}
+
+/** Why the version does not run on the platform, if it does not. */
+export function misfit(version: Version, { gameVersion, loaders }: Platform): string | undefined {
+  if (!version.loaders.some((loader) => loaders.includes(loader))) {
+    return `is for ${version.loaders.join(", ")}, not ${loaders.join(" or ")}`;
+  }
+  if (version.game_versions.includes(gameVersion)) return undefined;
+  const more = version.game_versions.length > MAX_LISTED ? "…, " : "";
+  return `is for Minecraft ${more}${version.game_versions.slice(-MAX_LISTED).join(", ")}, not ${gameVersion}`;
+}
+
+export function fits(version: Version, platform: Platform): boolean {
+  return misfit(version, platform) === undefined;
+}
+
+/** The first of `versions` that is at least as stable as `channel`, or else the first of the next channel. */
+export function newest(
+  versions: readonly Version[],
+  channel: string,
+): { version?: Version; isInChannel: boolean } {
+  for (const least of CHANNELS.slice(CHANNELS.indexOf(channel))) {
+    const version = versions.find(
+      ({ version_type }) => CHANNELS.indexOf(version_type) <= CHANNELS.indexOf(least),
+    );
+    if (version) return { version, isInChannel: least === channel };
+  }
+  return { isInChannel: false };
+}
+
+/** One line for each pair of which either declares the other incompatible. */
+export function conflictsAmong(choices: readonly Choice[]): string[] {
+  const rejects = (one: Choice, { project, version }: Choice): boolean =>
+    one.version.dependencies.some(
+      ({ dependency_type, project_id, version_id }) =>
+        dependency_type === "incompatible" &&
+        (version_id ? version_id === version.id : project_id === project.id),
+    );
+  return choices.flatMap((one, index) =>
+    choices
+      .slice(index + 1)
+      .filter((other) => rejects(one, other) || rejects(other, one))
+      .map((other) => `${labelOf(one)} and ${labelOf(other)} are declared incompatible; remove one`),
+  );
+}

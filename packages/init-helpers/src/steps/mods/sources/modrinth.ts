@@ -1,0 +1,212 @@
+import type { Modrinth, Platform, Project, Version } from "../../../services/modrinth/client.ts";
+import type { Mod, Placement, Resolution } from "../mod.ts";
+import { rules } from "../options.ts";
+import { Catalogue } from "./modrinth-catalogue.ts";
+import {
+  type Choice,
+  conflictsAmong,
+  fits,
+  isNamed,
+  labelOf,
+  misfit,
+  nameOf,
+  newest,
+} from "./modrinth-rules.ts";
+
+export interface ModrinthQuery extends Platform {
+  channel: string;
+  exclude: string[];
+  items: (Placement & { project: string; version: string | undefined })[];
+}
+
+/** A project to install, with the mod that asked for it unless the config did. */
+interface Need {
+  project: Project;
+  placement: Placement;
+  /** A version's ID or number. */
+  pin: string | undefined;
+  by?: Choice;
+}
+
+/** The exact version of a dependency that a mod asks for, by project ID. */
+type Pins = Map<string, Version>;
+
+/** Chooses a version of each item and of all that it requires, and checks that they go together. */
+export async function resolveModrinth(query: ModrinthQuery, client: Modrinth): Promise<Resolution> {
+  const catalogue = new Catalogue(client);
+  const pins: Pins = new Map();
+  // A mod deep in the graph can pin a project that is already chosen. Each such pin costs one more walk, in memory.
+  for (;;) {
+    const known = pins.size;
+    const resolution = await new Walk(query, catalogue, pins).run();
+    if (pins.size === known) return resolution;
+  }
+}
+
+class Walk {
+  readonly #query: ModrinthQuery;
+  readonly #catalogue: Catalogue;
+  readonly #pins: Pins;
+  readonly #needs = new Map<string, Need & { requiredBy: string[] }>();
+  readonly #chosen = new Map<string, Choice>();
+  readonly #pinners = new Map<string, { by: Choice; version: Version }>();
+  readonly #problems: string[] = [];
+  readonly #warnings: string[] = [];
+
+  constructor(query: ModrinthQuery, catalogue: Catalogue, pins: Pins) {
+    this.#query = query;
+    this.#catalogue = catalogue;
+    this.#pins = pins;
+  }
+
+  /** Level by level, so that each level's look-ups share a request. */
+  async run(): Promise<Resolution> {
+    for (let level = await this.#listed(); level.length > 0; ) {
+      const pinnedIds = level.flatMap(({ project, pin }) =>
+        pin && project.versions.includes(pin) ? pin : [],
+      );
+      await this.#catalogue.loadVersions(pinnedIds);
+      const choices: Choice[] = [];
+      for (const need of level) {
+        const version = await this.#versionFor(need);
+        if (version) choices.push({ project: need.project, version });
+      }
+      for (const choice of choices) this.#chosen.set(choice.project.id, choice);
+      level = await this.#requiredBy(choices);
+    }
+    const choices = [...this.#chosen.values()];
+    const mods = choices.flatMap((choice) => this.#toMod(choice));
+    return { mods, problems: [...this.#problems, ...conflictsAmong(choices)], warnings: this.#warnings };
+  }
+
+  async #listed(): Promise<Need[]> {
+    const { items } = this.#query;
+    await this.#catalogue.loadProjects(items.map(({ project }) => project));
+    for (const { project: name, version: pin, ...placement } of items) {
+      const project = this.#catalogue.project(name);
+      if (!project)
+        this.#problems.push(`Modrinth has no project "${name}"; use the slug from its page's address`);
+      else if (this.#needs.has(project.id))
+        this.#problems.push(`${nameOf(project)} is listed twice; remove one`);
+      else if (project.server_side === "unsupported") {
+        this.#problems.push(`${nameOf(project)} does not run on a server; remove it`);
+      } else if (project.project_type === "modpack") {
+        this.#problems.push(`${nameOf(project)} is a modpack; list its mods instead`);
+      } else this.#needs.set(project.id, { project, placement, pin, requiredBy: [] });
+    }
+    return [...this.#needs.values()];
+  }
+
+  async #versionFor({ project, pin, by }: Need): Promise<Version | undefined> {
+    const query = this.#query;
+    const subject = by ? `${nameOf(project)}, which ${labelOf(by)} requires,` : nameOf(project);
+    const version = pin
+      ? await this.#catalogue.findVersion(project, pin, query)
+      : (this.#pins.get(project.id) ?? (await this.#newest(project)));
+    if (version && fits(version, query)) return version;
+    const platform = `${query.loaders.join(" or ")} on ${query.gameVersion}`;
+    if (version)
+      this.#problems.push(`${labelOf({ project, version })} ${misfit(version, query)}; pin another version`);
+    else if (pin)
+      this.#problems.push(`${subject} has no version "${pin}"; use an ID or number from its versions page`);
+    else
+      this.#problems.push(
+        `${subject} has no version for ${platform}; check gameVersion and loader, or do without it`,
+      );
+    return undefined;
+  }
+
+  async #newest(project: Project): Promise<Version | undefined> {
+    const { channel } = this.#query;
+    const { version, isInChannel } = newest(await this.#catalogue.fitting(project, this.#query), channel);
+    if (version && !isInChannel) {
+      this.#warnings.push(
+        `${nameOf(project)} has no ${channel} that fits, so its ${version.version_type} is used`,
+      );
+    }
+    return version;
+  }
+
+  async #requiredBy(choices: readonly Choice[]): Promise<Need[]> {
+    const catalogue = this.#catalogue;
+    const required = choices.flatMap((by) =>
+      by.version.dependencies
+        .filter(({ dependency_type }) => dependency_type === "required")
+        .map((on) => ({ by, on })),
+    );
+    await catalogue.loadVersions(required.flatMap(({ on }) => on.version_id ?? []));
+    const edges = required.map(({ by, on }) => {
+      const exact = catalogue.version(on.version_id ?? "");
+      return { by, on, exact, id: exact?.project_id ?? on.project_id };
+    });
+    await catalogue.loadProjects(edges.flatMap(({ id }) => id ?? []));
+    const known = this.#needs.size;
+    for (const { by, on, exact, id } of edges) {
+      const project = catalogue.project(id ?? "");
+      const wanted = id ?? on.version_id;
+      if (this.#query.exclude.some((name) => name === wanted || (project && isNamed(project, name))))
+        continue;
+      if (project) this.#require(project, by, exact && fits(exact, this.#query) ? exact : undefined);
+      else if (wanted) {
+        const fix = "supply it by URL and add that ID to modrinth.exclude";
+        this.#problems.push(`${labelOf(by)} requires ${wanted}, which Modrinth no longer has; ${fix}`);
+      } else
+        this.#warnings.push(`${labelOf(by)} requires ${on.file_name ?? "a file"}, which is not on Modrinth`);
+    }
+    return [...this.#needs.values()].slice(known);
+  }
+
+  #require(project: Project, by: Choice, exact: Version | undefined): void {
+    if (project.server_side === "unsupported") {
+      this.#warnings.push(
+        `${nameOf(project)}, which ${labelOf(by)} requires, is left out: it is for clients only`,
+      );
+      return;
+    }
+    const { placement } = this.#needs.get(by.project.id) as Need;
+    const need = this.#needs.get(project.id) ?? { project, placement, pin: undefined, by, requiredBy: [] };
+    this.#needs.set(project.id, need);
+    need.requiredBy.push(nameOf(by.project));
+    if (!exact) return;
+    const wish = `${labelOf(by)} requires ${labelOf({ project, version: exact })}`;
+    const earlier = this.#pinners.get(project.id) ?? { by, version: exact };
+    this.#pinners.set(project.id, earlier);
+    if (need.pin) {
+      const used = this.#chosen.get(project.id)?.version ?? exact;
+      if (used.id !== exact.id) this.#warnings.push(`${wish}, but the config pins ${used.version_number}`);
+    } else if (earlier.version.id !== exact.id) {
+      const other = `${labelOf(earlier.by)} requires ${earlier.version.version_number}`;
+      this.#problems.push(`${wish}, but ${other}; list ${nameOf(project)} with the version to use`);
+    } else if (!this.#pins.has(project.id)) this.#pins.set(project.id, exact);
+  }
+
+  #toMod(choice: Choice): Mod[] {
+    const { project, version } = choice;
+    const label = labelOf(choice);
+    const { placement, requiredBy = [] } = this.#needs.get(project.id) ?? {};
+    const file = version.files.find(({ primary }) => primary) ?? version.files[0];
+    const hex = file?.hashes.sha512?.toLowerCase() ?? "";
+    const problem = file && rules.fileName(file.filename);
+    if (!file || !placement || rules.sha512(hex) || problem) {
+      const fault = problem ? `has a file name that ${problem}` : "has no file with a checksum";
+      this.#problems.push(`${label} ${fault}; pin another version`);
+      return [];
+    }
+    return [
+      {
+        source: "modrinth",
+        id: project.id,
+        name: nameOf(project),
+        label,
+        details: { version: version.version_number, versionId: version.id, requiredBy },
+        slot: `modrinth ${project.id}`,
+        revision: version.id,
+        url: file.url,
+        fileName: file.filename,
+        digest: { algorithm: "sha512", hex },
+        size: file.size,
+        ...placement,
+      },
+    ];
+  }
+}

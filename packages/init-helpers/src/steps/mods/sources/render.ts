@@ -1,0 +1,18 @@
+import type { Template } from "../../../config/values.ts";
+import { InitError } from "../../../support/errors.ts";
+import type { RunContext } from "../../definition.ts";
+import type { Placement } from "../mod.ts";
+import { type Item, type Rule, rules } from "../options.ts";
+import { joinInside } from "../paths.ts";
+
+/** Renders a value, and holds it to the rule that plain text in its place must meet. */
+export async function renderRuled(template: Template, rule: Rule, context: RunContext): Promise<string> {
+  const text = await context.render(template);
+  const problem = rule(text);
+  if (problem) throw new InitError(`${template.origin}: ${JSON.stringify(text)} ${problem}`);
+  return text;
+}
+
+export async function placementOf({ to, extract, strip }: Item, context: RunContext): Promise<Placement> {
+  return { folder: to ? joinInside(await renderRuled(to, rules.folder, context)) : "", extract, strip };
+}

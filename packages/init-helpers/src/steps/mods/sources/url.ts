@@ -1,0 +1,68 @@
+import { unescape as decodePercent } from "node:querystring";
+import { encodeForUrl, renderHeaders } from "../../../config/request-parts.ts";
+import { Secret, type Template } from "../../../config/values.ts";
+import { displayUrl } from "../../../services/http/index.ts";
+import { InitError } from "../../../support/errors.ts";
+import type { RunContext } from "../../definition.ts";
+import type { Digest, Mod } from "../mod.ts";
+import { type ItemWith, rules } from "../options.ts";
+import { fileNameProblem, joinInside } from "../paths.ts";
+import { placementOf, renderRuled } from "./render.ts";
+
+/** Why the item cannot work with this URL, if it cannot. The URL is not repeated, since it may be signed. */
+export function urlProblem(url: string, { as, extract }: ItemWith<"url">): string | undefined {
+  if (!/^https?:\/\/[^\p{Cc}]+$/iu.test(url) || !URL.canParse(url)) {
+    return "expected a URL that starts with https:// or http://, on one line";
+  }
+  const problem = as || extract ? undefined : fileNameProblem(lastName(new URL(url)));
+  return problem && `the file name at the end of its path ${problem}; name the file with "as"`;
+}
+
+export async function urlMod(item: ItemWith<"url">, context: RunContext): Promise<Mod> {
+  const url = item.url instanceof Secret ? context.secret(item.url) : await renderUrl(item.url, context);
+  const problem = urlProblem(url, item);
+  if (problem) throw new InitError(`${item.url.origin}: ${problem}`);
+  const id = displayUrl(url);
+  // Messages never show a query, but the signature may be in the path.
+  if (item.url instanceof Secret) context.markSecret(id);
+  const parsed = new URL(url);
+  const fileName = item.as ? await renderRuled(item.as, rules.fileName, context) : lastName(parsed);
+  const placement = await placementOf(item, context);
+  const digest = await declaredDigest(item, context);
+  const name = fileName || parsed.host;
+  return {
+    source: "url",
+    id,
+    name,
+    label: name,
+    slot: `url ${joinInside(placement.folder, name)}${item.extract ? " extracted" : ""}`,
+    revision: id + parsed.search,
+    mutable: digest === undefined,
+    url,
+    headers: await renderHeaders(item.headers, context),
+    fileName,
+    digest,
+    ...placement,
+  };
+}
+
+function lastName({ pathname }: URL): string {
+  return decodePercent(pathname.slice(pathname.lastIndexOf("/") + 1));
+}
+
+/** A value that opens the template is the URL, or its start. Any other stays within its part of the URL. */
+function renderUrl(template: Template, context: RunContext): Promise<string> {
+  let opensUrl = template.source.startsWith("{{");
+  const escapeValue = (value: string): string => {
+    const isStart = opensUrl;
+    opensUrl = false;
+    return isStart ? value : encodeForUrl(value);
+  };
+  return context.render(template, { escape: escapeValue });
+}
+
+async function declaredDigest(item: ItemWith<"url">, context: RunContext): Promise<Digest | undefined> {
+  const algorithm = item.sha512 ? "sha512" : "sha256";
+  const written = item[algorithm];
+  return written && { algorithm, hex: (await renderRuled(written, rules[algorithm], context)).toLowerCase() };
+}

@@ -1,0 +1,113 @@
+import type { Child, Workshop, WorkshopItem } from "../../../services/workshop/client.ts";
+import { InitError } from "../../../support/errors.ts";
+import type { Mod, Placement, Resolution } from "../mod.ts";
+import { fileNameProblem, joinInside, segmentsOf } from "../paths.ts";
+
+const MAX_ENTRIES = 5000;
+
+export interface WorkshopQuery {
+  appId: number;
+  exclude: string[];
+  items: Wanted[];
+}
+
+interface Wanted extends Placement, Child {
+  flat: boolean;
+  /** The collection that holds it. */
+  parent?: string;
+}
+
+/** Expands the collections, and checks each item. One that is named twice is installed once. */
+export async function resolveWorkshop(query: WorkshopQuery, client: Workshop): Promise<Resolution> {
+  const resolution: Resolution = { mods: [], problems: [], warnings: [] };
+  const wanted = await expand(query, client, resolution.problems);
+  const items = await client.items(wanted.map(({ id }) => id));
+  for (const entry of wanted) {
+    const item = items.get(entry.id);
+    const problem = item ? problemOf(item, entry, query.appId) : "does not exist, or is private";
+    if (item && !problem) resolution.mods.push(toMod(item, entry));
+    else resolution.problems.push(`${labelOf(entry, item)}${whereFrom(entry)} ${problem}; ${fixFor(entry)}`);
+  }
+  return resolution;
+}
+
+async function expand(
+  { items, exclude }: WorkshopQuery,
+  client: Workshop,
+  problems: string[],
+): Promise<Wanted[]> {
+  const seen = new Map<string, Wanted>();
+  const isNew = (entry: Wanted): boolean => !seen.has(entry.id) && seen.set(entry.id, entry).size > 0;
+  for (let level = items; level.length > 0; ) {
+    const collections = level.filter(isNew).filter(({ isCollection }) => isCollection);
+    if (seen.size > MAX_ENTRIES)
+      throw new InitError(`the collections hold over ${MAX_ENTRIES} items; list fewer`);
+    const children = await client.collections(collections.map(({ id }) => id));
+    level = collections.flatMap((collection) => {
+      const members = children.get(collection.id) ?? [];
+      // An empty collection inside another does no harm.
+      if (members.length === 0 && !(collection.parent && children.has(collection.id))) {
+        const subject = `the Workshop collection ${collection.id}${whereFrom(collection)}`;
+        problems.push(`${subject} does not exist, is private or is empty; ${fixFor(collection)}`);
+      }
+      return members
+        .filter(({ id }) => !exclude.includes(id))
+        .map((member) => ({ ...collection, ...member, parent: collection.id }));
+    });
+  }
+  return [...seen.values()].filter(({ isCollection }) => !isCollection);
+}
+
+function problemOf(item: WorkshopItem, { id }: Wanted, appId: number): string | undefined {
+  if (item.banned) return `is banned${item.ban_reason && ` (${item.ban_reason})`}`;
+  if (item.isCollection) return `is a collection, which is written as { collection: ${id} }`;
+  if (item.consumer_app_id !== appId)
+    return `is for app ${item.consumer_app_id}, but workshop.appId is ${appId}`;
+  const problem = item.file_url && fileNameProblem(fileNameOf(item));
+  return problem ? `has a file name that ${problem}` : undefined;
+}
+
+/** Steam gives the path that the file had on its author's machine. */
+function fileNameOf({ filename, publishedfileid }: WorkshopItem): string {
+  return segmentsOf(filename).at(-1) ?? `${publishedfileid}.bin`;
+}
+
+function labelOf({ id }: Wanted, item: WorkshopItem | undefined): string {
+  return `the Workshop item ${id}${item?.title ? ` ${JSON.stringify(item.title)}` : ""}`;
+}
+
+function whereFrom({ parent }: Wanted): string {
+  return parent ? ` in the collection ${parent}` : "";
+}
+
+function fixFor({ parent }: Wanted): string {
+  return parent ? "add it to workshop.exclude to do without it" : "correct or remove the item";
+}
+
+function toMod(item: WorkshopItem, entry: Wanted): Mod {
+  const { id, folder, flat, extract, strip, parent } = entry;
+  const download = {
+    url: item.file_url,
+    fileName: fileNameOf(item),
+    size: item.file_size || undefined,
+    extract,
+    strip,
+  };
+  return {
+    source: "workshop",
+    id,
+    name: item.title || id,
+    label: labelOf(entry, item),
+    details: { version: String(item.time_updated), ...(parent && { collection: parent }) },
+    slot: `workshop ${id}`,
+    revision: [
+      id,
+      item.hcontent_file,
+      item.time_updated,
+      item.file_size,
+      item.file_url ? "file" : "folder",
+    ].join(" "),
+    folder: flat ? folder : joinInside(folder, id),
+    ...(item.file_url ? download : { fileName: "", extract: false, strip: 0 }),
+  };
+}

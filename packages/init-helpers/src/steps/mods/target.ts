@@ -1,0 +1,211 @@
+import {
+  copyFileSync,
+  lstatSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  type Stats,
+  statSync,
+  utimesSync,
+} from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import { makeFolder, temporaryPathFor } from "../../output/files.ts";
+import { codeOf, InitError } from "../../support/errors.ts";
+import { ABANDONED_AFTER_MS } from "./cache.ts";
+import { hasDigest, keyOf } from "./digest.ts";
+import { type Digest, isOneFile, type Mod } from "./mod.ts";
+import { Claims, joinInside, OWN_FOLDER, parentsOf, pathProblem } from "./paths.ts";
+import { digestSchema, readRecord, writeRecord } from "./records.ts";
+
+/** Times are kept as fractions, which lose a little on their way through a copy. */
+const TIME_TOLERANCE_MS = 0.01;
+
+const insidePath = v.pipe(
+  v.string(),
+  v.check((path) => pathProblem(path) === undefined && path === joinInside(path)),
+);
+
+const receiptSchema = v.object({
+  key: v.string(),
+  digest: v.optional(digestSchema),
+  files: v.array(v.object({ path: insidePath, size: v.number(), mtimeMs: v.number() })),
+});
+
+/** What was installed for one mod. */
+export type Receipt = v.InferOutput<typeof receiptSchema>;
+
+/** A mod's content, verified and waiting in its work folder. Paths are relative to the mod's folder. */
+export interface Staged {
+  files: Map<string, string>;
+  folders: string[];
+  digest: Digest | undefined;
+}
+
+/** The folder that the game reads. The game may have written to it, so no link in it is followed. */
+export class Target {
+  readonly root: string;
+  readonly claims = new Claims();
+  readonly #own: string;
+  readonly #gameServerUid: string;
+  readonly #runId = Math.random().toString(36).slice(2);
+
+  constructor(root: string, gameServerUid: string) {
+    this.root = root;
+    this.#own = join(root, OWN_FOLDER);
+    this.#gameServerUid = gameServerUid;
+  }
+
+  /** Also clears what a killed run left of these slots. Another step may be at work here on others. */
+  open(slots: readonly string[]): void {
+    this.#checkFolder(OWN_FOLDER);
+    makeFolder(this.#own);
+    const keys = new Set(slots.map((slot) => keyOf(slot)));
+    this.#removeWork(
+      (name, stats) => keys.has(name.split(".")[0] ?? "") || Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS,
+    );
+  }
+
+  /** On the target's file system, so that finished files move by rename. */
+  workFolder(slot: string): string {
+    return join(this.#own, `${keyOf(slot)}.${this.#runId}.tmp`);
+  }
+
+  /** Removes this run's work folders. */
+  cleanUp(): void {
+    this.#removeWork((name) => name.includes(`.${this.#runId}.`));
+    removeIfEmpty(this.#own);
+  }
+
+  /** The receipt of an earlier run, if it is for this very content and its files are as it left them. */
+  async find(mod: Mod, signal: AbortSignal): Promise<Receipt | undefined> {
+    const receipt = readRecord(this.#receiptPath(mod), receiptSchema);
+    if (receipt?.key !== this.#keyFor(mod) || !receipt.files.every((file) => this.#isIntact(file)))
+      return undefined;
+    const paths = receipt.files.map(({ path }) => path);
+    if (isOneFile(mod)) {
+      const [path, digest] = [joinInside(mod.folder, mod.fileName), mod.digest ?? receipt.digest];
+      if (!digest || paths[0] !== path || !(await hasDigest(join(this.root, path), digest, signal)))
+        return undefined;
+    }
+    this.claims.add(mod, paths);
+    return receipt;
+  }
+
+  /** Puts all of a mod in place, or none of it, and removes its earlier version. */
+  install(mod: Mod, staged: Staged): Receipt {
+    const moves = [...staged.files].map(([path, from]) => ({ from, path: joinInside(mod.folder, path) }));
+    const paths = moves.map(({ path }) => path);
+    const wanted = staged.folders.map((path) => joinInside(mod.folder, path));
+    const folders = new Set([...[...paths, ...wanted].flatMap(parentsOf), ...wanted]);
+    this.claims.add(mod, paths, wanted);
+    this.#uninstall(this.#receiptPath(mod));
+    for (const folder of folders) this.#checkFolder(folder);
+    const blocked = paths.find((path) => this.#stat(path)?.isDirectory());
+    if (blocked)
+      throw new InitError(`${join(this.root, blocked)} is a folder; remove it, or choose another "to"`);
+
+    const files = moves.map(({ from, path }) => {
+      const { size, mtimeMs } = statSync(from);
+      return { path, size, mtimeMs };
+    });
+    const receipt = { key: this.#keyFor(mod), digest: staged.digest, files };
+    // First, so that after a kill the next run knows every file that may be there.
+    writeRecord(this.#receiptPath(mod), receipt);
+    try {
+      for (const folder of folders) makeFolder(join(this.root, folder));
+      for (const { from, path } of moves) move(from, join(this.root, path));
+    } catch (error) {
+      this.#uninstall(this.#receiptPath(mod), () => false);
+      throw error;
+    }
+    return receipt;
+  }
+
+  /** Uninstalls every mod but these, and says how many there were. */
+  prune(kept: readonly Mod[]): number {
+    const receipts = new Set(kept.map((mod) => this.#receiptPath(mod)));
+    const others = readdirSync(this.#own)
+      .map((name) => join(this.#own, name))
+      .filter((path) => path.endsWith(".json") && !receipts.has(path));
+    for (const path of others) this.#uninstall(path);
+    return others.length;
+  }
+
+  /** A file that has changed since is somebody's work, and stays. */
+  #uninstall(receiptPath: string, isKept = (path: string): boolean => this.claims.has(path)): void {
+    const { files = [] } = readRecord(receiptPath, receiptSchema) ?? {};
+    const paths = files.filter((file) => !isKept(file.path) && this.#isIntact(file)).map(({ path }) => path);
+    for (const path of paths) rmSync(join(this.root, path), { force: true });
+    for (const folder of [...new Set(paths.flatMap(parentsOf))].reverse()) {
+      if (!isKept(folder)) removeIfEmpty(join(this.root, folder));
+    }
+    rmSync(receiptPath, { force: true, recursive: true });
+  }
+
+  #isIntact({ path, size, mtimeMs }: Receipt["files"][number]): boolean {
+    const stats = parentsOf(path).every((folder) => this.#stat(folder)?.isDirectory())
+      ? this.#stat(path)
+      : undefined;
+    return (
+      stats?.isFile() === true && stats.size === size && Math.abs(stats.mtimeMs - mtimeMs) < TIME_TOLERANCE_MS
+    );
+  }
+
+  #checkFolder(path: string): void {
+    const stats = this.#stat(path);
+    if (!stats || stats.isDirectory()) return;
+    const kind = stats.isSymbolicLink() ? "a link" : "a file";
+    throw new InitError(
+      `${join(this.root, path)} is ${kind}, where a folder is needed; remove it, or choose another "to"`,
+    );
+  }
+
+  #removeWork(isDead: (name: string, stats: Stats) => boolean): void {
+    if (!this.#stat(OWN_FOLDER)?.isDirectory()) return;
+    for (const name of readdirSync(this.#own).filter((entry) => entry.endsWith(".tmp"))) {
+      const stats = this.#stat(join(OWN_FOLDER, name));
+      if (stats && isDead(name, stats)) rmSync(join(this.#own, name), { recursive: true, force: true });
+    }
+  }
+
+  #stat(path: string): Stats | undefined {
+    return lstatSync(join(this.root, path), { throwIfNoEntry: false });
+  }
+
+  #receiptPath({ slot }: Mod): string {
+    return join(this.#own, `${keyOf(slot)}.json`);
+  }
+
+  /** Content that can change is kept for one GameServer only, in case the volume outlives it. */
+  #keyFor({ digest, revision, mutable, folder, fileName, extract, strip }: Mod): string {
+    return keyOf(digest ?? revision, mutable ? this.#gameServerUid : "", folder, extract ? strip : fileName);
+  }
+}
+
+/** A folder inside the target can be a volume of its own. */
+function move(from: string, to: string): void {
+  try {
+    renameSync(from, to);
+  } catch (error) {
+    if (codeOf(error) !== "EXDEV") throw error;
+    const temporary = temporaryPathFor(to);
+    try {
+      const { atimeMs, mtimeMs } = statSync(from);
+      copyFileSync(from, temporary);
+      utimesSync(temporary, atimeMs / 1000, mtimeMs / 1000);
+      renameSync(temporary, to);
+    } finally {
+      rmSync(temporary, { force: true });
+    }
+  }
+}
+
+function removeIfEmpty(folder: string): void {
+  try {
+    rmdirSync(folder);
+  } catch {
+    // It holds something, or is gone.
+  }
+}
