@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import { build, transform } from "esbuild";
 import { withCallableExport } from "./default-export.mjs";
 import { licenceNotices } from "./licences.mjs";
+import { packChunks } from "./packs.mjs";
 
 /** Dependencies that `require` cannot load on Node 20, so CommonJS output carries a copy. */
 const ESM_ONLY = ["p-retry", "jose"];
@@ -19,31 +20,33 @@ const shared = (pkg) => ({
 });
 
 /** esbuild splits only ES modules, so this splits first and converts each file after. */
-async function buildCommonJs(options) {
+async function buildCommonJs(options, arrange = (files) => files) {
   const { outputFiles, metafile } = await build({
     ...options,
     outExtension: { ".js": ".cjs" },
     metafile: true,
     write: false,
   });
+  const files = new Map();
   for (const { path, text } of outputFiles) {
     const { code } = await transform(text, {
       format: "cjs",
       target: "node20",
       supported: { "dynamic-import": false },
+      minifyWhitespace: options.minifyWhitespace,
     });
-    mkdirSync(dirname(path), { recursive: true });
     const isEntry = dirname(path) === resolve(options.outdir);
-    writeFileSync(path, isEntry ? withCallableExport(code, text) : code, {
-      mode: code.startsWith("#!") ? 0o755 : 0o644,
-    });
+    files.set(path, isEntry ? withCallableExport(code, text) : code);
+  }
+  for (const [path, code] of arrange(files, metafile)) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, code, { mode: code.startsWith("#!") ? 0o755 : 0o644 });
   }
   writeFileSync(`${options.outdir}/THIRD-PARTY-NOTICES.txt`, licenceNotices(metafile));
 }
 
 /** Libraries leave their dependencies to the user's package manager. */
 export async function bundleLibrary(pkg) {
-  if (pkg.entries.length === 0) return;
   const external = [...pkg.dependencies, "#sdk"];
   const options = {
     ...shared(pkg),
@@ -70,10 +73,14 @@ const quickWasmCompile = {
 /** Commands are CommonJS and carry their dependencies: both start faster. Each `import()` is a chunk. */
 export async function bundleCommands(pkg) {
   if (pkg.commands.length === 0) return;
-  await buildCommonJs({
-    ...shared(pkg),
-    entryPoints: pkg.commands.map((name) => `${pkg.folder}/src/bin/${name}.ts`),
-    outdir: `${pkg.folder}/dist/bin`,
-    plugins: [quickWasmCompile],
-  });
+  await buildCommonJs(
+    {
+      ...shared(pkg),
+      entryPoints: pkg.commands.map((name) => `${pkg.folder}/src/bin/${name}.ts`),
+      outdir: `${pkg.folder}/dist/bin`,
+      plugins: [quickWasmCompile],
+      minifyWhitespace: true,
+    },
+    packChunks,
+  );
 }

@@ -1,18 +1,16 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 
 /** Each package's entries and commands, as its package.json names them. Entry `x` is `src/x.ts`. */
 export const packages = ["packages/sdk", "packages/init-helpers"].map((folder) => {
   const manifest = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
-  const written = (name) => existsSync(`${folder}/src/${name}.ts`);
   return {
     folder,
     version: manifest.version,
     dependencies: Object.keys(manifest.dependencies),
     entries: Object.values(manifest.exports)
       .filter((target) => target.import)
-      .map((target) => basename(target.import.default, ".js"))
-      .filter(written),
-    commands: Object.keys(manifest.bin ?? {}).filter((name) => written(`bin/${name}`)),
+      .map((target) => basename(target.import.default, ".js")),
+    commands: Object.keys(manifest.bin ?? {}),
   };
 });
