@@ -7,11 +7,6 @@ import { InitError, messageOf } from "../support/errors.ts";
 import { stepsWith, throwFailures, tryHook } from "./clean-up-hooks.ts";
 import type { Session } from "./session.ts";
 
-export interface ReleaseHookContext extends ReleaseContext {
-  /** Whether `gameServer` came from the sidecar. If not, it came from `agones.json`. */
-  confirmed: boolean;
-}
-
 export interface ReleaseOptions {
   config: Config;
   session: Session;
@@ -44,7 +39,7 @@ export async function releaseSteps({
   const scope = session.scope(gameServer, results);
   const outcomes = steps.map((step) => {
     const recorded = Object.hasOwn(results, step.name) ? results[step.name] : undefined;
-    const context: ReleaseHookContext = {
+    const context: ReleaseContext = {
       ...session.tools(step.name, signal),
       ...scope,
       result: isMapping(recorded) ? recorded : undefined,

@@ -13,8 +13,10 @@ export interface SetupContext extends Tools, Pick<PrepareContext, "plan"> {
 /** What the pipeline gives every `run`; users' steps see the public part. */
 export type RunContext = Omit<StepContext, keyof Tools | keyof Scope> & Tools & Scope;
 
-/** `gameServer`, `steps` and `result` come from `agones.json`, which the game may have changed. */
+/** `steps` and `result` come from `agones.json`, which the game may have changed. */
 export interface ReleaseContext extends Tools, Scope {
+  /** Whether `gameServer` came from the sidecar. If not, it came from `agones.json` too. */
+  confirmed: boolean;
   /** What this step returned in `run`, with secrets masked. Undefined if `run` left no record. */
   result: StepResult | undefined;
 }

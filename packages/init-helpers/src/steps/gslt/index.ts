@@ -1,6 +1,5 @@
 import * as v from "valibot";
 import { baseUrl, envName, integer, nonEmptyText, secret, section } from "../../config/fields.ts";
-import type { ReleaseHookContext } from "../../pipeline/release.ts";
 import type { Tools } from "../../pipeline/session.ts";
 import { defineStep, type OptionsOf } from "../definition.ts";
 import type { Acquisition } from "./work.ts";
@@ -57,7 +56,7 @@ export const definition = defineStep({
     return (await work()).prepareAcquisition(gslt, context);
   },
   run: (_, context, acquire) => acquire(context),
-  release: async (gslt, context: ReleaseHookContext) => (await work()).release(gslt, context),
+  release: async (gslt, context) => (await work()).release(gslt, context),
   reap: async (gslt, context) => (await work()).reap(gslt, context),
 });
 

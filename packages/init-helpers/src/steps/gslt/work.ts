@@ -1,11 +1,10 @@
 // What the step's hooks do. Kept apart from its options, which every command loads.
-import type { ReleaseHookContext } from "../../pipeline/release.ts";
 import type { Tools } from "../../pipeline/session.ts";
 import { podClusterId } from "../../services/kubernetes/service-account.ts";
 import { SteamAccounts } from "../../services/steam/accounts.ts";
 import { sleep } from "../../support/deadline.ts";
 import { retry } from "../../support/retry.ts";
-import type { ReapContext, RunContext } from "../definition.ts";
+import type { ReapContext, ReleaseContext, RunContext } from "../definition.ts";
 import { exportedTokens, hasPlaceholderUid, memoOf } from "./identity.ts";
 import type { Gslt } from "./index.ts";
 import { Lease, type LeaseContext } from "./lease.ts";
@@ -57,7 +56,7 @@ async function undo(lease: Lease, context: LeaseContext): Promise<void> {
   await attempt();
 }
 
-export function release(gslt: Gslt, context: ReleaseHookContext): Promise<void> {
+export function release(gslt: Gslt, context: ReleaseContext): Promise<void> {
   const memo = memoOf(context, gslt.scope, podClusterId(context.containerEnv));
   const claim = {
     appId: gslt.appId,
