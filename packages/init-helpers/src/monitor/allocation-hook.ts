@@ -1,4 +1,5 @@
 import type { GameServer } from "#sdk";
+import { Secret } from "../config/values.ts";
 import { gameServerEnv } from "../output/game-server-env.ts";
 import type { Scope, Session } from "../pipeline/session.ts";
 import { withDeadline } from "../support/deadline.ts";
@@ -10,28 +11,37 @@ import type { MonitorOptions } from "./options.ts";
 export interface AllocationHook {
   options: NonNullable<MonitorOptions["onAllocation"]>;
   files: LoadedFile[];
+  /** The config file's folder. */
+  cwd: string;
   session: Session;
   signal: AbortSignal;
 }
 
 /** Renders the files, then runs the command. */
 export async function runAllocationHook(hook: AllocationHook, scope: Scope): Promise<void> {
-  const { options, files, session } = hook;
-  const { log } = session.tools("onAllocation", hook.signal);
+  const { options, files, cwd, session } = hook;
+  const { log, secret, output } = session.tools("onAllocation", hook.signal);
   if (files.length > 0) {
     await renderFiles(files, scope);
     log.info(`wrote ${files.map(({ path }) => path).join(", ")}`);
   }
   if (!options.command) return;
   const words = await Promise.all(options.command.map((word) => scope.render(word)));
-  const env = new Map(Object.entries(ownEnv(session, scope.gameServer)));
-  for (const [name, value] of options.env) env.set(name, await scope.render(value));
+  const env = new Map(Object.entries(ownEnv(session, scope.gameServer))).set("AGONES_INIT_OUTPUT", output);
+  for (const [name, value] of options.env) {
+    env.set(name, value instanceof Secret ? secret(value) : await scope.render(value));
+  }
 
   const { runChild } = await import("../support/child-process.ts");
   const onTimeout = (): Error =>
     new InitError(`"${words[0]}" timed out after ${formatDuration(options.timeout)}; raise its timeout`);
   await withDeadline({ timeoutMs: options.timeout, signal: hook.signal, onTimeout }, (signal) =>
-    runChild(words, { env: Object.fromEntries(env), signal, onLine: (line) => log.info(line) }),
+    runChild(words, {
+      env: Object.fromEntries(env),
+      cwd,
+      signal,
+      onLine: (line, stream) => log.info(line, { stream }),
+    }),
   );
   log.info(`"${words[0]}" is done`);
 }

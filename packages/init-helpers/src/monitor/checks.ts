@@ -1,9 +1,12 @@
 import type { Config } from "../config/load-config.ts";
-import { locatedValues, Template } from "../config/values.ts";
+import { locatedValues, Secret, Template } from "../config/values.ts";
+import { stepsWith } from "../pipeline/clean-up-hooks.ts";
+import type { Tools } from "../pipeline/session.ts";
+import { messageOf } from "../support/errors.ts";
 import { type LoadedFile, loadTemplateFiles } from "../template/files.ts";
 import { checkTemplate } from "../template/render.ts";
 import type { MonitorOptions } from "./options.ts";
-import { checkHost } from "./probes/open.ts";
+import { checkHeader, checkHost } from "./probes/open.ts";
 
 /** No user's step can have this name, since theirs start with a letter. */
 export const PREFLIGHT_STEP = "_monitor";
@@ -23,7 +26,27 @@ export async function checkTemplates(config: Config, output: string): Promise<Lo
   for (const [value] of locatedValues(options)) {
     if (value instanceof Template) await check(value);
   }
-  const { host } = options.probe;
+  const { probe } = options;
+  for (const value of probe.type === "http" ? probe.headers.values() : []) {
+    if (value instanceof Template && value.isLiteral) checkHeader(value.source, value);
+  }
+  const { host } = probe;
   if (host?.isLiteral) checkHost(host.source, host);
   return loadTemplateFiles(options.onAllocation?.files ?? [], { output, checkTemplate: check });
+}
+
+/** Reads the secrets that the monitor will need. Those of the clean-up are not worth a game server's life. */
+export function checkSecrets(config: Config, { secret, log }: Tools): void {
+  const read = (options: unknown): void => {
+    for (const [value] of locatedValues(options)) {
+      if (value instanceof Secret) secret(value);
+    }
+  };
+  const options = monitorSection(config);
+  read(options);
+  try {
+    if (options.release) read(stepsWith("release", config).map((step) => step.options));
+  } catch (error) {
+    log.warn(`the release may fail: ${messageOf(error)}`);
+  }
 }

@@ -1,14 +1,14 @@
+import { networkInterfaces } from "node:os";
 import { dirname } from "node:path";
 import type { AgonesClient, GameServer } from "#sdk";
 import type { Config } from "../config/load-config.ts";
-import { locatedValues, Secret } from "../config/values.ts";
 import { assertWritableFolder } from "../output/files.ts";
 import type { Session } from "../pipeline/session.ts";
 import { waitForSidecar } from "../pipeline/sidecar.ts";
 import { formatDuration } from "../support/duration.ts";
 import { retry } from "../support/retry.ts";
 import { runAllocationHook } from "./allocation-hook.ts";
-import { checkTemplates, monitorSection, PREFLIGHT_STEP } from "./checks.ts";
+import { checkSecrets, checkTemplates, monitorSection, PREFLIGHT_STEP } from "./checks.ts";
 import { GameServerView } from "./game-server-view.ts";
 import type { MonitorOptions } from "./options.ts";
 import { asNamedPort, lookUpPort } from "./port.ts";
@@ -43,9 +43,7 @@ export class Monitor {
     const { log } = session;
     const files = await checkTemplates(this.#config, session.output);
     for (const { path } of files) assertWritableFolder(dirname(path));
-    for (const [value] of locatedValues(options)) {
-      if (value instanceof Secret) session.tools(undefined, signal).secret(value);
-    }
+    checkSecrets(this.#config, session.tools(undefined, signal));
 
     // To give up would only put the kubelet's back-off between the sidecar's return and the next ping.
     const timeoutMs = Number.POSITIVE_INFINITY;
@@ -66,7 +64,8 @@ export class Monitor {
       context,
       typeof written === "string" ? { name: written, number: port } : undefined,
     );
-    const hook = options.onAllocation && { options: options.onAllocation, files, session, signal };
+    const cwd = this.#config.origin.resolve(".");
+    const hook = options.onAllocation && { options: options.onAllocation, files, cwd, session, signal };
     await supervise(context, {
       options,
       prober,
@@ -117,14 +116,23 @@ export class Monitor {
     const options = this.#options.probe;
     const { render } = this.#output.scope(gameServer);
     const probe = await openProbe(options, { render, secret: this.#session.tools(undefined, signal).secret });
-    const host = options.host && checkHost(await render(options.host), options.host);
-    const hosts = (): string[] => (host ? [host] : podAddresses(this.#view?.current ?? gameServer));
+    // The game may be able to write the output files, so agones.env never chooses where a secret header goes.
+    const { render: renderHost } = this.#session.scope(gameServer, this.#output.steps(gameServer));
+    const host = options.host && checkHost(await renderHost(options.host), options.host);
+    const podIps = (): string[] =>
+      this.#view ? podIpsOf(this.#view.current) : podIpsOf(gameServer).filter(isOwnAddress);
+    const hosts = (): string[] => (host ? [host] : [...new Set(["127.0.0.1", "::1", ...podIps()])]);
     return new Prober({ probe, port, timeoutMs: options.timeout, hosts });
   }
 }
 
 /** The Pod's IP addresses can appear after the monitor has started. */
-function podAddresses({ addresses }: GameServer): string[] {
-  const podIps = addresses.filter(({ type }) => type === "PodIP").map(({ address }) => address);
-  return [...new Set(["127.0.0.1", "::1", ...podIps])];
+function podIpsOf({ addresses }: GameServer): string[] {
+  return addresses.filter(({ type }) => type === "PodIP").map(({ address }) => address);
+}
+
+function isOwnAddress(address: string): boolean {
+  return Object.values(networkInterfaces()).some((entries) =>
+    entries?.some((own) => own.address === address),
+  );
 }

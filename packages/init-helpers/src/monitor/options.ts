@@ -44,7 +44,7 @@ const probeKeys = {
 
 const urlPath = v.pipe(text, v.regex(/^\/[^\s#]*$/, "expected a path such as /healthz, with no spaces or #"));
 const headerName = v.pipe(v.string(), v.regex(/^[\w!#$%&'*+.^`|~-]+$/, "is no HTTP header's name"));
-const headerValue = choice({ template, secret }, (input) => (isMapping(input) ? "secret" : "template"));
+const templateOrSecret = choice({ template, secret }, (input) => (isMapping(input) ? "secret" : "template"));
 
 const probe = tagged("type", {
   tcp: section({ type: v.literal("tcp"), ...probeKeys }),
@@ -56,7 +56,7 @@ const probe = tagged("type", {
     /** Under `https` the certificate is not checked, as in Kubernetes' own probes. */
     scheme: v.optional(oneOf(["http", "https"]), "http"),
     /** Each value is a template or a secret reference. */
-    headers: v.optional(mapOf(headerValue, headerName), {}),
+    headers: v.optional(mapOf(templateOrSecret, headerName), {}),
   }),
   a2s: section({
     type: v.literal("a2s"),
@@ -66,6 +66,15 @@ const probe = tagged("type", {
   }),
   minecraft: section({ type: v.literal("minecraft"), ...probeKeys }),
 });
+
+/** Whoever allocates the server must not get to choose the program. */
+const command = v.pipe(
+  listOf(template),
+  v.check(
+    (words) => Boolean(words[0]?.source && words[0].isLiteral),
+    "must start with the program's name, as plain text",
+  ),
+);
 
 const keys = section({
   /** How to tell that the game is up. */
@@ -88,10 +97,10 @@ const keys = section({
     section({
       /** Templates to render, before the command runs. */
       files: v.optional(listOf(templateFile), []),
-      /** A program and its arguments, each a template. No shell is involved. */
-      command: v.optional(v.pipe(listOf(template), v.nonEmpty("is empty; name a program"))),
-      /** More variables for the command, each a template. */
-      env: v.optional(mapOf(template, envName), {}),
+      /** The program and its arguments. Arguments are templates, and no shell sees them. */
+      command: v.optional(command),
+      /** More variables for the command: templates, or secret references. */
+      env: v.optional(mapOf(templateOrSecret, envName), {}),
       /** The limit for the command. */
       timeout: v.optional(duration, "1m"),
     }),

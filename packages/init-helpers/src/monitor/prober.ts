@@ -1,12 +1,12 @@
 import { onAbort, startTimer } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
-import { codeOf, messageOf } from "../support/errors.ts";
+import { messageOf } from "../support/errors.ts";
 import { describeTarget, type Players, type Probe } from "./probes/probe.ts";
 
 export type Reading = { passed: true; players: Players | undefined } | { passed: false; problem: string };
 
 /** What an address gives when the game has not bound it, or when the Pod lacks its family. */
-const NOBODY_THERE = ["ECONNREFUSED", "EADDRNOTAVAIL", "EAFNOSUPPORT", "ENETUNREACH"];
+const NOBODY_THERE = /ECONNREFUSED|connection was refused|EADDRNOTAVAIL|EAFNOSUPPORT|ENETUNREACH/;
 
 export interface ProberOptions {
   probe: Probe;
@@ -56,7 +56,8 @@ export class Prober {
         };
         const fail = (error: unknown): void => {
           if (!silent.delete(host)) return;
-          if (!isNobodyThere(error)) problem ??= `${describeTarget({ host, port })}: ${messageOf(error)}`;
+          if (!NOBODY_THERE.test(messageOf(error)))
+            problem ??= `${describeTarget({ host, port })}: ${messageOf(error)}`;
           if (silent.size === 0) giveUp();
         };
         try {
@@ -69,8 +70,4 @@ export class Prober {
       for (const close of closers) close();
     });
   }
-}
-
-function isNobodyThere(error: unknown): boolean {
-  return NOBODY_THERE.includes(codeOf(error) ?? codeOf((error as Error | undefined)?.cause) ?? "");
 }

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import type { GameServer } from "#sdk";
 import type { Config } from "../config/load-config.ts";
-import { Template } from "../config/values.ts";
 import { assertWritableFolder, writeFilesAtomically } from "../output/files.ts";
 import { type InitState, readExportedEnv, readState, STATE_FILE, stateFile } from "../output/state-file.ts";
 import type { Scope, Session } from "../pipeline/session.ts";
 import type { StepResults } from "../pipeline/step.ts";
 import { messageOf } from "../support/errors.ts";
+import { exportedSecrets } from "./exported-secrets.ts";
 
 /** What `run` left in the output folder, which may be read-only or absent. */
 export class RunOutput {
@@ -62,7 +62,7 @@ export class RunOutput {
       this.#unreadable = true;
       log.warn(`what run left is ignored: ${messageOf(error)}`);
     }
-    for (const value of secretValues(this.#exported, this.#state, this.#config)) redactor.add(value);
+    for (const value of exportedSecrets(this.#exported, this.#config)) redactor.add(value);
   }
 }
 
@@ -73,25 +73,4 @@ function isWritable(folder: string): boolean {
   } catch {
     return false;
   }
-}
-
-/**
- * `agones.env` does not say which values are secret, so each one is, unless the GameServer gave it, a
- * template of an `env` step alone can have made it, or `run` left it unmasked among the steps' results.
- */
-function secretValues(exported: Map<string, string>, state: InitState | undefined, config: Config): string[] {
-  const plain = new Set<unknown>();
-  const secret = new Set<unknown>();
-  for (const { uses, options } of config.groups.flat()) {
-    if (uses !== "env") continue;
-    for (const [name, source] of (options as { vars: Map<string, unknown> }).vars) {
-      (source instanceof Template ? plain : secret).add(name);
-    }
-  }
-  const results = JSON.stringify(state?.steps ?? {});
-  const isPlain = (name: string, value: string): boolean =>
-    plain.has(name) ||
-    /^GAMESERVER_(NAME|NAMESPACE|ADDRESS|PORT(_\w+)?)$/.test(name) ||
-    results.includes(`:${JSON.stringify(value)}`);
-  return [...exported].flatMap(([name, value]) => (secret.has(name) || !isPlain(name, value) ? [value] : []));
 }

@@ -21,7 +21,7 @@ export interface StateCall {
  * call is repeated only if the sidecar may have lost it, and only after its reason has been checked anew.
  */
 export class StateCalls {
-  /** The GameServer whose allocation was saved by calling Allocate, which stamps it once more. */
+  /** Set while an allocation is being saved by a call of Allocate, which stamps it once more. */
   reallocated: GameServer | undefined;
   readonly #context: MonitorContext;
   #busy = true;
@@ -87,11 +87,16 @@ export class StateCalls {
 
   /** An allocation came while the call was pending. A later state call replaces a pending one. */
   async #takeBack(allocated: GameServer): Promise<void> {
-    const { sdk, log, signal } = this.#context;
+    const { sdk, view, log, signal } = this.#context;
     if (endedBecause(allocated)) return;
     log.warn("the GameServer was allocated again meanwhile, so it is kept Allocated");
     this.reallocated = allocated;
-    await sdk.allocate({ signal });
+    try {
+      await sdk.allocate({ signal });
+      await view.until(() => allocationOf(view.current) !== allocationOf(allocated), SLOW_MS, signal);
+    } finally {
+      this.reallocated = undefined;
+    }
   }
 }
 

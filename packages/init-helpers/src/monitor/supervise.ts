@@ -30,6 +30,8 @@ export async function supervise(context: MonitorContext, supervision: Supervisio
   const mirror = options.counter === undefined ? undefined : new CounterMirror(context, options.counter);
   const emptyServer = options.whenEmpty && new EmptyServer(context, calls, options.whenEmpty);
   const health = startPings(context, () => verdict.up || startUp.inGrace);
+  // The first probe can end before any state call is allowed.
+  void record.settled.then(() => signal.aborted || startUp.advance());
   try {
     while (!signal.aborted) {
       const startedAt = nowMs();

@@ -155,3 +155,11 @@ test("it works over gRPC, and replaces a record that it cannot read", async () =
   expect(run.messages).toContain("is not in format 1");
   expect(new Set(h.sidecar.calls.map(({ transport }) => transport))).toEqual(new Set(["grpc"]));
 });
+
+test("with health checks disabled it warns, sends no ping, and still calls Ready", async () => {
+  const health = { disabled: true, periodSeconds: 0, failureThreshold: 0, initialDelaySeconds: 0 };
+  const h = await monitorHarness({ gameServer: { health } });
+  await logged(h.monitor(), /health checks are disabled/);
+  await h.reaches("Ready");
+  expect(h.count("Health")).toBe(0);
+});

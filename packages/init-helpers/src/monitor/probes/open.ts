@@ -1,5 +1,5 @@
 import { isIP } from "node:net";
-import { Secret, type Template } from "../../config/values.ts";
+import { type Located, Secret } from "../../config/values.ts";
 import type { Scope, Tools } from "../../pipeline/session.ts";
 import type { ProbeOptions } from "../options.ts";
 import type { Probe } from "./probe.ts";
@@ -18,16 +18,24 @@ export async function openProbe(options: ProbeOptions, { render, secret }: Conte
     case "http": {
       const headers = new Map<string, string>();
       for (const [name, value] of options.headers) {
-        headers.set(name, value instanceof Secret ? secret(value) : await render(value));
+        headers.set(name, checkHeader(value instanceof Secret ? secret(value) : await render(value), value));
       }
       return (await import("./http.ts")).httpProbe(options.scheme, options.path, Object.fromEntries(headers));
     }
   }
 }
 
-/** `written` is the template that `text` came from. */
-export function checkHost(text: string, written: Template): string {
+/** `written` is the option that `text` came from. */
+export function checkHost(text: string, written: Located): string {
   const host = text.trim().replace(/^\[(.*)\]$/, "$1");
   if (isIP(host) || /^[a-z0-9][a-z0-9.-]{0,252}$/i.test(host)) return host;
   throw written.origin.error(`"${text}" is no IP address or host name; give it with no scheme or port`);
+}
+
+/** The error does not repeat `text`, which may be a secret. */
+export function checkHeader(text: string, written: Located): string {
+  if (/^[\t\x20-\x7e]*$/.test(text)) return text;
+  throw written.origin.error(
+    "a header's value cannot hold a line break, or anything else but printable ASCII",
+  );
 }

@@ -1,0 +1,125 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { startA2sGame } from "../../../../test/doubles/games/index.ts";
+import { until } from "../../../../test/support/until.ts";
+import { logged, monitorHarness } from "./harness.ts";
+
+describe("counter", () => {
+  const mirrors = (h, count, capacity) =>
+    until(() => {
+      const { players } = h.sidecar.gameServer.counters;
+      return players.count === count && players.capacity === capacity;
+    });
+
+  test("takes the capacity before the count, leaves bots out, and is written only on change", async () => {
+    const h = await monitorHarness({
+      game: startA2sGame({ players: 6, bots: 3, capacity: 12 }),
+      probe: { type: "a2s" },
+      monitor: { counter: "players" },
+      gameServer: { counters: { players: { count: 0, capacity: 2 } } },
+    });
+    const run = h.monitor();
+    await mirrors(h, 6, 12);
+    await h.probes(10);
+    h.game.players = 7;
+    await mirrors(h, 7, 12);
+    await h.probes(10);
+    expect(h.count("UpdateCounter")).toBe(3);
+    Object.assign(h.game, { players: 5, capacity: 4 });
+    await mirrors(h, 5, 5);
+    expect(run.logs.filter(({ level }) => level !== "info")).toEqual([]);
+  });
+
+  test("is written again when the sidecar loses it", async () => {
+    const h = await monitorHarness({ monitor: { counter: "players" }, writeDelayMs: Infinity });
+    h.game.players = 4;
+    h.monitor();
+    await until(() => h.count("UpdateCounter") === 2);
+    await h.sidecar.restart();
+    await until(() => h.count("UpdateCounter") >= 4);
+    h.sidecar.flush();
+    expect(h.sidecar.gameServer.counters.players).toEqual({ count: 4, capacity: 10 });
+  });
+
+  test("that is missing is reported once, and does not hold Ready back", async () => {
+    const h = await monitorHarness({ monitor: { counter: "constructor" } });
+    const run = h.monitor();
+    await h.reaches("Ready");
+    await h.probes(5);
+    expect(run.messages.match(/has no such counter/g)).toHaveLength(1);
+  });
+});
+
+describe("whenEmpty", () => {
+  async function ready(whenEmpty, options) {
+    const h = await monitorHarness({ monitor: { whenEmpty }, ...options });
+    const run = h.monitor();
+    await until(() => {
+      h.sidecar.flush();
+      return /the GameServer is Ready/.test(run.messages);
+    });
+    return { ...h, run };
+  }
+
+  test("shuts down only an Allocated server whose every probe found nobody", async () => {
+    const h = await ready({ after: "150ms" });
+    await h.probes(15);
+    const states = [
+      { players: 1 },
+      { players: 0, behaviour: "nonsense" },
+      { behaviour: "answer", status: { version: {} } },
+    ];
+    for (const state of states) {
+      Object.assign(h.game, state);
+      await h.probes(2);
+      h.sidecar.allocate();
+      await h.probes(15);
+    }
+    expect(h.count("Shutdown")).toBe(0);
+    h.game.status = undefined;
+    await h.reaches("Shutdown");
+    await logged(h.run, /calling Shutdown: empty for 150ms/);
+  });
+
+  test("returns to Ready once for each allocation, whose time starts anew", async () => {
+    const h = await ready({ after: "600ms", action: "ready" });
+    h.sidecar.allocate();
+    await sleep(200);
+    const allocatedAt = performance.now();
+    h.sidecar.allocate();
+    await h.reaches("Ready");
+    expect(performance.now() - allocatedAt).toBeGreaterThanOrEqual(600);
+    h.sidecar.allocate();
+    await h.reaches("Ready");
+    expect(h.count("Ready")).toBe(3);
+  });
+
+  test.each([
+    ["shutdown", "Shutdown", 1],
+    ["ready", "Ready", 2],
+  ])("takes a pending %s back when the server is allocated again", async (action, method, calls) => {
+    const h = await ready({ after: "50ms", action }, { writeDelayMs: Infinity });
+    h.sidecar.allocate();
+    await until(() => h.count(method) === calls);
+    h.game.players = 1;
+    h.sidecar.allocate({ labels: { match: "second" } });
+    await until(() => h.count("Allocate"));
+    h.sidecar.flush();
+    await h.probes(10);
+    expect([h.sidecar.gameServer.state, h.count(method)]).toEqual(["Allocated", calls]);
+    expect(h.run.messages.match(/^allocated at/gm)).toHaveLength(2);
+  });
+
+  test("does not repeat a lost Shutdown on a server that was allocated during the outage", async () => {
+    const h = await ready({ after: "50ms" }, { writeDelayMs: Infinity });
+    h.sidecar.allocate();
+    await until(() => h.count("Shutdown"));
+    await h.sidecar.stop();
+    h.game.players = 1;
+    h.sidecar.allocate();
+    await h.sidecar.start();
+    await logged(h.run, /the sidecar is back/);
+    await h.probes(20);
+    h.sidecar.flush();
+    expect([h.sidecar.gameServer.state, h.count("Shutdown")]).toEqual(["Allocated", 1]);
+  });
+});

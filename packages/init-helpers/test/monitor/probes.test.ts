@@ -1,0 +1,156 @@
+import { GameDig } from "gamedig";
+import { selfSigned } from "../../../../test/doubles/certificates.ts";
+import {
+  startA2sGame,
+  startHttpGame,
+  startMinecraftGame,
+  startTcpGame,
+} from "../../../../test/doubles/games/index.ts";
+import { startHttpServer } from "../../../../test/doubles/http-server.ts";
+import { closedAfterTest } from "../../../../test/support/clean-up.ts";
+import { Prober } from "../../src/monitor/prober.ts";
+import { a2sProbe } from "../../src/monitor/probes/a2s.ts";
+import { httpProbe } from "../../src/monitor/probes/http.ts";
+import { minecraftProbe } from "../../src/monitor/probes/minecraft.ts";
+import { tcpProbe } from "../../src/monitor/probes/tcp.ts";
+import { Verdict } from "../../src/monitor/verdict.ts";
+
+const TYPES = {
+  tcp: [startTcpGame, tcpProbe],
+  http: [startHttpGame, httpProbe("http", "/", {})],
+  a2s: [startA2sGame, a2sProbe(false)],
+  minecraft: [startMinecraftGame, minecraftProbe],
+};
+const HOSTS = ["127.0.0.1", "::1", "127.0.0.2"];
+
+async function probed(type, options, probe = TYPES[type][1]) {
+  const game = closedAfterTest(await TYPES[type][0](options));
+  const read = (timeoutMs = 5000) =>
+    new Prober({ probe, port: game.port, timeoutMs, hosts: () => [game.host] }).read();
+  return { game, read };
+}
+
+const failed = (problem) => ({ passed: false, problem: expect.stringMatching(problem) });
+
+describe.each(Object.keys(TYPES))("%s", (type) => {
+  test("follows a game that starts late, dies and returns", async () => {
+    const { game, read } = await probed(type, { startDelayMs: Infinity });
+    expect(await read()).toEqual(failed(`^nothing listens on 127.0.0.1:${game.port}$`));
+    await game.start();
+    expect((await read()).passed).toBe(true);
+    await game.die();
+    expect((await read()).passed).toBe(false);
+    await game.start();
+    expect((await read()).passed).toBe(true);
+  });
+
+  test("fails on a game that hangs or sends nonsense, unless it only connects", async () => {
+    const { game, read } = await probed(type);
+    const connected = { passed: true };
+    game.behaviour = "hang";
+    expect(await read(type === "tcp" ? 5000 : 100)).toEqual(
+      type === "tcp" ? connected : failed("^no answer from .* within 100ms$"),
+    );
+    game.behaviour = "nonsense";
+    expect(await read()).toEqual(type === "tcp" ? connected : failed(`^127.0.0.1:${game.port}: `));
+  });
+
+  test.each(HOSTS.slice(1))("finds a game that binds only %s", async (host) => {
+    const { game } = await probed(type, { host });
+    const prober = new Prober({
+      probe: TYPES[type][1],
+      port: game.port,
+      timeoutMs: 5000,
+      hosts: () => HOSTS,
+    });
+    expect([(await prober.read()).passed, (await prober.read()).passed]).toEqual([true, true]);
+  });
+});
+
+test.each([
+  [204, true],
+  [302, true],
+  [404, false],
+  [503, false],
+])("http: status %d passes: %s", async (status, passed) => {
+  expect((await (await probed("http", { status })).read()).passed).toBe(passed);
+});
+
+test("http: under https, any certificate will do", async () => {
+  const { port } = closedAfterTest(await startHttpServer(() => ({ status: 200 }), { tls: selfSigned() }));
+  const probe = httpProbe("https", "/", {});
+  expect(await new Prober({ probe, port, timeoutMs: 5000, hosts: () => ["127.0.0.1"] }).read()).toEqual({
+    passed: true,
+  });
+});
+
+test("http: a body is bounded", async () => {
+  const { read } = await probed("http", { body: "x".repeat(2 ** 20 + 1) });
+  expect(await read()).toEqual(failed("over the limit"));
+});
+
+describe("a2s", () => {
+  test.each([
+    [{ players: 3, bots: 2 }, false, 3],
+    [{ players: 3, bots: 2 }, true, 5],
+    [{ players: 0, bots: 4, challenge: false }, false, 0],
+    [{ players: 3, bots: 2, dialect: "goldsrc", split: "goldsrc" }, false, 3],
+    [{ players: 3, split: "source-2006" }, false, 3],
+  ])("%j with countBots %s has %d players", async (options, countBots, count) => {
+    const { read } = await probed("a2s", options, a2sProbe(countBots));
+    expect(await read()).toEqual({ passed: true, players: { count, capacity: 10 } });
+  });
+
+  test("players who are fewer than the bots are all human", async () => {
+    const { read } = await probed("a2s", { players: -3, bots: 4 });
+    expect((await read()).players.count).toBe(1);
+  });
+
+  test("challenges are bounded", async () => {
+    expect(await (await probed("a2s", { challenge: "endless" })).read()).toEqual(failed("each challenge"));
+  });
+});
+
+test.each([
+  [{}, failed("may still be loading")],
+  [{ text: "Server is still starting!" }, failed("may still be loading")],
+  [{ version: { name: "1.21" } }, { passed: true, players: undefined }],
+  [{ players: { online: "0", max: 20 } }, { passed: true, players: undefined }],
+  [{ players: { online: -1, max: 20 } }, { passed: true, players: undefined }],
+  [{ version: {}, favicon: "A".repeat(2 ** 21) }, failed("over the limit of 2 MiB")],
+])("minecraft: odd status %#", async (status, expected) => {
+  expect(await (await probed("minecraft", { status })).read()).toEqual(expected);
+});
+
+test.each([
+  ["a2s", "protocol-valve", { players: 7, bots: 2, capacity: 24 }],
+  ["a2s", "protocol-valve", { players: 7, capacity: 24, split: "source" }],
+  ["a2s", "protocol-valve", { players: 300, capacity: 500, dialect: "rust" }],
+  ["minecraft", "protocol-minecraftvanilla", { players: 7, capacity: 200, iconBytes: 100_000 }],
+])("%s reads what gamedig's %s reads of %j", async (type, protocol, options) => {
+  const { game, read } = await probed(type, options);
+  const { numplayers, maxplayers, raw } = await GameDig.query({
+    type: protocol,
+    host: game.host,
+    port: game.port,
+    givenPortOnly: true,
+    requestPlayers: false,
+    socketTimeout: 5000,
+  });
+  const players = { count: numplayers - (raw.numbots ?? 0), capacity: maxplayers };
+  expect(players).toEqual({ count: options.players, capacity: options.capacity });
+  expect(await read()).toEqual({ passed: true, players });
+});
+
+test.each([
+  [false, "++-+++--+---+++", ".....UUUUUU...U"],
+  [true, "-+---++", ".UUU..."],
+])("thresholds count readings in a row (presumed up: %s)", (presumedUp, readings, expected) => {
+  const quiet = { info() {}, warn() {}, error() {} };
+  const verdict = new Verdict({ successThreshold: 3, failureThreshold: 3 }, presumedUp, quiet);
+  const verdicts = [...readings].map((sign) => {
+    verdict.add({ passed: sign === "+", problem: "refused" });
+    return verdict.up ? "U" : ".";
+  });
+  expect(verdicts.join("")).toBe(expected);
+});

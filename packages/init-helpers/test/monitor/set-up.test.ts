@@ -1,0 +1,119 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import { startA2sGame, startHttpGame, startMinecraftGame } from "../../../../test/doubles/games/index.ts";
+import { startKubernetesDouble } from "../../../../test/doubles/kubernetes.ts";
+import { closedAfterTest } from "../../../../test/support/clean-up.ts";
+import { until } from "../../../../test/support/until.ts";
+import { initHarness } from "../harness.ts";
+import { logged, monitorHarness, stop } from "./harness.ts";
+
+async function namedPort(options, kubernetesOptions) {
+  const kubernetes = closedAfterTest(await startKubernetesDouble(kubernetesOptions));
+  const h = await monitorHarness({
+    game: startA2sGame(),
+    probe: { type: "a2s", port: "game" },
+    env: kubernetes.env,
+    gameServer: { ports: ["game-tcp", "game-udp"].map((name) => ({ name, port: 7777 })) },
+    ...options,
+  });
+  const ports = [
+    { name: "game-tcp", containerPort: 1, hostPort: 7777 },
+    { name: "game-udp", containerPort: h.game.port, hostPort: 7777 },
+  ];
+  kubernetes.add({ name: "local" }, { spec: { ports } });
+  return { ...h, kubernetes };
+}
+
+test("run resolves a port's name to the container port, and the monitor need not ask again", async () => {
+  const h = await namedPort({ steps: [{ uses: "ports", name: "monitor" }] });
+  expect((await h.init("--dry-run")).stdout).toContain("check the monitor: a2s probe of port game");
+  expect(h.kubernetes.requests).toHaveLength(0);
+  expect((await h.init()).code).toBe(0);
+  h.monitor();
+  await h.reaches("Ready");
+  expect(h.kubernetes.requests).toHaveLength(1);
+});
+
+test("with no output the monitor asks Kubernetes, through a fault, and keeps the answer", async () => {
+  const h = await namedPort();
+  h.kubernetes.intercept = () => (h.kubernetes.requests.length === 1 ? { status: 503 } : undefined);
+  const first = h.monitor();
+  await h.reaches("Ready");
+  await stop(first);
+  await logged(h.monitor(), /the game is up/);
+  expect(h.kubernetes.requests).toHaveLength(2);
+});
+
+test.each([
+  ["a role that may not list", {}, { verbs: [] }, /monitor.probe.port: cannot look up .*give the number/],
+  ["no Kubernetes", { env: {} }, {}, /no access to Kubernetes.*give the number/],
+  ["a wrong name", { probe: { port: "gane" } }, {}, /no port "gane" \(did you mean "game"\?\)/],
+  ["a wrong counter", { monitor: { counter: "player" } }, {}, /monitor.counter: .*did you mean "players"/],
+])("run fails before any step on %s", async (_, options, kubernetesOptions, message) => {
+  const h = await namedPort(
+    { steps: [{ uses: "metadata", labels: { a: "b" } }], ...options },
+    kubernetesOptions,
+  );
+  const { code, messages } = await h.init();
+  expect([code, h.count("SetLabel")]).toEqual([2, 0]);
+  expect(messages).toMatch(message);
+});
+
+const TCP = "probe: { type: tcp, port: 1 }";
+
+test.each([
+  ["probe: { type: udp, port: 1 }", /init.yaml:1: monitor.probe.type: unknown value "udp"/],
+  ["probe: { type: tcp, port: 70000 }", /port: expected a whole number from 1 to 65535/],
+  ["probe: { type: tcp, port: 1, path: /x }", /path: unknown key/],
+  ["probe: { type: tcp, port: 1, host: 'http://x' }", /host: "http:\/\/x" is no IP address/],
+  ["probe: { type: http, port: 1, path: healthz }", /path: expected a path such as/],
+  ['probe: { type: http, port: 1, headers: { a: "b\\nc" } }', /headers.a: .*line break/],
+  [`${TCP}, counter: players`, /monitor.counter: needs a player count/],
+  [`${TCP}, whenEmpty: { after: 1m }`, /monitor.whenEmpty: needs a player count/],
+  [`${TCP}, startupGrace: 300`, /startupGrace: expected a duration/],
+  [`${TCP}, onAllocation: { command: ["{{ env.X }}"] }`, /must start with the program's name/],
+  [`${TCP}, onAllocation: { command: [echo, "{{ steps.gslt.ok }}"] }`, /"steps.gslt" names no step/],
+  [`${TCP}, onAllocation: { files: [{ from: absent, to: x }] }`, /cannot read .*absent/],
+])("run and monitor both refuse { %s } before they wait", async (section, message) => {
+  const h = await initHarness({ files: { "init.yaml": `monitor: { ${section} }\noutput: out` } });
+  for (const command of ["run", "monitor"]) {
+    const { code, messages } = await h.command([command, "--config", "init.yaml"]);
+    expect([code, h.sidecar.calls]).toEqual([2, []]);
+    expect(messages).toMatch(message);
+  }
+});
+
+test("the monitor needs a config that has its section", async () => {
+  const h = await initHarness({ files: { "init.yaml": "steps: []" } });
+  expect((await h.command(["monitor"])).messages).toContain("--config is required");
+  expect((await h.command(["monitor", "--config", "init.yaml"])).messages).toContain("no monitor section");
+});
+
+test("a game that binds only the Pod's IP is found once Agones reports that address", async () => {
+  const h = await monitorHarness({ game: startMinecraftGame({ host: "127.0.0.2" }) });
+  await logged(h.monitor(), /waiting for the game/);
+  h.sidecar.update({ addresses: [{ type: "PodIP", address: "127.0.0.2" }] });
+  await h.reaches("Ready");
+});
+
+test("an http probe takes its host, path and secret header, and passes by any proxy", async () => {
+  const h = await monitorHarness({
+    game: startHttpGame({ host: "127.0.0.3" }),
+    probe: {
+      type: "http",
+      host: "{{ env.POD_IP }}",
+      path: "/up?x=1",
+      headers: { authorization: { env: "AUTH" } },
+    },
+  });
+  expect((await h.init()).code).toBe(0);
+  appendFileSync(join(h.output, "agones.env"), "POD_IP='127.0.0.4'\n");
+  h.monitor({
+    env: { POD_IP: "127.0.0.3", AUTH: "Basic abcd", HTTP_PROXY: `http://127.0.0.1:${h.sidecar.httpPort}` },
+  });
+  expect(await until(() => h.game.lastRequest)).toMatchObject({
+    url: "/up?x=1",
+    headers: { authorization: "Basic abcd" },
+  });
+  await h.reaches("Ready");
+});
