@@ -14,7 +14,7 @@ import { FORMAT_VERSION, readRecord, writeRecord } from "./records.ts";
 import { formatSize } from "./size.ts";
 
 /** A temporary file that has not grown for this long has lost its writer. */
-export const ABANDONED_AFTER_MS = 60 * 60_000;
+const ABANDONED_AFTER_MS = 60 * 60_000;
 
 /** So that tiny entries count, and cannot pile up without end. */
 const MIN_ENTRY_BYTES = 4096;
@@ -89,10 +89,10 @@ export class Cache {
     await rm(temporary, { force: true }).catch(() => {});
   }
 
-  /** `key` is stored as a hash, so it may hold a secret. */
-  async readNote<T>(key: unknown): Promise<Note<T> | undefined> {
+  /** `key` is stored as a hash, so it may hold a secret. `shape` guards the parts that become paths. */
+  async readNote<T>(key: unknown, shape: v.GenericSchema): Promise<Note<T> | undefined> {
     const note = readRecord(`${this.#notePath(key)}.json`, noteSchema);
-    if (!note || note.check !== keyOf(key, note.value)) return undefined;
+    if (!note || note.check !== keyOf(key, note.value) || !v.is(shape, note.value)) return undefined;
     await this.#markUsed(this.#notePath(key));
     return {
       value: note.value as T,

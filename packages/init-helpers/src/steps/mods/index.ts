@@ -2,21 +2,26 @@ import { resolve } from "node:path";
 import type { Origin } from "../../config/origin.ts";
 import { Secret } from "../../config/values.ts";
 import { defineStep, type OptionsOf, type SetupContext } from "../definition.ts";
-import type { Job } from "./job.ts";
+import type { Job, Run } from "./job.ts";
 import { type Item, type Options, options } from "./options.ts";
+
+/** The steps of one run are prepared under one signal. */
+const runs = new WeakMap<AbortSignal, Run>();
 
 export const definition = defineStep({
   options,
-  async prepare(given, context, origin): Promise<{ job?: Job }> {
+  async prepare(given, context, origin): Promise<{ run: Run; job?: Job }> {
     const folder = resolve(context.output, given.to);
     for (const [index, item] of given.items.entries()) {
       const subject = await checkItem(item, given, context, origin.at("items", index));
       context.plan(`${item.extract ? "unpack" : "install"} ${subject} in ${folder}`);
     }
-    return {};
+    const run = runs.get(context.signal) ?? { id: Math.random().toString(36).slice(2), owners: new Map() };
+    runs.set(context.signal, run);
+    return { run };
   },
   async run(given, context, prepared) {
-    prepared.job ??= new (await import("./job.ts")).Job(given, context);
+    prepared.job ??= new (await import("./job.ts")).Job(given, context, prepared.run);
     return prepared.job.attempt(context);
   },
 });

@@ -1,4 +1,3 @@
-import { makeFolder } from "../../output/files.ts";
 import { withController } from "../../support/deadline.ts";
 import { codeOf, InitError, messageOf } from "../../support/errors.ts";
 import type { RunContext } from "../definition.ts";
@@ -7,8 +6,6 @@ import { Installer, type Progress } from "./installer.ts";
 import type { Mod } from "./mod.ts";
 import type { Options } from "./options.ts";
 import { formatSize } from "./size.ts";
-
-export const STEAMCMD_SLOT = "steamcmd";
 
 const REPORT_INTERVAL_MS = 2000;
 
@@ -47,19 +44,15 @@ export function installAll(mods: readonly Mod[], installation: Installation): Pr
       };
       await Promise.all(Array.from({ length: options.concurrency }, worker));
     };
-    const missing = mods.filter((mod) => !progress.installed.has(mod));
     const reporter = setInterval(() => report(mods.length, installation), REPORT_INTERVAL_MS);
+    // First, so that what is in place has claimed its paths before anything is written or removed.
+    await forEach(missingOf(mods, progress), (mod) => installer.keep(mod));
+    const withUrl = missingOf(mods, progress).filter(({ url }) => url !== undefined);
+    const withoutUrl = missingOf(mods, progress).filter(({ url }) => url === undefined);
+    const stopAll = (error: unknown): void => controller.abort(error);
     await Promise.all([
-      forEach(
-        missing.filter(({ url }) => url !== undefined),
-        async (mod) => (await installer.reuse(mod)) || installer.download(mod),
-      ),
-      throughSteamcmd(
-        missing.filter(({ url }) => url === undefined),
-        installer,
-        forEach,
-        { ...installation, context },
-      ).catch((error: unknown) => controller.abort(error)),
+      forEach(withUrl, async (mod) => (await installer.restore(mod)) || installer.download(mod)),
+      throughSteamcmd(withoutUrl, installer, forEach, { ...installation, context }).catch(stopAll),
     ]);
     clearInterval(reporter);
     signal.throwIfAborted();
@@ -76,17 +69,15 @@ async function throughSteamcmd(
   forEach: ForEach,
   { options: { workshop }, context, progress }: Installation,
 ): Promise<void> {
-  await forEach(mods, (mod) => installer.reuse(mod));
-  const missing = mods.filter((mod) => !progress.installed.has(mod));
+  await forEach(mods, (mod) => installer.restore(mod));
+  const missing = missingOf(mods, progress);
   if (!workshop || missing.length === 0) return;
   const { steamcmdDownload } = await import("../../services/workshop/steamcmd.ts");
-  const folder = progress.target.workFolder(STEAMCMD_SLOT);
-  makeFolder(folder);
   const outcomes = await steamcmdDownload({
     program: workshop.steamcmd,
     appId: workshop.appId,
     ids: missing.map(({ id }) => id),
-    folder,
+    folder: progress.workspace.folderFor("steamcmd"),
     env: context.env,
     signal: context.signal,
     onLine: (line) => context.log.info(`steamcmd: ${line}`),
@@ -96,6 +87,10 @@ async function throughSteamcmd(
     if (typeof outcome !== "string") throw outcome;
     await installer.takeFolder(mod, outcome);
   });
+}
+
+function missingOf(mods: readonly Mod[], { installed }: Progress): Mod[] {
+  return mods.filter((mod) => !installed.has(mod));
 }
 
 function failureOf({ label }: Mod, cause: unknown): InitError {

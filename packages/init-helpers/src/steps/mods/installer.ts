@@ -1,6 +1,6 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { makeFolder } from "../../output/files.ts";
+import * as v from "valibot";
 import { messageOf } from "../../support/errors.ts";
 import { canPass } from "../../support/retry.ts";
 import type { RunContext } from "../definition.ts";
@@ -10,9 +10,11 @@ import type { Cache } from "./cache.ts";
 import { digestOf } from "./digest.ts";
 import { type Digest, isOneFile, type Mod } from "./mod.ts";
 import type { Limits } from "./options.ts";
+import { digestSchema } from "./records.ts";
 import { formatSize } from "./size.ts";
 import type { Receipt, Staged, Target } from "./target.ts";
 import { isUnchanged, Transfer } from "./transfer.ts";
+import type { Workspace } from "./workspace.ts";
 
 export interface Installed extends Receipt {
   from: "download" | "cache" | "target";
@@ -21,6 +23,7 @@ export interface Installed extends Receipt {
 /** What outlives an attempt. */
 export interface Progress {
   target: Target;
+  workspace: Workspace;
   installed: Map<Mod, Installed>;
   transfers: Map<Mod, Transfer>;
 }
@@ -30,6 +33,8 @@ interface Pointer {
   digest: Digest;
   validator?: string | undefined;
 }
+
+const pointerShape = v.object({ digest: digestSchema, validator: v.optional(v.string()) });
 
 const ARRIVALS = { download: "downloaded", cache: "copied from the cache", target: "already in place" };
 
@@ -47,15 +52,15 @@ export class Installer {
     this.#cache = cache;
   }
 
-  /** Installs the mod if that needs no download, and says whether it did. */
-  async reuse(mod: Mod): Promise<boolean> {
-    const { target, transfers } = this.#progress;
-    if (transfers.has(mod)) return false;
-    const receipt = await target.find(mod, this.#context.signal);
-    if (receipt) {
-      this.#record(mod, { ...receipt, from: "target" });
-      return true;
-    }
+  /** Counts the mod as installed if an earlier run has put it in place. */
+  async keep(mod: Mod): Promise<void> {
+    const receipt = await this.#progress.target.find(mod, this.#context.signal);
+    if (receipt) this.#record(mod, { ...receipt, from: "target" });
+  }
+
+  /** Installs the mod if the cache has it, and says whether it did. */
+  async restore(mod: Mod): Promise<boolean> {
+    if (this.#progress.transfers.has(mod)) return false;
     const digest = this.#cache && (mod.digest ?? (await this.#cachedDigest(mod, this.#cache)));
     if (!digest || !(await this.#cache?.copyOut(digest, this.#workFile(mod)))) return false;
     await this.#install(mod, await this.#stage(mod, digest), "cache");
@@ -88,7 +93,7 @@ export class Installer {
   }
 
   async #cachedDigest(mod: Mod, cache: Cache): Promise<Digest | undefined> {
-    const note = await cache.readNote<Pointer>(pointerKey(mod));
+    const note = await cache.readNote<Pointer>(pointerKey(mod), pointerShape);
     if (!note || note.isFresh || !mod.mutable) return note?.value.digest;
     const { digest, validator } = note.value;
     try {
@@ -115,10 +120,10 @@ export class Installer {
   }
 
   async #install(mod: Mod, staged: Staged, from: Installed["from"]): Promise<void> {
-    const { target } = this.#progress;
+    const { target, workspace } = this.#progress;
     this.#context.signal.throwIfAborted();
     this.#record(mod, { ...target.install(mod, staged), from });
-    await rm(target.workFolder(mod.slot), { recursive: true, force: true });
+    await rm(workspace.folderFor(mod.slot), { recursive: true, force: true });
   }
 
   #record(mod: Mod, installed: Installed): void {
@@ -128,9 +133,7 @@ export class Installer {
   }
 
   #workFile({ slot }: Mod): string {
-    const folder = this.#progress.target.workFolder(slot);
-    makeFolder(folder);
-    return join(folder, "content");
+    return join(this.#progress.workspace.folderFor(slot), "content");
   }
 }
 

@@ -1,15 +1,24 @@
 import { join, resolve } from "node:path";
 import type { Replies } from "../../services/modrinth/client.ts";
+import { canPass } from "../../support/retry.ts";
 import type { RunContext } from "../definition.ts";
 import { Cache } from "./cache.ts";
-import { installAll, STEAMCMD_SLOT } from "./install-all.ts";
+import { Claims, type Owners } from "./claims.ts";
+import { installAll } from "./install-all.ts";
 import { bytesOf, type Installed, type Progress } from "./installer.ts";
 import { isOneFile, type Mod } from "./mod.ts";
 import type { Options } from "./options.ts";
 import { resolveMods } from "./resolve.ts";
 import { Target } from "./target.ts";
+import { Workspace } from "./workspace.ts";
 
-/** One run of the step. It keeps what each attempt achieved for the next. */
+/** What the mods steps of one run share. */
+export interface Run {
+  id: string;
+  owners: Owners;
+}
+
+/** One step's work in one run. It keeps what each attempt achieved for the next. */
 export class Job {
   readonly #options: Options;
   readonly #progress: Progress;
@@ -17,49 +26,57 @@ export class Job {
   #mods: Mod[] | undefined;
   #hasUndo = false;
 
-  constructor(options: Options, { output, gameServer }: RunContext) {
-    this.#options = options;
-    const target = new Target(resolve(output, options.to), gameServer.uid);
-    this.#progress = { target, installed: new Map(), transfers: new Map() };
+  constructor(options: Options, { output, gameServer }: RunContext, run: Run) {
+    const cache = options.cache && { ...options.cache, path: resolve(output, options.cache.path) };
+    const root = resolve(output, options.to);
+    this.#options = { ...options, cache };
+    this.#progress = {
+      target: new Target(root, new Claims(root, run.owners), gameServer.uid),
+      workspace: new Workspace(root, run.id),
+      installed: new Map(),
+      transfers: new Map(),
+    };
+    this.#progress.target.open();
+    this.#progress.workspace.sweep();
   }
 
   async attempt(context: RunContext): Promise<object> {
-    const [options, progress] = [this.#options, this.#progress];
-    const { target, installed } = progress;
-    const cache =
-      options.cache &&
-      (await new Cache(
-        { ...options.cache, path: resolve(context.output, options.cache.path) },
-        context,
-      ).open());
-    if (!this.#mods) {
-      this.#mods = await resolveMods({
-        options,
-        context,
-        cache,
-        replies: this.#replies,
-        claims: target.claims,
-      });
-      const needsSteamcmd = this.#mods.some(({ url }) => url === undefined);
-      target.open([...this.#mods.map(({ slot }) => slot), ...(needsSteamcmd ? [STEAMCMD_SLOT] : [])]);
-    }
-    const mods = this.#mods;
     try {
-      await installAll(mods, { options, context, cache, progress });
-      const pruned = options.prune ? target.prune(mods) : 0;
-      if (pruned > 0) context.log.info(`removed ${pruned} of the mods of earlier runs`);
+      const result = await this.#install(context);
+      this.#end();
+      return result;
     } catch (error) {
-      // Parts of downloads stay for the next attempt, and go when there is none.
-      if (!this.#hasUndo) context.onUndo(() => target.cleanUp());
+      // Parts of downloads stay for as long as another attempt may follow.
+      if (context.signal.aborted || !canPass(error)) this.#end();
+      else if (!this.#hasUndo) context.onUndo(() => this.#end());
       this.#hasUndo = true;
       throw error;
     }
-    target.cleanUp();
+  }
+
+  async #install(context: RunContext): Promise<object> {
+    const [options, progress] = [this.#options, this.#progress];
+    const { target, installed } = progress;
+    const cache = options.cache && (await new Cache(options.cache, context).open());
+    this.#mods ??= await resolveMods({
+      options,
+      context,
+      cache,
+      replies: this.#replies,
+      claims: target.claims,
+    });
+    await installAll(this.#mods, { options, context, cache, progress });
+    const pruned = options.prune ? target.prune(this.#mods) : 0;
+    if (pruned > 0) context.log.info(`removed ${pruned} of the mods of earlier runs`);
     await cache?.trim();
-    return {
-      folder: target.root,
-      items: mods.map((mod) => describe(mod, installed.get(mod) as Installed, target.root)),
-    };
+    const items = this.#mods.map((mod) => describe(mod, installed.get(mod) as Installed, target.root));
+    return { folder: target.root, items };
+  }
+
+  #end(): void {
+    const { target, workspace, installed } = this.#progress;
+    workspace.cleanUp();
+    target.claims.release((mod) => installed.has(mod));
   }
 }
 

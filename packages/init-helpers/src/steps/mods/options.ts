@@ -3,51 +3,20 @@ import {
   baseUrl,
   choice,
   duration,
-  type Field,
   flag,
   integer,
   isMapping,
   listOf,
   nonEmptyText,
   oneOf,
-  type Scalar,
   secret,
   section,
   template,
 } from "../../config/fields.ts";
 import { headers } from "../../config/request-parts.ts";
-import type { Template } from "../../config/values.ts";
-import { fileNameProblem, pathProblem } from "./paths.ts";
+import { closest } from "../../support/suggest.ts";
+import { checksum, ruled, rules } from "./rules.ts";
 import { byteSize } from "./size.ts";
-
-/** Says what is wrong with a value, if anything is. */
-export type Rule = (text: string) => string | undefined;
-
-const matching =
-  (pattern: RegExp, expected: string): Rule =>
-  (text) =>
-    pattern.test(text) ? undefined : `is not ${expected}`;
-
-export const rules = {
-  sha256: matching(/^[\da-f]{64}$/i, "64 hexadecimal digits"),
-  sha512: matching(/^[\da-f]{128}$/i, "128 hexadecimal digits"),
-  project: matching(/^[\w!@$()`.+,"'-]{1,64}$/, "a Modrinth project's slug or ID, such as fabric-api"),
-  workshopId: matching(/^[1-9]\d{0,19}$/, "a Workshop ID, the digits after ?id= in the page's address"),
-  word: matching(/^\S(.*\S)?$/, "one line of text, with no space at either end"),
-  fileName: fileNameProblem,
-  folder: pathProblem,
-} satisfies Record<string, Rule>;
-
-/** Plain text is checked at once; a template, when it is rendered. */
-function ruled(rule: Rule): Field<Scalar, Template> {
-  return v.pipe(
-    template,
-    v.check(
-      ({ isLiteral, source }) => !isLiteral || rule(source) === undefined,
-      ({ input }) => `${JSON.stringify(input.source)} ${rule(input.source)}`,
-    ),
-  );
-}
 
 const placement = {
   /** A folder inside the step's own `to`. */
@@ -69,9 +38,9 @@ const itemForms = {
     /** A template whose values are percent-encoded, or a secret that holds the whole URL. */
     url: choice({ template, secret }, (input) => (isMapping(input) ? "secret" : "template")),
     /** The file's checksum, in either letter case. */
-    sha256: v.optional(ruled(rules.sha256)),
+    sha256: v.optional(checksum(rules.sha256)),
     /** In place of `sha256`. */
-    sha512: v.optional(ruled(rules.sha512)),
+    sha512: v.optional(checksum(rules.sha512)),
     /** The file's name. Default: the end of the URL's path. */
     as: v.optional(ruled(rules.fileName)),
     /** Sent to the URL's own origin only. */
@@ -99,8 +68,19 @@ const itemForms = {
 
 const SOURCES = ["url", "modrinth", "workshop", "collection"] as const;
 
+/** A misspelt source gets that source's form, and so the right suggestion. */
+function sourceOf(input: unknown): (typeof SOURCES)[number] {
+  const keys = isMapping(input) ? Object.keys(input) : [];
+  const meant = keys.map((key) => closest(key, SOURCES));
+  return (
+    SOURCES.find((source) => keys.includes(source)) ??
+    SOURCES.find((source) => meant.includes(source)) ??
+    "url"
+  );
+}
+
 const item = v.pipe(
-  choice(itemForms, (input) => SOURCES.find((key) => isMapping(input) && key in input) ?? "url"),
+  choice(itemForms, sourceOf),
   v.check(({ strip, extract }) => extract || strip === 0, '"strip" needs "extract: true"'),
   v.check((given) => !("sha256" in given && given.sha256 && given.sha512), "give sha256 or sha512, not both"),
 );

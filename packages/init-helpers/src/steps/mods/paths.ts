@@ -1,5 +1,3 @@
-import { InitError } from "../../support/errors.ts";
-
 /** Inside the target: the receipts, and work in progress. */
 export const OWN_FOLDER = ".agones-mods";
 
@@ -38,35 +36,4 @@ export function joinInside(...paths: string[]): string {
 /** The folders above `path`, outermost first. */
 export function parentsOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
-}
-
-export interface Claimant {
-  label: string;
-}
-
-/** Which mod writes each path, so that no mod overwrites another. */
-export class Claims {
-  readonly #owners = new Map<string, { owner: Claimant; isFile: boolean }>();
-
-  has(path: string): boolean {
-    return this.#owners.has(path);
-  }
-
-  /** Throws if another mod has one of the files, or needs a folder in its place. */
-  add(owner: Claimant, files: readonly string[], folders: readonly string[] = []): void {
-    for (const path of files) this.#addPath(owner, path, true);
-    for (const path of new Set([...folders, ...[...files, ...folders].flatMap(parentsOf)])) {
-      this.#addPath(owner, path, false);
-    }
-  }
-
-  #addPath(owner: Claimant, path: string, isFile: boolean): void {
-    const held = this.#owners.get(path);
-    if (held && held.owner !== owner && (isFile || held.isFile)) {
-      throw new InitError(
-        `${held.owner.label} and ${owner.label} would both write ${path}; remove one, or give it another "to"`,
-      );
-    }
-    this.#owners.set(path, { owner, isFile });
-  }
 }

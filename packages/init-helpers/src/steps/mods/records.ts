@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { writeFilesAtomically } from "../../output/files.ts";
 import { MIB, readTextFile } from "../../support/text-file.ts";
+import { joinInside, pathProblem } from "./paths.ts";
 
 export const FORMAT_VERSION = 1;
 
@@ -11,6 +12,11 @@ export const digestSchema = v.object({
   algorithm: v.picklist(["sha256", "sha512"]),
   hex: v.pipe(v.string(), v.regex(/^[\da-f]{64,128}$/)),
 });
+
+export const insidePath = v.pipe(
+  v.string(),
+  v.check((path) => pathProblem(path) === undefined && path === joinInside(path)),
+);
 
 export function writeRecord(path: string, record: object): void {
   writeFilesAtomically([{ path, content: JSON.stringify({ formatVersion: FORMAT_VERSION, ...record }) }]);

@@ -1,16 +1,26 @@
+import * as v from "valibot";
 import type { Replies } from "../../services/modrinth/client.ts";
 import { InitError, messageOf } from "../../support/errors.ts";
 import { canPass } from "../../support/retry.ts";
 import type { RunContext } from "../definition.ts";
 import type { Cache } from "./cache.ts";
+import type { Claims } from "./claims.ts";
 import { isOneFile, type Mod, type Resolution } from "./mod.ts";
-import { type Options, rules } from "./options.ts";
-import { type Claims, joinInside } from "./paths.ts";
+import type { Options } from "./options.ts";
+import { joinInside } from "./paths.ts";
+import { digestSchema, insidePath } from "./records.ts";
+import { rules } from "./rules.ts";
 import { formatSize } from "./size.ts";
 import type { ModrinthQuery } from "./sources/modrinth.ts";
 import { placementOf, renderRuled } from "./sources/render.ts";
 import { urlMod } from "./sources/url.ts";
 import type { WorkshopQuery } from "./sources/workshop.ts";
+
+const resolutionShape = v.object({
+  mods: v.array(v.object({ folder: insidePath, fileName: insidePath, digest: v.optional(digestSchema) })),
+  problems: v.array(v.string()),
+  warnings: v.array(v.string()),
+});
 
 export interface Resolving {
   options: Options;
@@ -117,7 +127,7 @@ async function remembered(
   { cache, context }: Resolving,
   ask: () => Promise<Resolution>,
 ): Promise<Resolution> {
-  const note = await cache?.readNote<Resolution>(key);
+  const note = await cache?.readNote<Resolution>(key, resolutionShape);
   if (note?.isFresh) return note.value;
   try {
     const resolution = await ask();

@@ -1,31 +1,17 @@
-import {
-  copyFileSync,
-  lstatSync,
-  readdirSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  type Stats,
-  statSync,
-  utimesSync,
-} from "node:fs";
+import { lstatSync, readdirSync, rmSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { makeFolder, temporaryPathFor } from "../../output/files.ts";
-import { codeOf, InitError } from "../../support/errors.ts";
-import { ABANDONED_AFTER_MS } from "./cache.ts";
+import { makeFolder } from "../../output/files.ts";
+import { configError, InitError, messageOf } from "../../support/errors.ts";
+import type { Claims, Kind } from "./claims.ts";
 import { hasDigest, keyOf } from "./digest.ts";
 import { type Digest, isOneFile, type Mod } from "./mod.ts";
-import { Claims, joinInside, OWN_FOLDER, parentsOf, pathProblem } from "./paths.ts";
-import { digestSchema, readRecord, writeRecord } from "./records.ts";
+import { joinInside, OWN_FOLDER, parentsOf } from "./paths.ts";
+import { move, removeIfEmpty } from "./placing.ts";
+import { digestSchema, insidePath, readRecord, writeRecord } from "./records.ts";
 
 /** Times are kept as fractions, which lose a little on their way through a copy. */
 const TIME_TOLERANCE_MS = 0.01;
-
-const insidePath = v.pipe(
-  v.string(),
-  v.check((path) => pathProblem(path) === undefined && path === joinInside(path)),
-);
 
 const receiptSchema = v.object({
   key: v.string(),
@@ -46,36 +32,26 @@ export interface Staged {
 /** The folder that the game reads. The game may have written to it, so no link in it is followed. */
 export class Target {
   readonly root: string;
-  readonly claims = new Claims();
+  readonly claims: Claims;
   readonly #own: string;
   readonly #gameServerUid: string;
-  readonly #runId = Math.random().toString(36).slice(2);
 
-  constructor(root: string, gameServerUid: string) {
+  constructor(root: string, claims: Claims, gameServerUid: string) {
     this.root = root;
+    this.claims = claims;
     this.#own = join(root, OWN_FOLDER);
     this.#gameServerUid = gameServerUid;
   }
 
-  /** Also clears what a killed run left of these slots. Another step may be at work here on others. */
-  open(slots: readonly string[]): void {
-    this.#checkFolder(OWN_FOLDER);
-    makeFolder(this.#own);
-    const keys = new Set(slots.map((slot) => keyOf(slot)));
-    this.#removeWork(
-      (name, stats) => keys.has(name.split(".")[0] ?? "") || Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS,
-    );
-  }
-
-  /** On the target's file system, so that finished files move by rename. */
-  workFolder(slot: string): string {
-    return join(this.#own, `${keyOf(slot)}.${this.#runId}.tmp`);
-  }
-
-  /** Removes this run's work folders. */
-  cleanUp(): void {
-    this.#removeWork((name) => name.includes(`.${this.#runId}.`));
-    removeIfEmpty(this.#own);
+  open(): void {
+    try {
+      this.#checkFolder(OWN_FOLDER);
+      makeFolder(this.#own);
+    } catch (error) {
+      if (error instanceof InitError) throw error;
+      const fix = 'mount a writable volume there, or choose another "to"';
+      throw configError(`cannot write to ${this.root} (${messageOf(error)}); ${fix}`, error);
+    }
   }
 
   /** The receipt of an earlier run, if it is for this very content and its files are as it left them. */
@@ -117,7 +93,7 @@ export class Target {
       for (const folder of folders) makeFolder(join(this.root, folder));
       for (const { from, path } of moves) move(from, join(this.root, path));
     } catch (error) {
-      this.#uninstall(this.#receiptPath(mod), () => false);
+      this.#uninstall(this.#receiptPath(mod), { sparesClaimed: false });
       throw error;
     }
     return receipt;
@@ -126,6 +102,7 @@ export class Target {
   /** Uninstalls every mod but these, and says how many there were. */
   prune(kept: readonly Mod[]): number {
     const receipts = new Set(kept.map((mod) => this.#receiptPath(mod)));
+    makeFolder(this.#own);
     const others = readdirSync(this.#own)
       .map((name) => join(this.#own, name))
       .filter((path) => path.endsWith(".json") && !receipts.has(path));
@@ -134,12 +111,16 @@ export class Target {
   }
 
   /** A file that has changed since is somebody's work, and stays. */
-  #uninstall(receiptPath: string, isKept = (path: string): boolean => this.claims.has(path)): void {
+  #uninstall(receiptPath: string, { sparesClaimed = true } = {}): void {
+    const isSpared = (path: string, kind: Kind): boolean =>
+      sparesClaimed && this.claims.kindOf(path) === kind;
     const { files = [] } = readRecord(receiptPath, receiptSchema) ?? {};
-    const paths = files.filter((file) => !isKept(file.path) && this.#isIntact(file)).map(({ path }) => path);
+    const paths = files
+      .filter((file) => !isSpared(file.path, "file") && this.#isIntact(file))
+      .map(({ path }) => path);
     for (const path of paths) rmSync(join(this.root, path), { force: true });
     for (const folder of [...new Set(paths.flatMap(parentsOf))].reverse()) {
-      if (!isKept(folder)) removeIfEmpty(join(this.root, folder));
+      if (!isSpared(folder, "folder")) removeIfEmpty(join(this.root, folder));
     }
     rmSync(receiptPath, { force: true, recursive: true });
   }
@@ -162,14 +143,6 @@ export class Target {
     );
   }
 
-  #removeWork(isDead: (name: string, stats: Stats) => boolean): void {
-    if (!this.#stat(OWN_FOLDER)?.isDirectory()) return;
-    for (const name of readdirSync(this.#own).filter((entry) => entry.endsWith(".tmp"))) {
-      const stats = this.#stat(join(OWN_FOLDER, name));
-      if (stats && isDead(name, stats)) rmSync(join(this.#own, name), { recursive: true, force: true });
-    }
-  }
-
   #stat(path: string): Stats | undefined {
     return lstatSync(join(this.root, path), { throwIfNoEntry: false });
   }
@@ -181,31 +154,5 @@ export class Target {
   /** Content that can change is kept for one GameServer only, in case the volume outlives it. */
   #keyFor({ digest, revision, mutable, folder, fileName, extract, strip }: Mod): string {
     return keyOf(digest ?? revision, mutable ? this.#gameServerUid : "", folder, extract ? strip : fileName);
-  }
-}
-
-/** A folder inside the target can be a volume of its own. */
-function move(from: string, to: string): void {
-  try {
-    renameSync(from, to);
-  } catch (error) {
-    if (codeOf(error) !== "EXDEV") throw error;
-    const temporary = temporaryPathFor(to);
-    try {
-      const { atimeMs, mtimeMs } = statSync(from);
-      copyFileSync(from, temporary);
-      utimesSync(temporary, atimeMs / 1000, mtimeMs / 1000);
-      renameSync(temporary, to);
-    } finally {
-      rmSync(temporary, { force: true });
-    }
-  }
-}
-
-function removeIfEmpty(folder: string): void {
-  try {
-    rmdirSync(folder);
-  } catch {
-    // It holds something, or is gone.
   }
 }

@@ -16,6 +16,8 @@ import { parentsOf, pathProblem, segmentsOf } from "../paths.ts";
 import { formatSize } from "../size.ts";
 
 const EXECUTABLE_MODE = 0o755;
+/** Where macOS keeps its own notes on the files that it zips. */
+const FINDER_FOLDER = "__MACOSX";
 const MAX_LINK_HOPS = 16;
 
 /**
@@ -100,7 +102,7 @@ export class Tree {
     this.#countEntries(++this.#entries);
     const problem = pathProblem(name);
     if (problem) throw entryError(name, problem);
-    return this.#stripped(name);
+    return segmentsOf(name)[0] === FINDER_FOLDER ? "" : this.#stripped(name);
   }
 
   #stripped(name: string): string {

@@ -1,6 +1,6 @@
 import type { Modrinth, Platform, Project, Version } from "../../../services/modrinth/client.ts";
 import type { Mod, Placement, Resolution } from "../mod.ts";
-import { rules } from "../options.ts";
+import { rules } from "../rules.ts";
 import { Catalogue } from "./modrinth-catalogue.ts";
 import {
   type Choice,

@@ -2,8 +2,9 @@ import type { Template } from "../../../config/values.ts";
 import { InitError } from "../../../support/errors.ts";
 import type { RunContext } from "../../definition.ts";
 import type { Placement } from "../mod.ts";
-import { type Item, type Rule, rules } from "../options.ts";
+import type { Item } from "../options.ts";
 import { joinInside } from "../paths.ts";
+import { type Rule, rules } from "../rules.ts";
 
 /** Renders a value, and holds it to the rule that plain text in its place must meet. */
 export async function renderRuled(template: Template, rule: Rule, context: RunContext): Promise<string> {

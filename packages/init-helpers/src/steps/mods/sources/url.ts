@@ -5,8 +5,9 @@ import { displayUrl } from "../../../services/http/index.ts";
 import { InitError } from "../../../support/errors.ts";
 import type { RunContext } from "../../definition.ts";
 import type { Digest, Mod } from "../mod.ts";
-import { type ItemWith, rules } from "../options.ts";
+import type { ItemWith } from "../options.ts";
 import { fileNameProblem, joinInside } from "../paths.ts";
+import { rules } from "../rules.ts";
 import { placementOf, renderRuled } from "./render.ts";
 
 /** Why the item cannot work with this URL, if it cannot. The URL is not repeated, since it may be signed. */

@@ -86,13 +86,7 @@ function fixFor({ parent }: Wanted): string {
 
 function toMod(item: WorkshopItem, entry: Wanted): Mod {
   const { id, folder, flat, extract, strip, parent } = entry;
-  const download = {
-    url: item.file_url,
-    fileName: fileNameOf(item),
-    size: item.file_size || undefined,
-    extract,
-    strip,
-  };
+  const download = { url: item.file_url, fileName: fileNameOf(item), extract, strip };
   return {
     source: "workshop",
     id,
@@ -107,6 +101,7 @@ function toMod(item: WorkshopItem, entry: Wanted): Mod {
       item.file_size,
       item.file_url ? "file" : "folder",
     ].join(" "),
+    size: item.file_size || undefined,
     folder: flat ? folder : joinInside(folder, id),
     ...(item.file_url ? download : { fileName: "", extract: false, strip: 0 }),
   };

@@ -1,0 +1,38 @@
+import * as v from "valibot";
+import { type Field, type Scalar, template } from "../../config/fields.ts";
+import type { Template } from "../../config/values.ts";
+import { fileNameProblem, pathProblem } from "./paths.ts";
+
+/** Says what is wrong with a value, if anything is. */
+export type Rule = (text: string) => string | undefined;
+
+const matching =
+  (pattern: RegExp, expected: string): Rule =>
+  (text) =>
+    pattern.test(text) ? undefined : `is not ${expected}`;
+
+export const rules = {
+  sha256: matching(/^[\da-f]{64}$/i, "64 hexadecimal digits"),
+  sha512: matching(/^[\da-f]{128}$/i, "128 hexadecimal digits"),
+  project: matching(/^[\w!@$()`.+,"'-]{1,64}$/, "a Modrinth project's slug or ID, such as fabric-api"),
+  workshopId: matching(/^[1-9]\d{0,19}$/, "a Workshop ID, the digits after ?id= in the page's address"),
+  word: matching(/^\S(.*\S)?$/, "one line of text, with no space at either end"),
+  fileName: fileNameProblem,
+  folder: pathProblem,
+} satisfies Record<string, Rule>;
+
+/** Plain text is checked at once; a template, when it is rendered. */
+export function ruled(rule: Rule): Field<Scalar, Template> {
+  return v.pipe(
+    template,
+    v.check(
+      ({ isLiteral, source }) => !isLiteral || rule(source) === undefined,
+      ({ input }) => `${JSON.stringify(input.source)} ${rule(input.source)}`,
+    ),
+  );
+}
+
+/** A key with no value usually counts as absent, which here would turn the check off unnoticed. */
+export function checksum(rule: Rule): Field<Scalar | null, Template> {
+  return v.nullable(ruled(rule), "");
+}
