@@ -25,7 +25,9 @@ export async function connect(options: ConnectOptions = {}): Promise<AgonesClien
   const scope = connectScope(new Scope(), options);
   const probes = endpoints.map((endpoint) => new ReadinessProbe(endpoint, scope));
   try {
-    const { transport, gameServer } = await Promise.race(probes.map((probe, rank) => probe.wait(rank > 0)));
+    const preferred = probes[0] as ReadinessProbe;
+    const answers = probes.map((probe) => (probe === preferred ? probe.wait() : probe.waitBehind(preferred)));
+    const { transport, gameServer } = await Promise.race(answers);
     return createClient(new Session(transport, callTimeoutMs, gameServer));
   } catch (error) {
     throw connectFailure(error, probes, usesDefaultPort);

@@ -85,6 +85,25 @@ test.each(TRANSPORTS)("auto takes %s when only that answers", async (transport) 
   expect((await connectTo(sidecar, "auto")).transport).toBe(transport);
 });
 
+test("auto takes gRPC when the HTTP port is open and stays silent", async () => {
+  const sidecar = await localSidecar({ protocols: ["grpc"] });
+  const httpPort = Number((await scriptedGateway(() => {})).env.AGONES_SDK_HTTP_PORT);
+  expect((await connectTo(sidecar, "auto", { httpPort })).transport).toBe("grpc");
+});
+
+test("auto leaves gRPC alone while a new sidecar holds the HTTP request", async () => {
+  const sidecar = await localSidecar();
+  const answer = sidecar.hang("GetGameServer");
+  const started = Date.now();
+  const connecting = connectTo(sidecar, "auto");
+  await sleep(400);
+  // After a second it tries gRPC too, which a stalled machine may reach.
+  const allowed = Date.now() - started < 1000 ? ["http"] : TRANSPORTS;
+  expect(sidecar.calls.filter(({ transport }) => !allowed.includes(transport))).toEqual([]);
+  answer();
+  await connecting;
+});
+
 describe.each(TRANSPORTS)("over %s", (transport) => {
   test.each([Infinity, 2 ** 31 + 5])("waits for a late sidecar with a timeout of %p", async (timeoutMs) => {
     const sidecar = await localSidecar({ startDelayMs: 80 });

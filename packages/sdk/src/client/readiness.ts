@@ -10,11 +10,14 @@ import { GetGameServer } from "../wire/generated/methods.ts";
 import { checkDuration } from "./arguments.ts";
 import { attempt } from "./attempt.ts";
 import type { Scope } from "./scope.ts";
+import { startTimer } from "./timer.ts";
 
 /** The interval never grows: a late sidecar is noticed as quickly after an hour as after a second. */
 const POLL_MS = 15;
-/** The second choice is polled less often, and waits this long for the first once its port is open. */
-const FALLBACK_MS = 150;
+/** The second choice is polled less often, to keep both together under 5% of a core. */
+const FALLBACK_POLL_MS = 30;
+/** The sidecar opens its two ports side by side, so one can be this far ahead of the other. */
+const PORT_GAP_MS = 10;
 /** An unanswered request is replaced after this long. It doubles, so a slow sidecar gets through. */
 const FIRST_PATIENCE_MS = 1000;
 
@@ -33,6 +36,7 @@ export class ReadinessProbe {
   /** What has gone wrong so far, for the message on a timeout. */
   problem = "no answer";
   readonly #scope: Scope;
+  #onRefusal: (() => void) | undefined;
 
   constructor(endpoint: Endpoint, scope: Scope) {
     this.endpoint = endpoint;
@@ -40,7 +44,7 @@ export class ReadinessProbe {
   }
 
   /** Probes with a transport that the caller owns. */
-  async waitOn(transport: Transport, pollMs = POLL_MS): Promise<GameServer> {
+  async waitOn(transport: Transport): Promise<GameServer> {
     let patienceMs = FIRST_PATIENCE_MS;
     for (;;) {
       const limit = this.#scope.child(patienceMs);
@@ -52,22 +56,46 @@ export class ReadinessProbe {
         if (this.#scope.reason || !(error instanceof AgonesError)) throw error;
         if (limit.reason) patienceMs *= 2;
         else this.problem = error.message;
+        this.#onRefusal?.();
       } finally {
         limit.end();
       }
-      await this.#scope.sleep(pollMs);
-      await this.#waitForPort(pollMs);
+      await this.#scope.sleep(POLL_MS);
+      await this.#waitForPort(POLL_MS);
     }
   }
 
-  /** Opens a transport and probes with it. As a `fallback`, it loads nothing until its port is open. */
-  async wait(fallback: boolean): Promise<Answer> {
-    if (fallback) {
-      await this.#scope.sleep(POLL_MS);
-      await this.#waitForPort(FALLBACK_MS);
-      await this.#scope.sleep(FALLBACK_MS);
-    }
-    const transport = await this.#scope.race(openTransport(this.endpoint));
+  /** Opens a transport and probes with it. */
+  async wait(): Promise<Answer> {
+    return this.#answerOn(await this.#scope.race(openTransport(this.endpoint)));
+  }
+
+  /**
+   * The same for a second choice, which loads nothing until its port is open and `preferred` has failed
+   * since. A request that is only slow is no failure: a new sidecar holds it while its cache fills.
+   */
+  async waitBehind(preferred: ReadinessProbe): Promise<Answer> {
+    await this.#scope.sleep(POLL_MS);
+    await this.#waitForPort(FALLBACK_POLL_MS);
+    await this.#scope.sleep(PORT_GAP_MS);
+    await preferred.#nextRefusal();
+    const transport = await this.#scope.race(openTransport(this.endpoint)).catch((error) => {
+      // The first choice may yet answer.
+      this.problem = messageOf(error);
+      return this.#scope.wait<never>(() => undefined);
+    });
+    return this.#answerOn(transport);
+  }
+
+  /** Resolves when a dial or a request fails, or when nothing has happened for too long. */
+  #nextRefusal(): Promise<void> {
+    return this.#scope.wait<void>((resolve) => {
+      this.#onRefusal = resolve;
+      return startTimer(FIRST_PATIENCE_MS, resolve);
+    });
+  }
+
+  async #answerOn(transport: Transport): Promise<Answer> {
     try {
       return { transport, gameServer: await this.waitOn(transport) };
     } catch (error) {
@@ -89,6 +117,7 @@ export class ReadinessProbe {
           if (messageOf(error) !== messageOf(refusal)) this.problem = connectionError(error, false).message;
           refusal = error;
           timer = setTimeout(dial, pollMs);
+          this.#onRefusal?.();
         });
       };
       dial();
