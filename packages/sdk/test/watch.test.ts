@@ -122,6 +122,26 @@ describe.each(TRANSPORTS)("over %s", (transport) => {
     expect(await failure(sdk.waitFor(() => JSON.parse("{")))).toHaveProperty("name", "SyntaxError");
   });
 
+  test("waitFor refuses an async predicate, which would match anything", async () => {
+    const { sdk } = await pair(transport);
+    expect((await failure(sdk.waitFor(async () => false))).code).toBe("INVALID_ARGUMENT");
+  });
+
+  test.each([
+    ["a listener", (sdk) => sdk.watchGameServer(() => {})],
+    ["an iterator", (sdk) => sdk.watch().next()],
+    ["an endless waitFor", (sdk) => failure(sdk.waitFor(() => false))],
+  ])("%s warns once of a watch that is refused, also after a lost connection", async (_, start) => {
+    const { sidecar, sdk } = await pair(transport);
+    const warn = jest.spyOn(process, "emitWarning").mockImplementation(() => {});
+    afterTest(() => warn.mockRestore());
+    sidecar.fail("WatchGameServer", { times: 1 });
+    sidecar.fail("WatchGameServer", { code: "UNKNOWN", message: "no" });
+    start(sdk);
+    await until(() => requests(sidecar, "WatchGameServer").length >= 4);
+    expect(warn.mock.calls).toEqual([["The watch was interrupted and will resume: no.", "AgonesWarning"]]);
+  });
+
   test("health pings go out only while the check passes", async () => {
     const { sidecar, sdk } = await pair(transport);
     // The first ping loads the transport, which on a busy machine can outlast a heartbeat's patience.
@@ -202,5 +222,44 @@ describe("an HTTP watch", () => {
     stream.write(line("B"));
     await until(() => heard.states.length === 2);
     expect(heard).toMatchObject({ states: ["A", "B"], errors: [] });
+  });
+});
+
+describe("an update that the sidecar makes before it registers the stream", () => {
+  const at = (version, state) => ({ object_meta: { resource_version: version }, status: { state } });
+  const line = (result) => `${JSON.stringify({ result })}\n`;
+
+  /** `read` answers the reads that follow the stream's first message. */
+  async function gateway(read) {
+    let stream = null;
+    let reads = 0;
+    const { env } = await scriptedGateway(({ url }, response) => {
+      if (url === "/gameserver") {
+        return response.end(JSON.stringify(stream ? read(++reads, stream) : at("1", "Ready")));
+      }
+      stream = response;
+      response.write(line(at("1", "Ready")));
+    });
+    return connectTo({ env });
+  }
+
+  test.each([1, 2])("reaches listeners and waitFor, when read %i is the first to show it", async (late) => {
+    const sdk = await gateway((reads) => (reads < late ? at("1", "Ready") : at("2", "Allocated")));
+    const waiting = sdk.waitFor(({ state }) => state === "Allocated");
+    const heard = listen(sdk);
+    await waiting;
+    await until(() => heard.states.includes("Allocated"));
+    expect(heard).toMatchObject({ states: ["Ready", "Allocated"], errors: [] });
+  });
+
+  test("is not confused with a read that is ahead of a sound stream", async () => {
+    const sdk = await gateway((_, stream) => {
+      setImmediate(() => stream.write(line(at("2", "Reserved")) + line(at("3", "Allocated"))));
+      return at("3", "Allocated");
+    });
+    const heard = listen(sdk);
+    await until(() => heard.states.length >= 3);
+    await sleep(150);
+    expect(heard.states).toEqual(["Ready", "Reserved", "Allocated"]);
   });
 });

@@ -2,13 +2,14 @@ import type { AgonesError } from "../errors.ts";
 import type { GameServer } from "../game-server.ts";
 import type { Transport } from "../transport/transport.ts";
 import { fromWire } from "../wire/game-server.ts";
+import { recoverMissedUpdate } from "./missed-update.ts";
 import { retry } from "./retry.ts";
 import type { Scope } from "./scope.ts";
 
 /** Neither method may throw, or change the GameServer. */
 export interface Subscriber {
   update(gameServer: GameServer): void;
-  /** Called once for each outage. */
+  /** Called once for each outage, and again if a lost connection turns into a refusal. */
   outage?(error: AgonesError): void;
 }
 
@@ -61,8 +62,20 @@ export class WatchHub {
     const follow = (): Promise<never> =>
       stream.wait<never>((_, reject) => {
         let open = true;
+        let recovery: Scope | undefined;
+        const publish = (gameServer: GameServer): void => this.#publish(gameServer);
         const exchange = this.#transport.watch({
-          message: (message) => open && this.#publish(fromWire(message)),
+          message: (message) => {
+            if (!open) return;
+            const gameServer = fromWire(message);
+            if (recovery) recovery.end();
+            else {
+              recovery = stream.child(Infinity);
+              // This too rejects only when its scope ends.
+              recoverMissedUpdate(this.#transport, recovery, gameServer, publish).catch(() => {});
+            }
+            publish(gameServer);
+          },
           error: (error) => {
             if (!open) return;
             reject(error);
@@ -71,6 +84,7 @@ export class WatchHub {
         });
         return () => {
           open = false;
+          recovery?.end();
           exchange.cancel();
         };
       });
@@ -88,7 +102,7 @@ export class WatchHub {
 
   #fail(error: AgonesError): void {
     this.current = undefined;
-    if (this.#outage) return;
+    if (this.#outage && (this.#outage.code !== "UNAVAILABLE" || error.code === "UNAVAILABLE")) return;
     this.#outage = error;
     this.#each((subscriber) => subscriber.outage?.(error));
   }

@@ -1,5 +1,5 @@
 import type { CallOptions, WatchOptions } from "../api.ts";
-import { AgonesError } from "../errors.ts";
+import { AgonesError, invalidArgument } from "../errors.ts";
 import type { GameServer } from "../game-server.ts";
 import { copyGameServer } from "../wire/game-server.ts";
 import { checkFunction } from "./arguments.ts";
@@ -23,15 +23,15 @@ export function watchGameServer(
         () => listener(copyGameServer(gameServer)),
         (thrown) => report(callbackError("A watch listener", thrown), onError),
       ),
-    outage({ code, message, cause }) {
-      const error = new AgonesError(code, `The watch was interrupted and will resume: ${message}.`, {
-        cause,
-      });
-      // A lost connection mends itself, and is not worth a warning.
-      if (onError || code !== "UNAVAILABLE") report(error, onError);
-    },
+    outage: (error) => reportOutage(error, onError),
   });
   return () => scope.end();
+}
+
+function reportOutage({ code, message, cause }: AgonesError, onError?: ErrorCallback): void {
+  // A lost connection mends itself, and is not worth a warning.
+  if (!onError && code === "UNAVAILABLE") return;
+  report(new AgonesError(code, `The watch was interrupted and will resume: ${message}.`, { cause }), onError);
 }
 
 /** Not a generator, whose `return()` would wait behind a pending `next()`. */
@@ -48,6 +48,7 @@ export function watch(session: Session, options?: WatchOptions): AsyncIterableIt
         if (backlog.push(gameServer) > MAX_BACKLOG) backlog.shift();
         readers.shift()?.();
       },
+      outage: reportOutage,
     });
     subscription.onEnd(() => {
       backlog.length = 0;
@@ -83,6 +84,13 @@ export function watch(session: Session, options?: WatchOptions): AsyncIterableIt
   };
 }
 
+/** A promise is truthy, so an async predicate would match every GameServer. */
+function refusePromise(verdict: boolean): boolean {
+  if (typeof Object(verdict).then !== "function") return verdict;
+  Promise.resolve(verdict).catch(() => {});
+  throw invalidArgument("The predicate of waitFor must not be async. For that, loop over watch().");
+}
+
 /** Reads first, so that a condition that already holds opens no stream. */
 export async function waitFor(
   session: Session,
@@ -99,7 +107,7 @@ export async function waitFor(
         scope.lastFailure = undefined;
         try {
           const match = copyGameServer(gameServer);
-          decided = predicate(match);
+          decided = refusePromise(predicate(match));
           if (decided) resolve({ match });
         } catch (thrown) {
           decided = true;
@@ -108,6 +116,8 @@ export async function waitFor(
       };
       const outage = (error: AgonesError): void => {
         scope.lastFailure = error;
+        // With a deadline, its error gives the cause.
+        if (limits.timeoutMs === Infinity) reportOutage(error);
       };
       // On a live stream, listen during the read too, but skip its last update: that may be out of date.
       const live = session.hub.current !== undefined;

@@ -1,0 +1,38 @@
+import type { GameServer } from "../game-server.ts";
+import type { Transport } from "../transport/transport.ts";
+import { fromWire } from "../wire/game-server.ts";
+import { GetGameServer } from "../wire/generated/methods.ts";
+import { attempt } from "./attempt.ts";
+import type { Scope } from "./scope.ts";
+
+/** The pause before each read. The later ones are for a sidecar that is starved of CPU. */
+const PAUSES_MS = [100, 1000, 10_000];
+const READ_TIMEOUT_MS = 5000;
+/** A read can be ahead of a sound stream, whose updates must then come first to stay in order. */
+const STREAM_LAG_MS = 100;
+
+/**
+ * The sidecar sends a new stream its first GameServer and only then registers it, so an update in between
+ * is never sent. This finds such an update by reading. The caller ends `scope` at the stream's second
+ * message, which proves that it is registered and up to date.
+ */
+export async function recoverMissedUpdate(
+  transport: Transport,
+  scope: Scope,
+  first: GameServer,
+  publish: (gameServer: GameServer) => void,
+): Promise<void> {
+  let { resourceVersion } = first;
+  for (let reads = 0, answers = 0; answers < PAUSES_MS.length; reads++) {
+    await scope.sleep(PAUSES_MS[Math.min(reads, PAUSES_MS.length - 1)] as number);
+    const limit = scope.child(READ_TIMEOUT_MS);
+    const reply = await attempt(transport, limit, GetGameServer, {}).catch(() => undefined);
+    limit.end();
+    if (!reply?.object_meta) continue;
+    answers++;
+    if (reply.object_meta.resource_version === resourceVersion) continue;
+    resourceVersion = reply.object_meta.resource_version;
+    await scope.sleep(STREAM_LAG_MS);
+    publish(fromWire(reply));
+  }
+}
