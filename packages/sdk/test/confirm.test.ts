@@ -1,6 +1,7 @@
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { until } from "../../../test/support/until.ts";
-import { failure, pair, requests, TRANSPORTS } from "./support/sidecars.ts";
+import { connectTo, failure, pair, requests, scriptedGateway, TRANSPORTS } from "./support/sidecars.ts";
 
 const confirm = { confirm: true };
 
@@ -111,6 +112,25 @@ describe.each(TRANSPORTS)("over %s", (transport) => {
     expect(requests(sidecar, "Reserve")).toHaveLength(1);
   });
 
+  test("a lost reserve is sent again with the newest length", async () => {
+    const { sidecar, sdk, received } = await holding({ state: "Ready" });
+    const older = sdk.reserve(10, confirm);
+    await sdk.reserve(600);
+    await sidecar.restart();
+    await received("Reserve", 3);
+    sidecar.flush();
+    await older;
+    expect(requests(sidecar, "Reserve").map(({ seconds }) => seconds)).toEqual([10, 600, 600]);
+  });
+
+  test("a shutdown that a later call replaces is ABORTED", async () => {
+    const { sidecar, sdk } = await holding();
+    const ending = failure(sdk.shutdown(confirm));
+    await sdk.allocate();
+    sidecar.flush();
+    expect(await ending).toMatchObject({ code: "ABORTED", outcomeUnknown: true });
+  });
+
   test("ready waits through RequestReady, and through an unrelated update while Allocated", async () => {
     const { sidecar, sdk, received } = await holding({ state: "Allocated" });
     const done = jest.fn();
@@ -153,4 +173,36 @@ describe.each(TRANSPORTS)("over %s", (transport) => {
     sidecar.update({ state: "Unhealthy" });
     expect((await readying).code).toBe("FAILED_PRECONDITION");
   });
+});
+
+test("a second outage, between the fresh read and the resend, calls for another read", async () => {
+  let state = "Ready";
+  let reserves = 0;
+  let stream = null;
+  let back = null;
+  const gameServer = () => ({ object_meta: { resource_version: state }, status: { state } });
+  const gateway = await scriptedGateway(({ url, socket }, response) => {
+    if (url === "/watch/gameserver") {
+      stream = response;
+      return response.write(`${JSON.stringify({ result: gameServer() })}\n`);
+    }
+    // No connection is kept, so that the resend is refused before it leaves.
+    response.setHeader("connection", "close");
+    if (url === "/reserve") return ++reserves === 1 ? socket.destroy() : response.end("{}");
+    response.end(JSON.stringify(gameServer()));
+    if (reserves === 0 || back) return;
+    const { server, localPort } = socket;
+    stream.destroy();
+    server.close();
+    state = "Allocated";
+    back = sleep(900).then(() => once(server.listen(localPort, "127.0.0.1"), "listening"));
+  });
+  const sdk = await connectTo(gateway);
+  // A second update ends the watch's own reads, so that the next one is the confirmation's.
+  const updates = sdk.watch();
+  await updates.next();
+  stream.write(`${JSON.stringify({ result: gameServer() })}\n`);
+  await updates.next();
+  expect((await failure(sdk.reserve(60, confirm))).code).toBe("ABORTED");
+  expect(reserves).toBe(1);
 });

@@ -16,15 +16,17 @@ export class Lifecycle {
   change(change: StateChange, options?: WriteOptions): Promise<void> {
     const session = this.#session;
     return session.run(change.action, options, (scope) => {
+      const send = async (call: StateChange, repeat: "once" | "now"): Promise<void> => {
+        try {
+          await session.write(scope, call.method, call.request, repeat);
+        } finally {
+          if (scope.mayHaveWritten) this.#newest = call;
+        }
+      };
       const channel: StateChannel = {
         inTurn: (task) => session.queue.run("state", scope, task),
-        send: async () => {
-          try {
-            await session.write(scope, change.method, change.request, "once");
-          } finally {
-            if (scope.mayHaveWritten) this.#newest = change;
-          }
-        },
+        send: () => send(change, "once"),
+        resend: () => send(this.#newest ?? change, "now"),
         replaced: () => this.#newest?.method !== change.method,
       };
       return options?.confirm ? confirmState(session, scope, change, channel) : channel.inTurn(channel.send);

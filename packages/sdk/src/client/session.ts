@@ -69,13 +69,14 @@ export class Session {
 
   /**
    * Sends a write, again and again while the sidecar is out of reach. After an attempt whose outcome is
-   * unknown, only a `repeatable` write, which does no harm when it lands twice, is sent again.
+   * unknown, only a `repeatable` write, which does no harm when it lands twice, is sent again. A write
+   * that is safe only `now`, on the strength of a fresh read, gets a single attempt.
    */
   async write<Request, Response>(
     scope: Scope,
     method: Method<Request, Response>,
     request: Partial<Request>,
-    repeat: "repeatable" | "once",
+    repeat: "repeatable" | "once" | "now",
   ): Promise<Response> {
     const mayHaveWritten = (): void => {
       scope.mayHaveWritten = true;
@@ -91,6 +92,7 @@ export class Session {
           throw error;
         },
       );
+    if (repeat === "now") return send();
     return retry(
       scope,
       send,

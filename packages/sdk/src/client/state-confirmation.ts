@@ -15,6 +15,11 @@ export interface StateChannel {
   inTurn<T>(task: () => Promise<T>): Promise<T>;
   /** Never repeats an attempt that may have arrived. */
   send(): Promise<void>;
+  /**
+   * Sends the newest call for this state, so that a later reservation keeps its length. It makes one
+   * attempt: after another outage, the read that allowed it would be out of date.
+   */
+  resend(): Promise<void>;
   /** Whether a call for another state has been sent since. */
   replaced(): boolean;
 }
@@ -44,7 +49,7 @@ export async function confirmState(
   };
   const decided = (now: GameServer): boolean => {
     observe(now);
-    if (change !== SHUTDOWN && channel.replaced()) failure ??= aborted("a later state call replaced it");
+    if (channel.replaced()) failure ??= aborted("a later state call replaced it");
     return shown || failure !== undefined;
   };
   const feed = new UpdateFeed(session.hub, scope, observe);
@@ -53,13 +58,14 @@ export async function confirmState(
   const sendIfSafe = async (): Promise<boolean> => {
     await feed.arm();
     const now = await session.readGameServer(scope);
+    const first = !before;
     if (!before) {
       if (change !== SHUTDOWN && isEnding(now)) throw dropped(now);
       before = now;
       sentAt = Date.now();
     } else if (decided(now) || (change === READY && now.state === "RequestReady")) return true;
     else if (change !== SHUTDOWN && !isUnchanged(now, before)) throw aborted(changedMeanwhile(now));
-    return channel.send().then(
+    return (first ? channel.send() : channel.resend()).then(
       () => true,
       (error: AgonesError) => (error.code === "UNAVAILABLE" ? false : Promise.reject(error)),
     );
