@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import type { TransportName } from "./endpoints.ts";
 import type { AgonesError } from "./errors.ts";
 import type { GameServer, Int64 } from "./game-server.ts";
@@ -85,6 +86,7 @@ export interface AgonesClient {
   /**
    * Resolves to the first GameServer that satisfies `predicate`, the current one included. It has no
    * deadline unless `timeoutMs` gives one. An error that `predicate` throws is passed on as it is.
+   * It must not be async.
    */
   waitFor(predicate: (gameServer: GameServer) => boolean, options?: CallOptions): Promise<GameServer>;
   /**

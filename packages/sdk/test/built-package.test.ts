@@ -114,14 +114,12 @@ test.each(["nodenext", "preserve"])(
     const shared = `import * as sdk from "@agones-ts/sdk"; import { startLocalSidecar } from "@agones-ts/sdk/testing";`;
     const imported = `import AgonesSDK, { type GameServer } from "@agones-ts/sdk/compat"; ${shared} ${uses}`;
     const required = `import AgonesSDK = require("@agones-ts/sdk/compat"); type GameServer = AgonesSDK.GameServer; ${shared} ${uses}`;
-    const typeRoots = [join(repository, "node_modules/@types")];
     const compilerOptions = {
       module,
       strict: true,
       noEmit: true,
-      lib: ["es2022"],
-      types: ["node"],
-      typeRoots,
+      lib: ["es2022", "dom"],
+      types: [],
     };
     const cwd = project({
       "tsconfig.json": JSON.stringify({ compilerOptions }),

@@ -88,6 +88,15 @@ describe.each(TRANSPORTS)("over %s", (transport) => {
     });
   });
 
+  test("local mode's refusal of UpdateList is explained", async () => {
+    const { sidecar, sdk } = await open();
+    sidecar.fail("UpdateList", { code: "UNKNOWN", message: "no players for list" });
+    expect(await failure(sdk.beta.setListCapacity("players", 2))).toMatchObject({
+      code: "FAILED_PRECONDITION",
+      message: expect.stringContaining("Add that list"),
+    });
+  });
+
   test("a hung call ends at its deadline, on its signal, or at close", async () => {
     const { sidecar, sdk } = await pair(transport, {}, { callTimeoutMs: 100 });
     for (const method of ["GetGameServer", "Ready", "SetLabel"]) sidecar.hang(method);

@@ -47,6 +47,17 @@ test("gives its address late, counting from its start", async () => {
   expect(gameServer).toMatchObject({ state: "Scheduled", address: "127.0.0.1" });
 });
 
+test("a server that has shut down stays so", async () => {
+  const { sidecar, sdk } = await pair("http", { writeDelayMs: Infinity, gameServer: { state: "Shutdown" } });
+  await sdk.ready();
+  sidecar.flush();
+  expect(sidecar.gameServer.state).toBe("Shutdown");
+});
+
+test.each([[["HTTP"]], ["http"]])("refuses the protocols %j", async (protocols) => {
+  expect((await failure(localSidecar({ protocols }))).code).toBe("INVALID_ARGUMENT");
+});
+
 test("a crash loses pending writes and keeps stored ones", async () => {
   const { sidecar, sdk } = await pair("http", { writeDelayMs: Infinity });
   await sdk.beta.incrementCounter("players");

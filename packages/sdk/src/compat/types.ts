@@ -43,6 +43,8 @@ export interface ServiceError extends Error {
   /** The gRPC status number, as the sidecar sent it. */
   code: number;
   details: string;
+  /** An empty grpc-js `Metadata`. */
+  metadata: { get(key: string): unknown[]; getMap(): Record<string, unknown> };
 }
 
 export interface Beta {

@@ -4,7 +4,7 @@ import { report } from "../client/callbacks.ts";
 import { KeyedQueue } from "../client/keyed-queue.ts";
 import { Scope } from "../client/scope.ts";
 import { startTimer } from "../client/timer.ts";
-import { AgonesError } from "../errors.ts";
+import { AgonesError, invalidArgument } from "../errors.ts";
 import { copyGameServer } from "../wire/game-server.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { createFaults } from "./faults.ts";
@@ -20,6 +20,9 @@ const CLOSE_NOTICE_TURNS = 5;
 /** Starts a stand-in for the Agones sidecar, which behaves as the real one does in a cluster. */
 export async function startLocalSidecar(options: LocalSidecarOptions = {}): Promise<LocalSidecar> {
   const { host = "127.0.0.1", protocols = ["grpc", "http"], refuseUpdateList = false } = options;
+  if (!Array.isArray(protocols) || protocols.some((name) => name !== "grpc" && name !== "http")) {
+    throw invalidArgument(`option protocols must list "grpc" or "http", but is ${JSON.stringify(protocols)}`);
+  }
   const startDelayMs = checkDuration("startDelayMs", options.startDelayMs ?? 0);
   const store = new Store(options.gameServer);
   const pending = new PendingWrites(store, checkDuration("writeDelayMs", options.writeDelayMs ?? 20));

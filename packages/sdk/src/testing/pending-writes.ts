@@ -1,3 +1,4 @@
+import { isEnding } from "../client/state-changes.ts";
 import { startTimer } from "../client/timer.ts";
 import type { GameServer } from "../game-server.ts";
 import { annotationBytes, isKubernetesName, KEY_PREFIX, MAX_ANNOTATION_BYTES } from "../metadata-rules.ts";
@@ -84,8 +85,7 @@ export class PendingWrites {
   }
 
   #storeState(): void {
-    const { state, deletionTimestamp } = this.#store.gameServer;
-    if (!this.#state || state === "Unhealthy" || deletionTimestamp !== 0) return;
+    if (!this.#state || isEnding(this.#store.gameServer)) return;
     const { name, reserveSeconds } = this.#state;
     if (name === "Allocated") this.#store.allocate();
     else this.#store.update({ state: name });

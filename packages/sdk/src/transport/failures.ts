@@ -19,6 +19,11 @@ const REFUSALS: [pattern: RegExp, code: AgonesErrorCode, advice?: string][] = [
   [/^invalid argument/, "INVALID_ARGUMENT"],
   [/^\w+ not enabled$/, "FAILED_PRECONDITION", "Turn that feature gate on in Agones"],
   [
+    /^no players for list$/,
+    "FAILED_PRECONDITION",
+    'In local mode, Agones takes the largest capacity from the list "players". Add that list to the GameServer',
+  ],
+  [
     /^(no gameservers for fleet|failed to (get|list) GameServer)/,
     "PERMISSION_DENIED",
     "This is a fault in Agones 1.55 and later: before it changes a list's capacity, the sidecar makes a " +
