@@ -1,4 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { AGONES_WAIT, agonesWait, start, startWait } from "../../../test/support/commands.ts";
 import { until } from "../../../test/support/until.ts";
 import { initHarness } from "./harness.ts";
@@ -69,10 +71,23 @@ test.each([
 test.each([
   [["sh", "-c", "sleep 1.2; exit 3"], 3],
   [["sh", "-c", "kill -KILL $$"], 137],
-  [["no-such-program"], 127],
 ])("%j, which has no time limit, gives exit code %i", async (command, code) => {
   const { env } = await initHarness();
   expect((await agonesWait(["--timeout", "1s", "--", ...command], { env })).code).toBe(code);
+});
+
+test.each([
+  ["no-such-program", 127],
+  ["", 127],
+  ["./log/game", 127],
+  ["./log", 126],
+])("the command %j gives exit code %i, and says why to kubectl describe", async (program, code) => {
+  const { env, folder } = await initHarness({
+    files: { log: "" },
+    env: { AGONES_INIT_TERMINATION_LOG: "log" },
+  });
+  expect((await agonesWait(["--", program], { env, cwd: folder })).code).toBe(code);
+  expect(readFileSync(join(folder, "log"), "utf8")).toContain(`cannot run "${program}"`);
 });
 
 test("passes a signal on, and lets the command decide", async () => {

@@ -1,7 +1,8 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { constants } from "node:os";
 import { codeOf, messageOf } from "../support/errors.ts";
 import type { Logger } from "../support/log.ts";
+import { writeTerminationLog } from "./main.ts";
 import { releaseStopSignals } from "./signals.ts";
 
 const FORWARDED_SIGNALS = [
@@ -21,18 +22,25 @@ export function runInForeground(
   log: Logger,
 ): Promise<number> {
   return new Promise((resolve) => {
-    const child = spawn(program, args, { stdio: "inherit", env });
+    const failToStart = (error: unknown): void => {
+      const missing = program === "" || codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR";
+      const message = `cannot run "${program}": ${missing ? "it is not found; check the name and PATH" : messageOf(error)}`;
+      log.error(message);
+      writeTerminationLog(message);
+      // As shells report it.
+      resolve(missing ? 127 : 126);
+    };
+    let child: ChildProcess;
+    try {
+      child = spawn(program, args, { stdio: "inherit", env });
+    } catch (error) {
+      return failToStart(error);
+    }
     for (const name of FORWARDED_SIGNALS) process.on(name, () => child.kill(name));
     releaseStopSignals();
     child.on("exit", (code, signal) => resolve(signal ? 128 + constants.signals[signal] : (code ?? 1)));
     child.on("error", (error) => {
-      if (child.pid !== undefined) return;
-      const missing = codeOf(error) === "ENOENT";
-      log.error(
-        `cannot run "${program}": ${missing ? "it is not found; check the name and PATH" : messageOf(error)}`,
-      );
-      // As shells report it.
-      resolve(missing ? 127 : 126);
+      if (child.pid === undefined) failToStart(error);
     });
   });
 }

@@ -1,15 +1,18 @@
 import { closeSync, constants, openSync, writeSync } from "node:fs";
 import { Session } from "../pipeline/session.ts";
+import { onAbort } from "../support/deadline.ts";
 import { codeOf } from "../support/errors.ts";
 import { parseArguments } from "./arguments.ts";
 import type { Command, FlagSpecs, FlagValues } from "./command.ts";
-import { trapStopSignals } from "./signals.ts";
+import { type StopSignals, trapStopSignals } from "./signals.ts";
 
 /** Set by the build. */
 declare const PACKAGE_VERSION: string;
 
 /** Kubernetes keeps no more. */
 const TERMINATION_LOG_BYTES = 4096;
+
+const DRAIN_MS = 2000;
 
 export interface Selection {
   /** The command as the user typed it. */
@@ -42,7 +45,9 @@ export function main(select: () => Selection | Promise<Selection>): void {
     }
     return command.run({ ...rest, flags: flags as FlagValues<FlagSpecs>, session, signal: stop.signal });
   }
-  void run().catch(report).then(exit);
+  void run()
+    .catch(report)
+    .then((code) => exit(code, stop));
 }
 
 /** Writes a result to standard output, ending it with a newline. */
@@ -50,17 +55,22 @@ export function print(text: string): void {
   process.stdout.write(text === "" || text.endsWith("\n") ? text : `${text}\n`);
 }
 
-/** Lets pending output drain, but waits for nothing else that is still open. */
-function exit(code: number): void {
-  const pending = [process.stderr, process.stdout].find(
+/**
+ * Lets pending output drain, but waits for nothing else that is still open. A result waits for its reader
+ * until a signal arrives. Logs that nobody reads must not hold a Pod back.
+ */
+function exit(code: number, stop: StopSignals): void {
+  const pending = [process.stdout, process.stderr].find(
     (stream) => stream.writableLength > 0 && !stream.destroyed,
   );
-  if (pending) pending.write("", () => setImmediate(exit, code));
-  else process.exit(code);
+  if (!pending) process.exit(code);
+  pending.write("", () => setImmediate(exit, code, stop));
+  if (pending === process.stderr) setTimeout(() => process.exit(code), DRAIN_MS);
+  else onAbort(stop.signal, () => process.exit(stop.exitCode()));
 }
 
 /** `kubectl describe pod` shows this file. Outside Kubernetes it is absent, and is not made. */
-function writeTerminationLog(message: string): void {
+export function writeTerminationLog(message: string): void {
   const path = process.env.AGONES_INIT_TERMINATION_LOG || "/dev/termination-log";
   try {
     const descriptor = openSync(path, constants.O_WRONLY | constants.O_TRUNC);

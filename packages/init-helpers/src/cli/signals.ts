@@ -1,8 +1,12 @@
 import { setMaxListeners } from "node:events";
+import { nowMs } from "../support/deadline.ts";
 import { InitError } from "../support/errors.ts";
 
 /** The signals that stop a command, with their numbers, which POSIX fixes. */
 const STOP_SIGNALS = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 } as const;
+
+/** One Ctrl-C arrives twice under `dev` or `npm run`: from the terminal, and passed on by the parent. */
+const ECHO_MS = 500;
 
 export interface StopSignals {
   signal: AbortSignal;
@@ -17,8 +21,13 @@ export function trapStopSignals(): StopSignals {
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
   let exitCode: number | undefined;
+  let stoppedAt = 0;
   const stop = (name: keyof typeof STOP_SIGNALS): void => {
-    if (exitCode !== undefined) process.exit(exitCode);
+    if (exitCode !== undefined) {
+      if (nowMs() - stoppedAt > ECHO_MS) process.exit(exitCode);
+      return;
+    }
+    stoppedAt = nowMs();
     exitCode = 128 + STOP_SIGNALS[name];
     controller.abort(new InitError(`stopped by ${name}`, { code: "ABORTED" }));
   };

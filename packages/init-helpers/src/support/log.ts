@@ -20,6 +20,7 @@ export interface Logger {
 }
 
 const PROGRESS_INTERVAL_MS = 5000;
+const MAX_BACKLOG = 4 * 1024 * 1024;
 const COLOURS = { info: "2", warn: "33", error: "31" } as const;
 
 /** `fixed` is added to every entry. */
@@ -34,10 +35,29 @@ export function createLogger(sink: LogSink, fixed: LogFields = {}): Logger {
   return { info: at("info"), warn: at("warn"), error: at("error") };
 }
 
-/** Readable lines on a terminal, JSON lines elsewhere. */
+let dropped = 0;
+
+/** Readable lines on a terminal, JSON lines elsewhere. A reader that is slow or gone costs only log lines. */
 export const stderrSink: LogSink = (entry) => {
-  process.stderr.write(`${process.stderr.isTTY ? readable(entry) : JSON.stringify(entry)}\n`);
+  if (entry.level === "info" && process.stderr.writableLength > MAX_BACKLOG) {
+    dropped++;
+    return;
+  }
+  if (dropped > 0) {
+    const message = `${dropped} lines are left out, since the log is read too slowly`;
+    writeLine({ time: entry.time, level: "warn", message });
+    dropped = 0;
+  }
+  writeLine(entry);
 };
+
+function writeLine(entry: LogEntry): void {
+  const { stderr } = process;
+  stderr.write(`${stderr.isTTY ? readable(entry) : JSON.stringify(entry)}\n`, (error) => {
+    // The stream emits the error next, and with no listener that ends the process before any undo.
+    if (error && stderr.listenerCount("error") === 0) stderr.once("error", () => {});
+  });
+}
 
 function readable({ level, step, message }: LogEntry): string {
   const plain = process.env.NO_COLOR || process.env.TERM === "dumb";
