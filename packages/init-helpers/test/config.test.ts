@@ -42,9 +42,11 @@ describe("a mistake gives its file, line, key and fix", () => {
     ],
     ["steps:\n  - uses: env\n    vars:\n      A: { file: nope }", "nope: there is no such file"],
     ["steps:\n  - uses: metadata\n    labels:\n      a/b: c", "init.yaml:4: steps[0].labels.a/b:"],
+    ["steps: [{ uses: validate, ports: game }]", "steps[0].ports: expected a list"],
     ["output: a\noutput: b", 'init.yaml:2: the key "output" is repeated'],
     ["steps: []\n---\nsteps: []", "init.yaml:3: a second document"],
     ["steps:\n\t- uses: ports", "init.yaml:2: invalid YAML"],
+    ["output:\u00a0out\nsteps: []", "the line has a no-break space"],
     ["- uses: ports", "found a list"],
     [`steps: ${"[".repeat(5000)}`, "nested over 100 levels"],
     ["steps: &a [*a]", "does an alias hold itself?"],
@@ -63,6 +65,20 @@ describe("a mistake gives its file, line, key and fix", () => {
     const { code, messages } = await command(["run", "--config", "init.yaml", "--output", output]);
     expect(messages).toMatch(/init.yaml:2.*\ninit.yaml:3/);
     expect([code, sidecar.calls.length, existsSync(output)]).toEqual([2, 0, false]);
+  });
+
+  const KEY = "F123456789ABCDEF0123456789ABCDEF";
+  test.each([
+    [`A: { env: ${KEY} }`, "never the value"],
+    ["A: { env: hunter22 }", "never the value"],
+    [`A: { file: ${KEY} }`, "never the value"],
+    [`A: { ${KEY} }`, "vars.A.[redacted]: unknown key"],
+    ["A=hunter22", '"A=[redacted]" is no variable name'],
+    ["A:hunter22", '"A:[redacted]" is no variable name'],
+  ])("a secret misplaced as %s is not repeated", async (entry, message) => {
+    const { code, messages } = await dryRun(`steps: [{ uses: env, vars: { ${entry} } }]`);
+    expect([code, messages]).toEqual([2, expect.stringContaining(message)]);
+    expect(messages).not.toMatch(/hunter22|F1234/);
   });
 
   test("an alias bomb and an oversized file are refused", async () => {
@@ -92,6 +108,10 @@ describe("files as people write them", () => {
     ["JSON", '{\n\t"steps": [{"uses": "env", "vars": {"A": "é\\n", "B": 1.10}}]\n}'],
   ])("%s", async (_, content) => {
     expect((await dryRun(content)).stdout).toContain(plan);
+  });
+
+  test("an empty file runs, with a warning", async () => {
+    expect(await dryRun("")).toMatchObject({ code: 0, messages: "init.yaml has no steps" });
   });
 
   test("values keep their spelling, and any key is kept", async () => {

@@ -58,6 +58,13 @@ describe("ports", () => {
     await expect(run([ports({ addressType: "InternalIP" })])).rejects.toThrow("ExternalIP 192.0.2.7");
   });
 
+  test("a timeout says that no PodIP came", async () => {
+    const { run } = await initHarness();
+    await expect(run([ports({ addressType: "PodIP", timeout: "500ms" })])).rejects.toThrow(
+      "no PodIP address appeared: timed out after 500ms",
+    );
+  });
+
   test("a late PodIP is awaited", async () => {
     const { run, sidecar } = await initHarness();
     const running = run([ports({ addressType: "PodIP" })]);
@@ -68,6 +75,29 @@ describe("ports", () => {
 });
 
 describe("metadata", () => {
+  test("a timeout says that the values are not shown", async () => {
+    const { run } = await initHarness({ writeDelayMs: Number.POSITIVE_INFINITY });
+    await expect(run([metadata({ labels: { a: 1 }, timeout: "500ms" })])).rejects.toThrow(
+      "does not show the values yet: timed out",
+    );
+  });
+
+  test("refuses a secret that an earlier step disguised", async () => {
+    const { run } = await initHarness({ env: { KEY: "hunter22" } });
+    const disguise = env({ vars: { A: { env: "KEY" }, B: "{{ env.A | upcase }}" } });
+    await expect(run([disguise, metadata({ labels: { b: "{{ env.B }}" } })])).rejects.toThrow(
+      "holds a secret",
+    );
+  });
+
+  test("takes a random choice for no secret", async () => {
+    const { run } = await initHarness();
+    const pick = "{{ env.MAPS | default: 'dust2,nuke' | split: ',' | sample }}";
+    const labels = Object.fromEntries(Array.from({ length: 30 }, (_, index) => [`map${index}`, pick]));
+    const { steps } = await run([env({ vars: { PW: { random: 24 } } }), metadata({ labels })]);
+    expect(Object.values(steps.metadata.labels).join("")).toMatch(/^(dust2|nuke){30}$/);
+  });
+
   test("sends everything together, and again when the sidecar dies holding it", async () => {
     const { run, sidecar } = await initHarness({ writeDelayMs: Number.POSITIVE_INFINITY });
     let finished = false;

@@ -51,6 +51,7 @@ test("hands values to later steps and the game, and logs its output", async () =
 test.each([
   [sh("echo no disk >&2; exit 3"), '"/bin/sh" exited with code 3; its last line: no disk'],
   [sh('echo nonsense >"$AGONES_INIT_RESULT"'), "$AGONES_INIT_RESULT: line 1 is not NAME=value"],
+  [sh('echo token=abcdefgh >"$AGONES_INIT_RESULT"', { secretValues: ["tokn"] }), 'did you mean "token"?'],
   [sh("true", { cwd: "/nonexistent" }), "there is no folder /nonexistent"],
   [exec({ command: ["/nonexistent/program"] }), "it is not found"],
   [exec({ command: ["{{ env.PROGRAM }}"] }), "must start with the program's name"],

@@ -89,6 +89,13 @@ describe("the step", () => {
     await expect(run([step({ tokens: { players: ["ada"] } }), publish])).rejects.toThrow("holds a secret");
   });
 
+  test("a batch cannot take the place of an output file", async () => {
+    const batch = step({ tokens: { count: 1, to: "agones.json" } });
+    await expect((await setUp()).run([batch])).rejects.toThrow(
+      "tokens.to: is a file that the run itself writes",
+    );
+  });
+
   test("a short master key and a missing UID are refused", async () => {
     await expect((await setUp("too short")).run([step()])).rejects.toMatchObject({ code: "CONFIG" });
     await expect((await setUp(masterKey, "")).run([step()])).rejects.toThrow("has no UID");

@@ -52,6 +52,7 @@ test.each([
 test.each([
   ["[{ from: nope, to: a }]", "init.yaml:3: steps[0].files[0].from: cannot read"],
   ["[{ from: init.yaml, to: agones.env }]", "is written by something else too"],
+  ["[{ from: init.yaml, to: a, mode: 420 }]", "gives others more than the owner"],
   ["[{ from: init.yaml, to: a, mode: 999 }]", "expected permissions in octal"],
 ])("%s is a config error", async (list, message) => {
   expect(await render({}, list)).toMatchObject({ code: 2, messages: expect.stringContaining(message) });

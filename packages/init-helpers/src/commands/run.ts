@@ -30,6 +30,7 @@ Example:
     const sdkTimeoutMs = parseTimeout(flags["sdk-timeout"] ?? "60s", "--sdk-timeout");
     const config = await useConfig(invocation);
     const steps = config ? await (await import("../config/load-config.ts")).stepsOf(config) : [];
+    if (config && steps.length === 0) session.log.warn(`${config.origin.source.name} has no steps`);
     const options = { steps, timeoutMs, sdkTimeoutMs, signal };
     if (flags["dry-run"]) print(await planInSession(session, options));
     else await runInSession(session, options);

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { configError, type InitError } from "../support/errors.ts";
+import { displayKey } from "../support/redactor.ts";
 
 export type KeyPath = readonly (string | number)[];
 
@@ -42,7 +43,9 @@ export class Origin {
   toString(): string {
     const line = this.source.lineOf?.(this.path);
     const place = line === undefined ? this.source.name : `${this.source.name}:${line}`;
-    const key = this.path.map((part) => (typeof part === "number" ? `[${part}]` : `.${part}`)).join("");
+    const key = this.path
+      .map((part) => (typeof part === "number" ? `[${part}]` : `.${displayKey(part)}`))
+      .join("");
     return key === "" ? place : `${place}: ${key.replace(/^\./, "")}`;
   }
 }

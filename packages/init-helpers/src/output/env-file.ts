@@ -1,3 +1,5 @@
+import { displayKey } from "../support/redactor.ts";
+
 export const ENV_FILE = "agones.env";
 
 const HEADER = "# agones.env, format 1";
@@ -8,7 +10,7 @@ const RESERVED_NAMES = ["BASHOPTS", "BASH_VERSINFO", "EUID", "OPTIND", "PPID", "
 /** Why the file cannot hold a variable of this name, if it cannot. */
 export function envNameProblem(name: string): string | undefined {
   if (!/^[A-Za-z_][A-Za-z0-9_]*$/.test(name)) {
-    return `${JSON.stringify(name)} is no variable name; use letters, digits and _, and start with no digit`;
+    return `${JSON.stringify(displayKey(name))} is no variable name; use letters, digits and _, and start with no digit`;
   }
   if (RESERVED_NAMES.includes(name))
     return `shells refuse to set ${name}; set it in the container's env instead`;

@@ -25,6 +25,7 @@ export class Pipeline {
   readonly results: StepResults = {};
   readonly exported: Map<string, string>;
   readonly timings: StepTiming[] = [];
+  readonly running = new Set<string>();
   readonly #session: Session;
   readonly #sdk: AgonesClient;
   /** In the order that their steps ended. */
@@ -40,6 +41,7 @@ export class Pipeline {
   async run(plan: Plan, signal: AbortSignal): Promise<void> {
     const { log } = this.#session;
     for (const group of plan) {
+      for (const { name } of group) this.running.add(name);
       await this.#runGroup(group, signal);
       const refresh = (): Promise<GameServer> => this.#sdk.getGameServer({ signal });
       this.gameServer = await retry(refresh, { retries: REFRESH_RETRIES, signal, log });
@@ -77,6 +79,7 @@ export class Pipeline {
     const startedAt = nowMs();
     const finish = (outcome: StepTiming["outcome"]): { durationMs: number; took: string } => {
       const durationMs = Math.round(nowMs() - startedAt);
+      this.running.delete(name);
       this.timings.push({ name, outcome, durationMs });
       this.#cleanUps.push({ undos, log });
       return { durationMs, took: formatDuration(durationMs) };

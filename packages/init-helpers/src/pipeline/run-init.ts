@@ -111,8 +111,9 @@ class Run {
   }
 
   plan(): Promise<Plan> {
-    return this.#stage("checking the steps", (signal) =>
-      abandonOnAbort(makePlan(this.#options.steps ?? [], this.#session, signal), signal),
+    return this.#stage(
+      () => "checking the steps",
+      (signal) => abandonOnAbort(makePlan(this.#options.steps ?? [], this.#session, signal), signal),
     );
   }
 
@@ -124,10 +125,14 @@ class Run {
 
   async execute(plan: Plan, sdk: AgonesClient): Promise<InitResult> {
     const { log, output, redactor } = this.#session;
-    const first = await this.#stage(`waiting for ${ADDRESS}`, (signal) => waitForAddress(sdk, log, signal));
+    const first = await this.#stage(
+      () => `waiting for ${ADDRESS}`,
+      (signal) => waitForAddress(sdk, log, signal),
+    );
     const pipeline = new Pipeline(this.#session, sdk, first);
     try {
-      await this.#stage("running the steps", (signal) => pipeline.run(plan, signal));
+      const activity = (): string => `running ${[...pipeline.running].join(" and ") || "the steps"}`;
+      await this.#stage(activity, (signal) => pipeline.run(plan, signal));
       const { gameServer, results: steps, exported } = pipeline;
       writeFilesAtomically([
         stateFile(output, { gameServer, steps }, redactor),
@@ -142,9 +147,9 @@ class Run {
     }
   }
 
-  #stage<T>(activity: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  #stage<T>(activity: () => string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const onTimeout = (): Error =>
-      new InitError(`the run timed out after ${formatDuration(this.#timeoutMs)} while ${activity}`, {
+      new InitError(`the run timed out after ${formatDuration(this.#timeoutMs)} while ${activity()}`, {
         code: "TIMEOUT",
       });
     return withDeadline({ timeoutMs: this.#leftMs(), signal: this.#options.signal, onTimeout }, work);

@@ -35,16 +35,21 @@ export function runStep(planned: PlannedStep, run: StepRun): Promise<StepOutput>
       `timed out after ${formatDuration(timeoutMs)}; raise the step's timeout if it needs longer${lastFailure}`,
     );
 
-  return withDeadline({ timeoutMs, signal: run.signal, onTimeout }, (signal) => {
+  // See `interrupted`.
+  let explained: InitError | undefined;
+
+  const outcome = withDeadline({ timeoutMs, signal: run.signal, onTimeout }, (signal) => {
     const { log } = run.session.tools(name, signal);
     const attempt = (number: number): Promise<StepOutput> =>
       runAttempt(planned, { ...run, signal }, number).catch((error: unknown) => {
+        if (signal.aborted && error instanceof InitError && error.cause === signal.reason) explained = error;
         lastFailure = `. The last attempt failed: ${messageOf(error)}`;
         throw error;
       });
     const attempts = retry(attempt, { retries, signal, log });
     return whileWaiting(log, () => "this step to finish", abandonOnAbort(attempts, signal, ABORT_GRACE_MS));
   });
+  return outcome.catch((error: unknown) => Promise.reject(explained ?? error));
 }
 
 async function runAttempt(

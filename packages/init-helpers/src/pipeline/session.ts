@@ -2,22 +2,22 @@ import { resolve } from "node:path";
 import { inspect } from "node:util";
 import type { GameServer } from "#sdk";
 import { Origin } from "../config/origin.ts";
+import { readSecret } from "../config/read-secret.ts";
 import { Secret, type SecretSource, Template } from "../config/values.ts";
 import { portsByName } from "../output/game-server-env.ts";
 import { InitError, type InitErrorOptions, messageOf } from "../support/errors.ts";
 import { createLogger, type Logger, type LogSink, stderrSink } from "../support/log.ts";
 import { Redactor } from "../support/redactor.ts";
-import { readTextFile } from "../support/text-file.ts";
-import { type RenderOptions, renderTemplate } from "../template/render.ts";
+import { type BuiltInRenderOptions, renderTemplate } from "../template/render.ts";
 import type { BaseContext, StepResults } from "./step.ts";
 
 export const DEFAULT_OUTPUT = "/agones-init";
 
-const MAX_SECRET_BYTES = 64 * 1024;
-
 /** What every hook of a built-in step gets. */
 export interface Tools extends BaseContext {
   secret(source: Secret | SecretSource): string;
+  /** The container's variables, less those that secret references name: what a child process may see. */
+  visibleEnv(): Record<string, string>;
 }
 
 /** What templates see, and the function that renders them. */
@@ -26,7 +26,7 @@ export interface Scope {
   ports: Readonly<Record<string, number>>;
   steps: Readonly<StepResults>;
   env: Readonly<Record<string, string>>;
-  render(template: Template | string, options?: RenderOptions): Promise<string>;
+  render(template: Template | string, options?: BuiltInRenderOptions): Promise<string>;
 }
 
 export interface SessionOptions {
@@ -64,15 +64,13 @@ export class Session {
       output: this.output,
       containerEnv: this.env,
       secret: (source) => this.#readSecret(source),
+      visibleEnv: () => this.#visibleEnv(),
       markSecret: (value) => this.redactor.add(value),
     };
   }
 
   scope(gameServer: GameServer, steps: StepResults, exported: Iterable<[string, string]> = []): Scope {
-    const visible = Object.entries(this.env).filter(
-      (entry): entry is [string, string] => entry[1] !== undefined && !this.#hidden.has(entry[0]),
-    );
-    const env = Object.fromEntries([...visible, ...exported]);
+    const env = { ...this.#visibleEnv(), ...Object.fromEntries(exported) };
     const names = { gameServer, ports: portsByName(gameServer), steps: { ...steps }, env };
     return {
       ...names,
@@ -101,26 +99,17 @@ export class Session {
   #readSecret(reference: Secret | SecretSource): string {
     const { source, origin } =
       reference instanceof Secret ? reference : { source: reference, origin: Origin.inCode("secret") };
-    const where = "env" in source ? `the variable ${source.env}` : `the file ${origin.resolve(source.file)}`;
-    let value: string | undefined;
-    if ("env" in source) {
-      this.hideVariable(source.env);
-      value = this.env[source.env];
-    } else {
-      try {
-        value = readTextFile(origin.resolve(source.file), MAX_SECRET_BYTES);
-      } catch (error) {
-        throw origin.error(messageOf(error), error);
-      }
-    }
-    // Editors and `echo` add a newline that is no part of the secret.
-    const secret = value?.trim();
-    if (!secret) {
-      throw origin.error(
-        `${where} is ${value === undefined ? "not set" : "empty"}; fill it from a Kubernetes Secret`,
-      );
-    }
+    if ("env" in source) this.hideVariable(source.env);
+    const secret = readSecret(source, origin, this.env);
     this.redactor.add(secret);
     return secret;
+  }
+
+  #visibleEnv(): Record<string, string> {
+    return Object.fromEntries(
+      Object.entries(this.env).filter(
+        (entry): entry is [string, string] => entry[1] !== undefined && !this.#hidden.has(entry[0]),
+      ),
+    );
   }
 }

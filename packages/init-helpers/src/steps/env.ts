@@ -29,7 +29,8 @@ export const definition = defineStep({
     let env = context.env;
     for (const [name, source] of vars) {
       let text: string;
-      if (source instanceof Template) text = await context.render(source, { scope: { env } });
+      if (source instanceof Template)
+        text = await context.render(source, { scope: { env }, trackSecrets: true });
       else if (source instanceof Secret) text = context.secret(source);
       else text = earlierValue(name, source.random, context) ?? (await randomText(source.random));
       context.exportEnv(name, text, { secret: !(source instanceof Template) });

@@ -17,6 +17,7 @@ import { Secret, type Template } from "../config/values.ts";
 import { makeFolder, temporaryPathFor } from "../output/files.ts";
 import { ChildError, runChild } from "../support/child-process.ts";
 import { InitError, messageOf } from "../support/errors.ts";
+import { suggest } from "../support/suggest.ts";
 import { MIB, readTextFile } from "../support/text-file.ts";
 import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
 
@@ -70,6 +71,7 @@ export const definition = defineStep({
       await execute(options.command, signal, { AGONES_INIT_RESULT: resultFile, AGONES_INIT_EXPORT: envFile });
       const result = readValues(resultFile, "AGONES_INIT_RESULT", options, context);
       const exported = readValues(envFile, "AGONES_INIT_EXPORT", options, context);
+      assertHandedBack(options.secretValues, Object.keys({ ...result, ...exported }));
       for (const [name, value] of Object.entries(exported)) context.exportEnv(name, value as string);
       return result;
     } catch (cause) {
@@ -86,12 +88,13 @@ export type ExecOptions = OptionsOf<typeof definition>;
 type Execute = (command: Template[], signal: AbortSignal, moreEnv?: Record<string, string>) => Promise<void>;
 
 async function executor({ env: sources, cwd }: Options, context: RunContext): Promise<Execute> {
+  const render = (source: Template): Promise<string> => context.render(source, { trackSecrets: true });
   const own = new Map([["AGONES_INIT_OUTPUT", context.output]]);
   for (const [name, source] of sources) {
-    own.set(name, source instanceof Secret ? context.secret(source) : await context.render(source));
+    own.set(name, source instanceof Secret ? context.secret(source) : await render(source));
   }
   return async (command, signal, moreEnv) =>
-    runChild(await Promise.all(command.map((word) => context.render(word))), {
+    runChild(await Promise.all(command.map(render)), {
       env: { ...context.env, ...Object.fromEntries(own), ...moreEnv },
       cwd: cwd.absolute,
       signal,
@@ -126,6 +129,15 @@ function readValues(
     context.markSecret(value);
   }
   return values;
+}
+
+/** Under a misspelt name, the secret would go into `agones.json` unmasked. */
+function assertHandedBack(secretValues: readonly string[], names: readonly string[]): void {
+  const missing = secretValues.find((name) => !names.includes(name));
+  if (missing === undefined) return;
+  throw new InitError(
+    `secretValues names "${missing}", and the program handed back no such value; ${suggest(missing, names)}`,
+  );
 }
 
 function parseObject(text: string): Record<string, unknown> {

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { assertValidAnnotation, assertValidLabel } from "#sdk";
 import { mapOf, section, template } from "../config/fields.ts";
 import type { Template } from "../config/values.ts";
-import { InitError, messageOf } from "../support/errors.ts";
+import { InitError, interrupted, messageOf } from "../support/errors.ts";
 import { isSidecarOutage } from "../support/retry.ts";
 import { SDK_KEY_PREFIX } from "../support/suggest.ts";
 import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
@@ -47,6 +47,7 @@ export const definition = defineStep({
         ...[...annotations].map(([key, value]) => sdk.setAnnotation(key, value, confirmed)),
       ]);
     } catch (cause) {
+      if (signal.aborted) throw interrupted("the GameServer does not show the values yet", signal);
       // Setting the same values again is harmless, whatever became of the first try.
       throw new InitError(messageOf(cause), { retryable: isSidecarOutage(cause), cause });
     }

@@ -11,7 +11,9 @@ import {
   section,
   template,
 } from "../config/fields.ts";
+import { ENV_FILE } from "../output/env-file.ts";
 import { writeFilesAtomically } from "../output/files.ts";
+import { STATE_FILE } from "../output/state-file.ts";
 import { FORMAT_VERSION } from "../player-tokens/format.ts";
 import { InitError, messageOf } from "../support/errors.ts";
 import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
@@ -46,13 +48,17 @@ export const definition = defineStep({
     /** Also writes a batch of join tokens. */
     tokens: v.optional(batch),
   }),
-  async prepare({ masterKey, exportAs, tokens }, context) {
+  async prepare({ masterKey, exportAs, tokens }, context, origin) {
     const { deriveSecret } = await import("../player-tokens/derive-secret.ts");
     const key = context.secret(masterKey);
     try {
       deriveSecret(key, "any");
     } catch (error) {
       throw masterKey.origin.error(messageOf(error));
+    }
+    const reserved = [ENV_FILE, STATE_FILE].map((name) => resolve(context.output, name));
+    if (tokens && reserved.includes(resolve(context.output, tokens.to))) {
+      throw origin.at("tokens", "to").error("is a file that the run itself writes; choose another");
     }
     context.plan(`export this server's secret as ${exportAs}`);
     if (tokens) context.plan(`write ${tokens.count ?? tokens.players?.length} join tokens to ${tokens.to}`);

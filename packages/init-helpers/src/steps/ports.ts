@@ -2,7 +2,7 @@ import { isIP } from "node:net";
 import * as v from "valibot";
 import type { GameServer } from "#sdk";
 import { listOf, nonEmptyText, oneOf, section } from "../config/fields.ts";
-import { InitError, messageOf } from "../support/errors.ts";
+import { InitError, interrupted } from "../support/errors.ts";
 import { whileWaiting } from "../support/log.ts";
 import { suggest } from "../support/suggest.ts";
 import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
@@ -56,7 +56,7 @@ async function chooseAddress(choice: AddressChoice, context: RunContext): Promis
       signal: context.signal,
     });
     gameServer = await whileWaiting(context.log, () => "a PodIP address", arrival).catch((cause: unknown) => {
-      throw new InitError(`no PodIP address appeared: ${messageOf(cause)}`, { cause });
+      throw context.signal.aborted ? interrupted("no PodIP address appeared", context.signal) : cause;
     });
   }
   const address = findAddress(gameServer, choice);

@@ -46,6 +46,11 @@ export function configError(message: string, cause?: unknown): InitError {
   return new InitError(message, { code: "CONFIG", cause });
 }
 
+/** What an aborted step throws, so that its timeout also says what it was waiting for. */
+export function interrupted(waitedFor: string, { reason }: AbortSignal): InitError {
+  return new InitError(`${waitedFor}: ${messageOf(reason)}`, { cause: reason });
+}
+
 export function messageOf(error: unknown): string {
   const message = (error as { message?: unknown } | null | undefined)?.message;
   return typeof message === "string" && message !== "" ? message : String(codeOf(error) ?? error);

@@ -3,6 +3,16 @@ const MASK = "[redacted]";
 /** A shorter secret is masked only where it is a whole value: as a fragment it would match anything. */
 const MIN_FRAGMENT_LENGTH = 4;
 
+/** Masks what looks like a key or token, in text that should be a name: a value can land there by mistake. */
+export function maskKeyLike(text: string): string {
+  return text.replace(/[A-Za-z0-9+]{20,}/g, (run) => (/\d/.test(run) && /\D/.test(run) ? MASK : run));
+}
+
+/** A config's key as messages show it. YAML takes all of `NAME=value` or `name:value` for a key. */
+export function displayKey(key: string): string {
+  return maskKeyLike(key.replace(/([=:]).+/s, `$1${MASK}`));
+}
+
 /** Knows the secrets of one command, and keeps them out of text. */
 export class Redactor {
   readonly #values = new Set<string>();

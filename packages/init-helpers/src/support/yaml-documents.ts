@@ -43,9 +43,11 @@ export function parseYamlDocuments(text: string, file: string): YamlSource {
   // The library's check for repeated keys is quadratic.
   const documents = [...new Composer({ uniqueKeys: false }).compose(tokens())];
   const error = documents.flatMap((document) => document.errors)[0];
-  if (error)
-    throw configError(`${file}:${lineAt(error.pos[0])}: invalid YAML: ${withoutExcerpt(error.message)}`);
-  return { documents, lineAt };
+  if (!error) return { documents, lineAt };
+  const line = lineAt(error.pos[0]);
+  const pasted = text.slice(lines.lineStarts[line - 1], lines.lineStarts[line]).includes("\u00a0");
+  const hint = pasted ? "; the line has a no-break space, which YAML does not take for a space" : "";
+  throw configError(`${file}:${line}: invalid YAML: ${withoutExcerpt(error.message)}${hint}`);
 }
 
 function withoutExcerpt(message: string): string {

@@ -16,6 +16,11 @@ const mode = v.pipe(
   text,
   v.regex(/^(0o?)?[4-7][0-7]{2}$/, 'expected permissions in octal that let the owner read, such as "0644"'),
   v.transform((digits) => Number.parseInt(digits.slice(-3), 8)),
+  // Kubernetes writes 0644 as 420 too, and as octal that would let only the owner read.
+  v.check(
+    (bits) => ((bits | (bits >> 3)) & 0o7 & ~(bits >> 6)) === 0,
+    'gives others more than the owner; write permissions in octal, such as "0644"',
+  ),
 ) as Field<string, number>;
 
 /** One entry of a `files` list, in the `render` step and in the monitor. */

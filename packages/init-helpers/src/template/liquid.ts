@@ -55,6 +55,23 @@ export function checkLiquid(template: Template, earlierSteps: readonly string[] 
   }
 }
 
+/** The parts of `scope` that the template can read. A computed key stands for the whole of what it indexes. */
+export function inputsOf(template: Template, scope: object): unknown[] {
+  const { globals } = engine.analyzeSync(parse(template), { partials: false });
+  return Object.values(globals)
+    .flat()
+    .map(({ segments }) => {
+      let value: unknown = scope;
+      for (const key of segments) {
+        if (typeof key === "object" || typeof value !== "object" || value === null) break;
+        // Liquid's own keys, such as `first` and `size`, read the whole too.
+        if (!Object.hasOwn(value, key)) return Array.isArray(value) ? value : undefined;
+        value = (value as Record<string, unknown>)[key];
+      }
+      return value;
+    });
+}
+
 export function renderLiquid(template: Template, scope: object, escapeValue?: Escape): string {
   const nodes = parse(template);
   try {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Template } from "../config/values.ts";
 import { InitError } from "../support/errors.ts";
 import type { Redactor } from "../support/redactor.ts";
@@ -11,6 +12,14 @@ export interface RenderOptions {
   refuseSecrets?: boolean;
 }
 
+export interface BuiltInRenderOptions extends RenderOptions {
+  /** Makes the text a secret too, if a filter has disguised one in it. For text that later steps can read. */
+  trackSecrets?: boolean;
+}
+
+/** Shorter text, such as a length or `false`, gives no secret away, and masking it would hit other text. */
+const MIN_TRACKED_LENGTH = 6;
+
 /** Fails with a config error on wrong syntax, or on a name that cannot exist. */
 export async function checkTemplate(template: Template, earlierSteps?: readonly string[]): Promise<void> {
   if (!template.isLiteral) (await import("./liquid.ts")).checkLiquid(template, earlierSteps);
@@ -21,17 +30,26 @@ export async function renderTemplate(
   template: Template,
   baseScope: object,
   redactor: Redactor,
-  options: RenderOptions = {},
+  options: BuiltInRenderOptions = {},
 ): Promise<string> {
   const liquid = template.isLiteral ? undefined : await import("./liquid.ts");
   const render = (scope: object): string =>
     liquid?.renderLiquid(template, scope, options.escape) ?? template.source;
   const scope = { ...baseScope, ...options.scope };
   const text = render(scope);
-  if (!options.refuseSecrets) return text;
   // A filter can disguise a secret, but then masking the secret changes the text. So can the clock: render again.
-  const derived = (): boolean => render(redactor.data(scope)) !== text && render(scope) === text;
-  if (redactor.holdsSecret(text) || (liquid && derived())) {
+  const disguisesSecret = (): boolean => {
+    const inputs = liquid?.inputsOf(template, scope) ?? [];
+    if (isDeepStrictEqual(redactor.data(inputs), inputs)) return false;
+    try {
+      return render(redactor.data(scope)) !== redactor.text(text) && render(scope) === text;
+    } catch {
+      // It renders only with the secret's own value.
+      return true;
+    }
+  };
+  if (options.trackSecrets && text.length >= MIN_TRACKED_LENGTH && disguisesSecret()) redactor.add(text);
+  if (options.refuseSecrets && (redactor.holdsSecret(text) || disguisesSecret())) {
     const fix = "export it to agones.env with the env step instead";
     throw new InitError(
       `${template.origin}: the value holds a secret, and others could read it here; ${fix}`,

@@ -37,6 +37,19 @@ test("deletes only its own scope's accounts of servers that are gone, and report
   expect([code, stderr, ids()]).toEqual([0, "", before.slice(1)]);
 });
 
+test("a kubeconfig's exec plugin does not see the Steam key", async () => {
+  const { reap, cluster } = await start();
+  const exec = { command: "/bin/sh", args: ["-c", 'echo "key=$STEAM_API_KEY profile=$PROFILE" >&2; exit 1'] };
+  const config = JSON.stringify({
+    "current-context": "c",
+    contexts: [{ name: "c", context: { cluster: "c", user: "c" } }],
+    clusters: [{ name: "c", cluster: { server: cluster.url } }],
+    users: [{ name: "c", user: { exec } }],
+  });
+  const { messages } = await reap([], { KUBECONFIG: `${temporaryFolder({ config })}/config`, PROFILE: "eu" });
+  expect(messages).toContain("key= profile=eu");
+});
+
 test("spares a server that starts between its two lists", async () => {
   const { steam, cluster, pod, reap } = await start();
   const leases = [];

@@ -9,7 +9,12 @@ import { clusterIdOf } from "../../src/services/kubernetes/cluster-id.ts";
 import { openKubernetes } from "../../src/services/kubernetes/index.ts";
 import { podClusterId } from "../../src/services/kubernetes/service-account.ts";
 
-const context = { signal: new AbortController().signal, containerEnv: {}, markSecret() {} };
+const context = {
+  signal: new AbortController().signal,
+  containerEnv: {},
+  visibleEnv: () => ({}),
+  markSecret() {},
+};
 
 async function start(options) {
   const api = closedAfterTest(await startKubernetesDouble({ namespace: "games", ...options }));
@@ -117,6 +122,16 @@ describe("a kubeconfig", () => {
     expect(await names(withKubeconfig(api, { user: { exec } }))).toBe("abc");
     const told = { apiVersion: "v", kind: "ExecCredential", spec: { interactive: false } };
     expect(JSON.parse(readFileSync(runs, "utf8"))).toEqual(told);
+  });
+
+  test("follows merge keys", async () => {
+    const api = await start();
+    const config = `x: &shared { server: "${api.url}", insecure-skip-tls-verify: True }
+current-context: main
+contexts: [{ name: main, context: { cluster: c, user: u, namespace: games } }]
+clusters: [{ name: c, cluster: { <<: *shared } }]
+users: [{ name: u, user: { token: "${api.token}" } }]`;
+    expect(await names(withKubeconfig(api, { files: { config } }))).toBe("abc");
   });
 
   test("merges the files of KUBECONFIG, the first winning", async () => {

@@ -1,8 +1,8 @@
-import type { BaseContext } from "../../pipeline/step.ts";
+import type { Tools } from "../../pipeline/session.ts";
 import type { HttpContext, TlsOptions } from "../http/index.ts";
 
-/** Any step's context will do. */
-export type KubernetesContext = HttpContext & Pick<BaseContext, "markSecret">;
+/** Any built-in step's context will do. */
+export type KubernetesContext = HttpContext & Pick<Tools, "markSecret" | "visibleEnv">;
 
 export interface Credentials {
   token?: string | undefined;
@@ -19,4 +19,9 @@ export interface ClusterAccess {
   proxy: string | false | undefined;
   /** Asked before each request, since tokens are rotated. */
   credentials(context: KubernetesContext): Credentials | Promise<Credentials>;
+}
+
+/** A kubeconfig is YAML 1.1, which has several spellings. */
+export function isTrue(value: unknown): boolean {
+  return /^(true|yes|on)$/i.test(String(value));
 }

@@ -2,7 +2,7 @@ import { dirname, resolve } from "node:path";
 import { isMapping } from "../../config/fields.ts";
 import { codeOf, configError, InitError } from "../../support/errors.ts";
 import type { TlsOptions } from "../http/index.ts";
-import type { ClusterAccess, Credentials, KubernetesContext } from "./access.ts";
+import { type ClusterAccess, type Credentials, isTrue, type KubernetesContext } from "./access.ts";
 
 const TIMEOUT_MS = 60_000;
 const RENEW_EARLY_MS = 10_000;
@@ -50,10 +50,10 @@ async function run(
   const { execFile } = await import("node:child_process");
   const { path, server, tls } = target;
   const cluster = { server, "certificate-authority-data": tls.ca && Buffer.from(tls.ca).toString("base64") };
-  const spec = { interactive: false, cluster: plugin.provideClusterInfo === true ? cluster : undefined };
+  const spec = { interactive: false, cluster: isTrue(plugin.provideClusterInfo) ? cluster : undefined };
   const variables = [plugin.env].flat().filter(isMapping);
   const env = {
-    ...context.containerEnv,
+    ...context.visibleEnv(),
     ...Object.fromEntries(variables.map(({ name, value }) => [String(name), String(value ?? "")])),
     KUBERNETES_EXEC_INFO: JSON.stringify({ apiVersion: plugin.apiVersion, kind: "ExecCredential", spec }),
   };

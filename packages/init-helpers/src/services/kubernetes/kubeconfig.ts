@@ -1,10 +1,10 @@
 import { dirname, resolve } from "node:path";
 import { isMapping } from "../../config/fields.ts";
-import { configError, messageOf } from "../../support/errors.ts";
+import { readYamlDocuments } from "../../config/yaml-data.ts";
+import { configError } from "../../support/errors.ts";
 import { suggest } from "../../support/suggest.ts";
 import { MIB, readTextFile } from "../../support/text-file.ts";
-import { parseYamlDocuments } from "../../support/yaml-documents.ts";
-import type { ClusterAccess } from "./access.ts";
+import { type ClusterAccess, isTrue } from "./access.ts";
 import { execCredentials } from "./exec-plugin.ts";
 
 const MAX_BYTES = 16 * MIB;
@@ -45,7 +45,7 @@ export function kubeconfigAccess(paths: readonly string[], contextName: string |
     cert: pem(user, "client-certificate"),
     key: pem(user, "client-key"),
     servername: text(cluster, "tls-server-name"),
-    rejectUnauthorized: cluster.fields["insecure-skip-tls-verify"] !== true,
+    rejectUnauthorized: !isTrue(cluster.fields["insecure-skip-tls-verify"]),
   };
   if (!tls.cert !== !tls.key) {
     throw configError(`${user.path}: user "${userName}" needs both client-certificate and client-key`);
@@ -66,13 +66,7 @@ export function kubeconfigAccess(paths: readonly string[], contextName: string |
 }
 
 function readKubeconfig(path: string): Fields {
-  const [document] = parseYamlDocuments(readTextFile(path, MAX_BYTES), path).documents;
-  let data: unknown;
-  try {
-    data = document?.toJS() ?? {};
-  } catch (error) {
-    throw configError(`${path}: invalid YAML: ${messageOf(error)}`);
-  }
+  const data = readYamlDocuments(readTextFile(path, MAX_BYTES), path)[0]?.data ?? {};
   if (!isMapping(data)) throw configError(`${path} is no kubeconfig; expected clusters, users and contexts`);
   return data;
 }

@@ -1,7 +1,7 @@
 // What the counters and lists steps share.
 import type { GameServer, Int64 } from "#sdk";
 import type { Template } from "../../config/values.ts";
-import { InitError, messageOf } from "../../support/errors.ts";
+import { InitError, interrupted, messageOf } from "../../support/errors.ts";
 import { isSidecarOutage } from "../../support/retry.ts";
 import { suggest } from "../../support/suggest.ts";
 import type { RunContext } from "../definition.ts";
@@ -76,6 +76,7 @@ export async function writeAndConfirm(
     const current = await sdk.getGameServer({ signal });
     return isShown(current) ? current : await sdk.waitFor(isShown, { timeoutMs: CONFIRM_TIMEOUT_MS, signal });
   } catch (cause) {
+    if (signal.aborted) throw interrupted("the GameServer does not show the change yet", signal);
     if (!isSidecarOutage(cause)) throw cause;
     throw new InitError(`the GameServer does not show the change: ${messageOf(cause)}`, {
       retryable: true,

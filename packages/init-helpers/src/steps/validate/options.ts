@@ -1,5 +1,15 @@
 import * as v from "valibot";
-import { choice, duration, type Field, flag, listOf, mapOf, section, text } from "../../config/fields.ts";
+import {
+  choice,
+  duration,
+  type Field,
+  flag,
+  isMapping,
+  listOf,
+  mapOf,
+  section,
+  text,
+} from "../../config/fields.ts";
 import { presenceKeys, rule, valueKeys } from "./rule.ts";
 
 /** Conditions by name, or a list of names that must just be present. */
@@ -10,9 +20,7 @@ function byName<Check extends v.GenericSchema<unknown, object>>(
   Map<string, Partial<v.InferOutput<Check>>>
 > {
   return v.pipe(
-    choice({ names: listOf(text), checks: mapOf(check) }, (input) =>
-      Array.isArray(input) ? "names" : "checks",
-    ),
+    choice({ names: listOf(text), checks: mapOf(check) }, (input) => (isMapping(input) ? "checks" : "names")),
     v.transform((form) => (Array.isArray(form) ? new Map(form.map((name) => [name, {}])) : form)),
   ) as never;
 }

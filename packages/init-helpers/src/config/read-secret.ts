@@ -1,0 +1,49 @@
+import { existsSync } from "node:fs";
+import { messageOf } from "../support/errors.ts";
+import { maskKeyLike } from "../support/redactor.ts";
+import { readTextFile } from "../support/text-file.ts";
+import type { Origin } from "./origin.ts";
+import type { SecretSource } from "./values.ts";
+
+const MAX_SECRET_BYTES = 64 * 1024;
+const FIX = "fill it from a Kubernetes Secret";
+
+/** An error leaves out a name that may be the secret itself, as `{ env: $KEY }` is once a tool has expanded it. */
+export function readSecret(
+  source: SecretSource,
+  origin: Origin,
+  env: Readonly<Record<string, string | undefined>>,
+): string {
+  const value = "env" in source ? readVariable(source.env, origin, env) : readFile(source.file, origin);
+  // Editors and `echo` add a newline that is no part of the secret.
+  const secret = value.trim();
+  if (secret !== "") return secret;
+  const where = "env" in source ? `the variable ${source.env}` : `the file ${origin.resolve(source.file)}`;
+  throw origin.error(`${where} is empty; ${FIX}`);
+}
+
+function readVariable(
+  name: string,
+  origin: Origin,
+  env: Readonly<Record<string, string | undefined>>,
+): string {
+  const value = env[name];
+  if (typeof value === "string") return value;
+  throw origin.error(
+    /^[A-Z_][A-Z\d_]*$/.test(name) && maskKeyLike(name) === name
+      ? `the variable ${name} is not set; ${FIX}`
+      : `no variable of that name is set; "env" takes the name alone, with no $, and never the value`,
+  );
+}
+
+function readFile(written: string, origin: Origin): string {
+  const path = origin.resolve(written);
+  if (maskKeyLike(written) !== written && !existsSync(path)) {
+    throw origin.error('there is no such file; "file" takes a path, and never the value');
+  }
+  try {
+    return readTextFile(path, MAX_SECRET_BYTES);
+  } catch (error) {
+    throw origin.error(messageOf(error), error);
+  }
+}
