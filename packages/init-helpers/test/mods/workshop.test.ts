@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { startWorkshop } from "../../../../test/doubles/workshop.ts";
 import { closedAfterTest } from "../../../../test/support/clean-up.ts";
 import { modeOf, modsHarness, pathsIn } from "./harness.ts";
@@ -120,4 +121,24 @@ test("says that an item needs steamcmd when the image has none", async () => {
   await expect(
     install([{ workshop: 12 }], { workshop: { steamcmd: join(folder, "absent") } }),
   ).rejects.toThrow(/no URL for the Workshop item 12, so steamcmd is needed.*use an init image that has it/);
+});
+
+test("items from steamcmd are held to the limits", async () => {
+  const { install, steam, target } = await setUp({ 12: { files: { a: "12345", b: "12345" } } });
+  const items = [{ workshop: 12 }];
+  await expect(install(items, { limits: { download: "9B" } })).rejects.toThrow("raise limits.download");
+  expect(steam.steamcmdRuns).toEqual([]);
+  await expect(install(items, { limits: { entries: 1 } })).rejects.toThrow("raise limits.entries");
+  expect(pathsIn(target)).toEqual([]);
+});
+
+test("once an item is banned, an outage does not bring the cache's older answer back", async () => {
+  const { install, steam, cache } = await setUp({ 11: map("dust") });
+  const start = () =>
+    sleep(5).then(() => install([{ workshop: 11 }], { cache: { ...cache, refreshAfter: "1ms" } }));
+  await start();
+  steam.items[11].banned = true;
+  await expect(start()).rejects.toThrow("is banned");
+  steam.faults.push({ status: 503 });
+  await expect(start()).rejects.toThrow("HTTP 503");
 });
