@@ -1,4 +1,6 @@
+import { createHash } from "node:crypto";
 import { realpathSync } from "node:fs";
+import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { findSidecar } from "#sdk";
 import { type LocalSidecarOptions, startLocalSidecar } from "#sdk/testing";
@@ -28,6 +30,7 @@ Example:
       const { readGameServerFile } = await import("../dev/game-server-file.ts");
       options.gameServer = await abandonOnAbort(readGameServerFile(flags.gameserver), signal);
     }
+    options.gameServer = { uid: stableUid(options.gameServer?.name), ...options.gameServer };
     const sidecar = await startLocalSidecar(options).catch((error: unknown) => {
       const fix = "choose other ports with AGONES_SDK_GRPC_PORT and AGONES_SDK_HTTP_PORT";
       throw configError(`cannot start the local sidecar (${messageOf(error)}); ${fix}`, error);
@@ -48,6 +51,14 @@ Example:
     }
   },
 });
+
+/** With a new UID each time, every try would leave a Steam account behind that `release` cannot find. */
+function stableUid(name: string | undefined): string {
+  const hex = createHash("sha256")
+    .update(JSON.stringify([hostname(), process.cwd(), name]))
+    .digest("hex");
+  return hex.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, "$1-$2-$3-$4-$5");
+}
 
 /** A port that the environment names is always used. */
 function portOptions(preferFreePorts: boolean): LocalSidecarOptions {

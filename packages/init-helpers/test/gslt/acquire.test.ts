@@ -213,3 +213,11 @@ describe("undo", () => {
     expect([steam.calls, steam.accounts]).toEqual([[LIST, CREATE, LIST, LIST, DELETE], []]);
   });
 });
+
+test("a timeout says that Steam did not answer", async () => {
+  const { steam, pod } = await startFleet();
+  steam.fault("GetAccountList", () => new Promise(() => {}));
+  await expect((await pod()).acquire({ timeout: "500ms" })).rejects.toThrow(
+    `no answer from ${steam.url} yet`,
+  );
+});

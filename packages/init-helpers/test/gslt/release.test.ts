@@ -2,10 +2,12 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { selfSigned } from "../../../../test/doubles/certificates.ts";
 import { eresult } from "../../../../test/doubles/steam.ts";
+import { agonesInit } from "../../../../test/support/commands.ts";
+import { temporaryFolder } from "../../../../test/support/folders.ts";
 import { loadConfig } from "../../src/config/load-config.ts";
 import { releaseSteps } from "../../src/pipeline/release.ts";
 import { Session } from "../../src/pipeline/session.ts";
-import { startFleet } from "./fleet.ts";
+import { API_KEY, startFleet } from "./fleet.ts";
 
 /** Two running servers, of which `game` is to be released. */
 async function start() {
@@ -118,4 +120,20 @@ test("exits 124 when Steam hangs, and 2 with no config", async () => {
     code: 2,
     messages: expect.stringContaining("--config"),
   });
+});
+
+test("under dev, a second try adopts the account, and release finds it", async () => {
+  const { steam, files } = await startFleet();
+  const [here, elsewhere] = [temporaryFolder(files), temporaryFolder(files)];
+  const accountsAfter = async (command, cwd) => {
+    const args = ["dev", "--", "agones-init", command, "--config", "init.json"];
+    expect((await agonesInit(args, { cwd, env: { STEAM_API_KEY: API_KEY } })).code).toBe(0);
+    return steam.accounts.length;
+  };
+  expect([
+    await accountsAfter("run", here),
+    await accountsAfter("run", here),
+    await accountsAfter("run", elsewhere),
+    await accountsAfter("release", here),
+  ]).toEqual([1, 1, 2, 1]);
 });

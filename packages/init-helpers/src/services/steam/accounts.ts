@@ -30,7 +30,10 @@ export interface SteamAccess {
 
 type Fields = Record<string, unknown>;
 
-/** Steam's IGameServersService. No call is repeated here. */
+/**
+ * Steam's IGameServersService. No call is repeated here. Its reference names `input_json`, but Valve's
+ * overview says that services take plain parameters too, and most clients send those.
+ */
 export class SteamAccounts {
   readonly #access: SteamAccess;
 

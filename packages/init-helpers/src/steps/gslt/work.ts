@@ -3,6 +3,7 @@ import type { Tools } from "../../pipeline/session.ts";
 import { podClusterId } from "../../services/kubernetes/service-account.ts";
 import { SteamAccounts } from "../../services/steam/accounts.ts";
 import { sleep } from "../../support/deadline.ts";
+import { interrupted } from "../../support/errors.ts";
 import { retry } from "../../support/retry.ts";
 import type { ReapContext, ReleaseContext, RunContext } from "../definition.ts";
 import { exportedTokens, hasPlaceholderUid, memoOf } from "./identity.ts";
@@ -41,7 +42,12 @@ export function prepareAcquisition(gslt: Gslt, tools: Tools): Acquisition {
   let lease: Lease | undefined;
   return async (context) => {
     lease ??= begin(context);
-    const { steamId, memo, token } = await lease.acquire(context, exportedTokens(context.output));
+    const { signal, output } = context;
+    const { steamId, memo, token } = await lease
+      .acquire(context, exportedTokens(output))
+      .catch((error: unknown) => {
+        throw signal.aborted ? interrupted(`no answer from ${gslt.apiUrl} yet`, signal) : error;
+      });
     context.exportEnv(exportAs, token, { secret: true });
     return { steamId, appId, memo, token };
   };
