@@ -35,6 +35,12 @@ test("escape applies to substituted values alone", async () => {
   );
 });
 
+test("no filter or tag gets around escape", async () => {
+  const options = { escape: encodeURIComponent };
+  expect(await render("{{ gameServer.annotations.plain | raw }}", options)).toBe("a%3B%20b%20%2F%2F%20c");
+  await expect(render("{%- echo gameServer.name %}", options)).rejects.toThrow("would skip the encoding");
+});
+
 test("if and default may ask about an absent name", async () => {
   expect(await render('{{ env.MODE | default: "casual" }}{% if gameServer.labels.beta %}!{% endif %}')).toBe(
     "casual",

@@ -1,4 +1,4 @@
-import { closeSync, constants, createReadStream, fstatSync, openSync, readSync } from "node:fs";
+import { closeSync, constants, createReadStream, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { codeOf, configError, messageOf } from "./errors.ts";
 
 export const MIB = 1024 * 1024;
@@ -23,6 +23,8 @@ export function readTextFile(path: string, maxBytes: number): string {
 
 /** As `readTextFile`, for a path from the command line: `-` is standard input, and a pipe is welcome. */
 export async function readTextArgument(path: string, maxBytes: number): Promise<string> {
+  // A stream takes several milliseconds to load.
+  if (path !== "-" && isRegularFile(path)) return readTextFile(path, maxBytes);
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -35,6 +37,14 @@ export async function readTextArgument(path: string, maxBytes: number): Promise<
     throw unreadable(displayName(path), error);
   }
   return decodeText(Buffer.concat(chunks), displayName(path));
+}
+
+function isRegularFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
 }
 
 function readBytes(path: string, maxBytes: number): Buffer {

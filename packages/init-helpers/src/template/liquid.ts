@@ -26,6 +26,12 @@ for (const [name, filter] of Object.entries(quotingFilters)) {
   engine.registerFilter(name, (value: unknown) => filter(toValue(value)));
 }
 
+// Liquid's own `raw` skips `printValue`, and with it the caller's escaping.
+engine.registerFilter("raw", (value: unknown) => value);
+
+/** These tags print without `printValue` too. */
+const UNESCAPED_TAG = /\{%-?\s*(echo|cycle|liquid)\b/;
+
 function printValue(this: { context: Context }, value: unknown): string {
   const text = scalarText(toValue(value));
   return (this.context.globals as { [ESCAPE]?: Escape })[ESCAPE]?.(text) ?? text;
@@ -74,6 +80,9 @@ export function inputsOf(template: Template, scope: object): unknown[] {
 
 export function renderLiquid(template: Template, scope: object, escapeValue?: Escape): string {
   const nodes = parse(template);
+  const tag = escapeValue && UNESCAPED_TAG.exec(template.source)?.[1];
+  if (tag)
+    throw templateError(template, 1, `the tag "${tag}" would skip the encoding here; use {{ … }}`, "CONFIG");
   try {
     // `increment` and `decrement` write to the scope, so they get a copy.
     return engine.renderSync(nodes, { ...scope }, { globals: { [ESCAPE]: escapeValue } });

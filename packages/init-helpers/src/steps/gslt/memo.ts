@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { digest } from "../shared/ownership.ts";
 
 /** Stands for the cluster when there is none to name. No hash spells it: hashes have no "w". */
 export const NO_CLUSTER = "nowhere";
@@ -10,12 +10,6 @@ export interface Memo {
   scope: string;
   cluster: string;
   owner: string;
-}
-
-/** The start of the text's SHA-256, in lower-case base32hex. */
-function digest(text: string, length: number): string {
-  const first80Bits = BigInt(`0x${createHash("sha256").update(text).digest("hex").slice(0, 20)}`);
-  return first80Bits.toString(32).padStart(16, "0").slice(0, length);
 }
 
 /** A namespace holds no slash, so no two pairs give the same text. */

@@ -2,13 +2,12 @@ import { type Account, MAX_ACCOUNTS, type SteamAccounts } from "../../services/s
 import { InitError, messageOf } from "../../support/errors.ts";
 import { canPass } from "../../support/retry.ts";
 import type { ReapContext } from "../definition.ts";
+import { type Claim, sortByStanding } from "../shared/ownership.ts";
 import { clusterHash, NO_CLUSTER, ownerHash, parseMemo, scopeHash } from "./memo.ts";
 
 const DELETES_AT_ONCE = 4;
 const MAX_FAILURES = 12;
 const NEARLY_FULL = 0.9 * MAX_ACCOUNTS;
-
-type Standing = "live" | "dead" | "otherCluster" | "noCluster" | "foreign";
 
 /** Deletes the accounts of `scope` whose GameServer is gone. */
 export async function reapAccounts(steam: SteamAccounts, scope: string, context: ReapContext): Promise<void> {
@@ -18,16 +17,12 @@ export async function reapAccounts(steam: SteamAccounts, scope: string, context:
   const gameServers = await context.listGameServers();
   if (!certain) log.warn("Steam's account list came back blank, which can be a failure");
 
-  const alive = new Set(gameServers.map(({ uid }) => ownerHash(uid)));
-  const here = { scope: scopeHash(context.namespace, scope), cluster: clusterHash(context.clusterId) };
-  const found: Record<Standing, Account[]> = {
-    live: [],
-    dead: [],
-    otherCluster: [],
-    noCluster: [],
-    foreign: [],
+  const here = {
+    scope: scopeHash(context.namespace, scope),
+    cluster: clusterHash(context.clusterId),
+    livingOwners: new Set(gameServers.map(({ uid }) => ownerHash(uid))),
   };
-  for (const account of accounts) found[standingOf(account, here, alive)].push(account);
+  const found = sortByStanding(accounts, (account) => claimOf(account, here.scope), here);
 
   const doomed = otherClusters ? [...found.dead, ...found.otherCluster] : found.dead;
   const describe = (account: Account): string =>
@@ -50,17 +45,10 @@ export async function reapAccounts(steam: SteamAccounts, scope: string, context:
     log.warn(`${used} of ${MAX_ACCOUNTS} Steam accounts are used; at the limit no new server starts`);
 }
 
-function standingOf(
-  account: Account,
-  here: { scope: string; cluster: string },
-  alive: Set<string>,
-): Standing {
+function claimOf(account: Account, scope: string): Claim | undefined {
   const memo = parseMemo(account.memo);
-  if (memo?.scope !== here.scope) return "foreign";
-  // Whatever cluster the memo names: ours had another id before its CA changed.
-  if (alive.has(memo.owner)) return "live";
-  if (memo.cluster === NO_CLUSTER) return "noCluster";
-  return memo.cluster === here.cluster ? "dead" : "otherCluster";
+  if (memo?.scope !== scope) return undefined;
+  return { cluster: memo.cluster === NO_CLUSTER ? undefined : memo.cluster, owner: memo.owner };
 }
 
 function otherClusterLines(accounts: Account[], here: string): string[] {
