@@ -87,8 +87,14 @@ test.each([
   [{ key: "{{ gameServer.name }}.example.com" }, "key does not hold {{ owner }}"],
   [{ list: undefined }, "the config has no list request"],
   [{ remove: undefined }, "the config has no remove request"],
-])("with %o it says why it does nothing", async (changes, reason) => {
-  const { service, cluster } = await withDeadServer("mc-router", changes);
+])("with %o, run warns and reap says why it does nothing", async (changes, reason) => {
+  const service = await startProxy("mc-router");
+  const cluster = await startCluster(service, { changes });
+  const server = await cluster.addServer("dead", 7001);
+  const { code, logs } = await server.command("run");
+  const warnings = logs.filter(({ level }) => level === "warn").map(({ message }) => message);
+  expect([code, warnings]).toEqual([0, [expect.stringContaining(`reap cannot remove its entry: ${reason}`)]]);
+  server.die();
   expect(await cluster.reap()).toMatchObject({ code: 0, stdout: expect.stringContaining(reason) });
   expect(ports(service)).toEqual([7001]);
 });

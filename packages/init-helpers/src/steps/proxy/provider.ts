@@ -36,6 +36,7 @@ export interface Claim {
 /** Every entry of a proxy, for `reap`. */
 export interface Inventory {
   list(): Promise<Entry[]>;
+  remove(entry: Entry): Promise<void>;
   /** Whether the entry is still its owner's. Absent where a key cannot pass to another server. */
   isUnchanged?(entry: Entry): Promise<boolean>;
 }
@@ -46,7 +47,7 @@ export interface Provider {
   claim(owner: Owner): Promise<Claim>;
   /** Absent if the config gives no way to. An entry that is gone already is no error. */
   remove: ((entry: Entry) => Promise<void>) | undefined;
-  /** Or why `reap` has nothing to do. */
+  /** Or the line with which `reap` says why it removes nothing. */
   inventory: Inventory | string;
 }
 

@@ -28,7 +28,7 @@ export function quilkinAnnotation(
     idempotent: true,
     claim,
     remove: ({ data }) => setToken(data as Owner, null, context),
-    inventory: "the annotation goes with its GameServer",
+    inventory: "nothing to reap: the annotation goes with its GameServer",
   };
 }
 

@@ -15,6 +15,7 @@ export function quilkinHttp(
 ): Provider {
   const endpoints = new QuilkinEndpoints(apiUrl, context);
   const list = async (): Promise<Entry[]> => (await endpoints.list()).map(toEntry);
+  const remove = ({ key }: Entry): Promise<void> => endpoints.remove(key);
   return {
     idempotent: true,
     claim: async ({ mark }) => ({
@@ -29,9 +30,10 @@ export function quilkinHttp(
         await endpoints.upsert({ address, tokens: [newToken(tokenBytes)], metadata });
       },
     }),
-    remove: ({ key }) => endpoints.remove(key),
+    remove,
     inventory: {
       list,
+      remove,
       isUnchanged: async ({ key, marked }) =>
         (await list()).some((now) => now.key === key && now.marked === marked),
     },

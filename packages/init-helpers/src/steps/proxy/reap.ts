@@ -10,9 +10,8 @@ type Standing = "live" | "dead" | "otherCluster" | "noCluster" | "foreign";
 /** Removes the entries of this namespace and cluster whose GameServer is gone. */
 export async function reap(options: Options, context: ReapContext): Promise<void> {
   const { report, dryRun, otherClusters } = context;
-  const { inventory, remove } = await openProvider(options, context);
-  if (typeof inventory === "string") return report(`nothing to reap: ${inventory}`);
-  if (!remove) return report("nothing to reap: the config has no remove request");
+  const { inventory } = await openProvider(options, context);
+  if (typeof inventory === "string") return report(inventory);
 
   // In this order, every entry listed was made by a GameServer that the second list has if it lives.
   const entries = await inventory.list();
@@ -23,7 +22,7 @@ export async function reap(options: Options, context: ReapContext): Promise<void
   if (otherClusters)
     for (const entry of found.otherCluster) doomed.set(entry, "its cluster is taken to be retired");
   if (dryRun) for (const [{ key }, reason] of doomed) report(`would remove ${key}: ${reason}`);
-  const removed = dryRun ? doomed.size : await removeDoomed(doomed, inventory, remove, context);
+  const removed = dryRun ? doomed.size : await removeDoomed(doomed, inventory, context);
 
   if (!otherClusters && found.otherCluster.length > 0) {
     report(
@@ -68,8 +67,7 @@ function sortEntries(
 /** One at a time, since Quilkin can lose a concurrent write. One that is refused does not shield the rest. */
 async function removeDoomed(
   doomed: Map<Entry, string>,
-  { isUnchanged }: Inventory,
-  remove: (entry: Entry) => Promise<void>,
+  { isUnchanged, remove }: Inventory,
   { report, signal }: ReapContext,
 ): Promise<number> {
   const failures: unknown[] = [];

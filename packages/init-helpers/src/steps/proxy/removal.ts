@@ -21,12 +21,11 @@ export async function removeOwn({ remove }: Provider, claim: Claim, origin: unkn
 
 /** `agones.json` may have been changed, so an entry must match what this Pod itself is. */
 export async function release(options: Options, context: ReleaseContext): Promise<void> {
-  const { gameServer, containerEnv, result, log } = context;
+  const { gameServer, containerEnv, confirmed, result, log } = context;
   const provider = await openProvider(options, context);
   if (!provider.remove) return log.warn("the config has no remove request, so the entry stays in the proxy");
   const owner = ownerOf(gameServer, containerEnv);
   const claim = await provider.claim(owner);
-  const confirmed = "confirmed" in context && context.confirmed === true;
   if (!claim.marked && !confirmed && gameServer.name !== podName(containerEnv)) {
     throw new InitError(
       `nothing is removed: agones.json names the GameServer ${gameServer.name}, but this Pod's host name is ${podName(containerEnv)}; if that is as it should be, put {{ owner }} in key`,

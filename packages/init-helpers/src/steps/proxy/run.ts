@@ -24,7 +24,12 @@ export async function prepare(
 ): Promise<(context: RunContext) => Promise<ProxyResult>> {
   const { plan } = context;
   const port = options.port === undefined ? "the first port" : `the port "${options.port}"`;
-  if (options.provider === "http") await (await import("./http/check.ts")).checkRequests(options, context);
+  if (options.provider === "http") {
+    await (await import("./http/check.ts")).checkRequests(options, context);
+    const reaping = (await import("./http/reapable.ts")).reapRequests(options);
+    if (typeof reaping === "string")
+      context.log.warn(`if this Pod dies without release, reap cannot remove its entry: ${reaping}`);
+  }
   if (options.provider === "quilkin-annotation") {
     plan(
       `add a routing token of ${options.tokenBytes} bytes to quilkin.dev/tokens, through the Kubernetes API`,

@@ -8,6 +8,7 @@ import { readEntries } from "./entries.ts";
 import { renderKey } from "./key.ts";
 import { reads } from "./names.ts";
 import type { Listing, RequestTemplate } from "./options.ts";
+import { reapRequests } from "./reapable.ts";
 import { acceptedBody, fixedRenderer, type Render, refusingEmpty, sendRequest } from "./requests.ts";
 
 /** Any proxy with an HTTP API, through the config's own requests. */
@@ -53,16 +54,14 @@ export async function templatedHttp(options: HttpOptions, context: ProviderConte
     if (reply.status !== 404 && reply.status !== 410) acceptedBody(reply);
   }
 
-  const inventory = (): Provider["inventory"] => {
-    if (!list) return "the config has no list request";
-    return marked
-      ? { list: () => read(list) }
-      : "key does not hold {{ owner }}, so ours cannot be told apart";
-  };
+  const reaping = reapRequests(options);
   return {
     idempotent,
     claim,
     remove: remove && ((entry) => removeEntry(remove, entry)),
-    inventory: inventory(),
+    inventory:
+      typeof reaping === "string"
+        ? `dead entries are not removed: ${reaping}`
+        : { list: () => read(reaping.list), remove: (entry) => removeEntry(reaping.remove, entry) },
   };
 }
