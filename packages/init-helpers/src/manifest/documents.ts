@@ -1,7 +1,8 @@
 import { type Document, isMap, isSeq, type YAMLMap } from "yaml";
-import { configError } from "../support/errors.ts";
+import { configError, messageOf } from "../support/errors.ts";
 import { MIB } from "../support/text-file.ts";
-import { aliasTargets, parseYamlDocuments } from "../support/yaml-documents.ts";
+import { aliasTargets, parseYamlDocuments, type YamlSource } from "../support/yaml-documents.ts";
+import { indentContinuations } from "./continuations.ts";
 import { Field, type FieldScope } from "./field.ts";
 import { type KindLayout, layoutOf } from "./kinds.ts";
 import { documentGuard, MAX_MANIFEST_BYTES } from "./limits.ts";
@@ -13,14 +14,14 @@ export interface ManifestFile {
 }
 
 export interface Manifest {
-  /** What every range refers to: the input with no BOM, LF line ends, and `--- ` between JSON objects. */
+  /** What every range refers to: the input as standard YAML, with no BOM and with LF line ends. */
   text: string;
   /** All of them, the empty ones too. Their ranges cover `text` with no gap, unless it holds only comments. */
   documents: ManifestDocument[];
 }
 
 export interface ManifestDocument extends FieldScope {
-  /** Its aliases are safe to expand, and its keys are scalars that are not repeated. */
+  /** Its aliases are safe to expand, and its keys are scalars. */
   syntax: Document.Parsed;
   /** From its `---`, if it has one, to the next document's. */
   range: [start: number, end: number];
@@ -46,8 +47,8 @@ export function readManifest({ name, text: input }: ManifestFile): Manifest {
   if (Buffer.byteLength(input) > MAX_MANIFEST_BYTES) {
     throw configError(`${name} is over the limit of ${MAX_MANIFEST_BYTES / MIB} MiB; split it`);
   }
-  const text = separateJsonObjects(input.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
-  const { documents: parsed, lineAt } = parseYamlDocuments(text, name);
+  const written = separateJsonObjects(input.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
+  const { text, documents: parsed, lineAt } = parse(written, name);
   const guard = documentGuard(name, text.length);
   const documents = parsed.map((syntax, index): ManifestDocument => {
     const scope = { aliases: aliasTargets(syntax.contents), lineAt };
@@ -58,6 +59,21 @@ export function readManifest({ name, text: input }: ManifestFile): Manifest {
     return { ...scope, syntax, range: [start, end], root, objects: objectsIn(root) };
   });
   return { text, documents };
+}
+
+function parse(written: string, name: string): YamlSource & { text: string } {
+  try {
+    return { text: written, ...parseYamlDocuments(written, name) };
+  } catch (error) {
+    const text = indentContinuations(written);
+    if (text === written) throw error;
+    try {
+      return { text, ...parseYamlDocuments(text, name) };
+    } catch (later) {
+      // A quote that is never closed pairs with a later one, and only the first error has its line.
+      throw /closing .?quote/.test(messageOf(error)) ? error : later;
+    }
+  }
 }
 
 /** `kubectl -o json` and `jq` print objects one after another. Each keeps its line. */

@@ -51,6 +51,12 @@ export class Field {
     return entries;
   }
 
+  /** As written: with repeats, and without what `<<` brings in. */
+  get ownEntries(): [string, Field][] {
+    const pairs = isMap(this.node) ? (this.node as YAMLMap<Scalar>).items : [];
+    return pairs.filter(({ key }) => !isMergeKey(key)).map((pair) => [textOf(pair.key), this.#valueOf(pair)]);
+  }
+
   at(...keys: readonly string[]): Field {
     return keys.reduce((field: Field, key) => field.#child(key), this);
   }
@@ -64,16 +70,15 @@ export class Field {
     return new Field(value, this.#scope, key.range?.[0] ?? this.#offset);
   }
 
-  /** The mapping's own pairs, then those that it merges in: the first of a key wins. */
+  /** The pair that counts comes first. For Kubernetes that is the last one written, even if `<<` brings it in. */
   *#pairs(): Generator<Pair<Scalar>> {
     if (!isMap(this.node)) return;
-    const merges: Field[] = [];
-    for (const pair of (this.node as YAMLMap<Scalar>).items) {
-      if (isMergeKey(pair.key)) merges.push(this.#valueOf(pair));
-      else yield pair;
-    }
-    for (const merge of merges) {
-      for (const source of isSeq(merge.node) ? merge.items : [merge]) yield* source.#pairs();
+    for (const pair of (this.node as YAMLMap<Scalar>).items.toReversed()) {
+      if (!isMergeKey(pair.key)) yield pair;
+      else {
+        const merge = this.#valueOf(pair);
+        for (const source of isSeq(merge.node) ? merge.items : [merge]) yield* source.#pairs();
+      }
     }
   }
 }
@@ -82,6 +87,6 @@ export function textOf({ value, source }: Scalar): string {
   return typeof value === "string" ? value : (source ?? String(value));
 }
 
-export function isMergeKey(key: Scalar): boolean {
+function isMergeKey(key: Scalar): boolean {
   return key.type === "PLAIN" && key.source === "<<";
 }

@@ -2,7 +2,7 @@ import { isAlias, isMap, isScalar, isSeq, type Node, type YAMLMap } from "yaml";
 import { configError } from "../support/errors.ts";
 import { MIB } from "../support/text-file.ts";
 import { MAX_YAML_DEPTH } from "../support/yaml-documents.ts";
-import { type FieldScope, isMergeKey, textOf } from "./field.ts";
+import { type FieldScope, textOf } from "./field.ts";
 
 /** For one file. Agones' whole installation is about 2 MiB. */
 export const MAX_MANIFEST_BYTES: number = 32 * MIB;
@@ -19,8 +19,8 @@ interface Extent {
 }
 
 /**
- * Returns a check for the documents of one file. It refuses repeated keys and whatever is unsafe to expand,
- * visiting each node once and expanding nothing.
+ * Returns a check for the documents of one file. It refuses keys that are no text and whatever is unsafe to
+ * expand, visiting each node once and expanding nothing.
  */
 export function documentGuard(file: string, length: number): (root: Node | null, scope: FieldScope) => void {
   let allowance = Math.max(ALIAS_ALLOWANCE, length * MAX_ALIAS_GROWTH);
@@ -42,13 +42,10 @@ export function documentGuard(file: string, length: number): (root: Node | null,
     }
 
     function keysAndValues(map: YAMLMap): unknown[] {
-      const seen = new Set<string>();
       return map.items.flatMap(({ key, value }) => {
         if (!isScalar(key)) {
           return refuse(map, "a key must be text; render a Helm template first, or put {{ … }} in quotes");
         }
-        if (seen.has(textOf(key))) refuse(key, `the key "${textOf(key)}" is repeated; keep one`);
-        if (!isMergeKey(key)) seen.add(textOf(key));
         return [key, value];
       });
     }

@@ -65,12 +65,27 @@ test("warnings alone exit 0, other kinds pass in silence, and empty input is poi
   });
 });
 
+test("a repeated key is a warning where a Pod loses a value, and passes elsewhere", async () => {
+  const labels = "metadata:\n  labels: { a: b, a: b }\n";
+  expect(await check(["-"], `kind: Service\na: 1\na: 2\n---\nkind: Pod\n${labels}`)).toMatchObject({
+    code: 0,
+    stdout: "",
+    stderr: "",
+  });
+  const { code, stdout } = await check(["-"], `${STUCK}      initContainers: []\n`);
+  expect([code, stdout]).toEqual([
+    0,
+    expect.stringMatching(/:14: warning: .*\[repeated-key\]\n.*"initContainers"/),
+  ]);
+});
+
 test.each([
   [[], "name a manifest"],
   [["missing.yaml"], "no such file"],
   [["-", "--format", "xml"], "write text or json"],
   [["-", "--ignore", "wrong-prot"], 'did you mean "wrong-port"?'],
   [["-", "--agones-version", "latest"], "such as 1.54"],
+  [["-", "--agones-version", "1.6"], 'write "1.60" in quotes'],
   [["-", "--feature-gates", "SidecarContainers"], "NAME=true"],
   [["-", "--feature-gates", "SidecarContainer=true"], 'did you mean "SidecarContainers"?'],
 ])("%j exits 2", async (args, message) => {

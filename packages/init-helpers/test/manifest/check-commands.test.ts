@@ -39,6 +39,10 @@ test.each([
   shell("name=`wget -qO- localhost:${AGONES_SDK_HTTP_PORT}/gameserver`"),
   shell("curl localhost:$(AGONES_SDK_HTTP_PORT)/gameserver"),
   shell("nc -z localhost 9357"),
+  shell("sudo -E agones-wait"),
+  shell("pause=$((1<<tries))\nagones-wait"),
+  shell("sleep 1 & agones-wait & wait"),
+  shell("agones-wait & pid=$!; trap 'kill $pid' TERM; wait $pid"),
   shell("echo > /dev/tcp/127.0.0.1/9358"),
   { command: ["node", "-e", "fetch('http://[::1]:' + process.env.AGONES_SDK_HTTP_PORT)"] },
   env({ AGONES_SDK_TRANSPORT: "grpc" }),
@@ -71,6 +75,7 @@ test.each([
   shell('echo "sdk=localhost:9358 $AGONES_SDK_HTTP_PORT" > /out/game.cfg'),
   shell("agones-wait && touch /up &"),
   shell("(agones-wait; touch /up) &"),
+  shell("agones-wait & ./fetch & wait $!"),
   shell("until agones-wait; do sleep 1; done &"),
   shell("curl example.com:9358/x localhost:19358 mylocalhost:9358; sleep 9358"),
   { image: "caddy", args: ["run", "--config", "/etc/caddy.json"] },
@@ -142,6 +147,7 @@ test("any script is read to its end, and one with no sign of the SDK passes", ()
     "A",
     "until",
     "done",
+    ..."while true;do ,if ,then ,else ,fi,break,wait,for ".split(","),
     "sh -c ",
     "$@",
     "env",
@@ -152,6 +158,6 @@ test("any script is read to its end, and one with no sign of the SDK passes", ()
     }),
     { seed: 6, numRuns: 300 },
   );
-  for (const piece of ["$(", "(", "{ ", "a & } "])
+  for (const piece of ["$(", "(", "{ ", "a & } ", "while :; do a && break; ", "a & wait; "])
     expect(withNoSidecarYet(shell(piece.repeat(20_000)))).toEqual([]);
 });

@@ -39,6 +39,45 @@ test("fields are read through aliases and merges, as they are spelt", () => {
   expect(root.at("z", "__proto__", "more")).toMatchObject({ present: false, line: 4, items: [] });
 });
 
+// The values are those that kubectl 1.34 reads.
+test.each([
+  ["v: 1\nv: 2", "2"],
+  ["x: &x { v: 1 }\n<<: *x\nv: 2", "2"],
+  ["x: &x { v: 1 }\nv: 2\n<<: *x", "1"],
+  ["x: &x { v: 1 }\nw: &w { v: 3 }\n<<: *x\n<<: *w", "3"],
+  ["x: &x { v: 1 }\nw: &w { v: 3 }\n<<: [*x, *w]", "1"],
+])("the last value of a key counts in %j", (text, expected) => {
+  expect(objects(`kind: Pod\n${text}`)[0].root.at("v").text).toBe(expected);
+});
+
+test("the later lines of brackets and quotes need no indentation", () => {
+  const lines = [
+    "kind: Pod",
+    "spec:",
+    "  script: |",
+    '    echo "[',
+    "  list:",
+    "  - args: [",
+    '    "a]", # it\'s [',
+    "\t{ b: 'c",
+    "d' }",
+    "    ] # end",
+    '    text: "one',
+    "",
+    '  two \\"',
+    'three"',
+    "  last: [",
+    "  x]",
+  ];
+  const { documents } = read(lines.join("\n"));
+  expect(documents[0].syntax.toJS().spec).toEqual({
+    script: 'echo "[\n',
+    list: [{ args: ["a]", { b: "c d" }], text: 'one\ntwo " three' }],
+    last: ["x"],
+  });
+  expect(documents[0].root.at("spec", "last").line).toBe(15);
+});
+
 const layers = (count, width) =>
   Array.from(
     { length: count },
@@ -46,7 +85,9 @@ const layers = (count, width) =>
   ).join("\n");
 
 test.each([
-  ["a repeated key", 'a: 1\nb:\n  c: 1\n  "c": 2', 'f.yaml:4: the key "c" is repeated'],
+  ["a quote that is never closed", 'a: "x\nb: 1\nc: "y"', 'f.yaml:1: invalid YAML: Missing closing "quote'],
+  ["a quote closed in a later document", 'a: "x\n---\nb: y"', "f.yaml:1: invalid YAML"],
+  ["a fault after unindented lines", "a: [\n1]\nb: c: d", "f.yaml:3: invalid YAML"],
   ["an alias bomb", layers(30, 9), "aliases expand to far more"],
   ["many small bombs", Array(100).fill(layers(5, 9)).join("\n---\n"), "aliases expand to far more"],
   ["a long text used often", `a: &a ${"x".repeat(100_000)}\nb: [${Array(100).fill("*a")}]`, "aliases expand"],

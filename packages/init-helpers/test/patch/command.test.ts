@@ -27,8 +27,8 @@ test("reads UTF-16 through a link", async () => {
 });
 
 test("a note goes to stderr, and --order append needs none", async () => {
-  const pod = (name) => `kind: Pod\nspec:\n  initContainers:\n    - name: ${name}\n`;
-  const stdout = `${pod(SIDECAR)}    - name: new\n`;
+  const pod = (name) => `kind: Pod\nspec:\n  initContainers:\n    - { name: ${name}, image: x }\n`;
+  const stdout = `${pod(SIDECAR)}    - { name: new, image: x }\n`;
   const args = ["--patch", "patch"];
   expect(await run(args, pod(SIDECAR), { patch: pod("new") })).toMatchObject({
     code: 0,

@@ -40,6 +40,33 @@ test.each([
   ["a block and a comment", "  a: 1 # c\n      # d\n", "  a: |\n    x\n", "  a: | # c\n    x\n# d\n"],
   ["a kept newline", "  a: 1\n\n  b: 2\n", "  a: |+\n    x\n\n", "  a: |+\n    x\n\n  b: 2\n"],
   ["an anchored key", "  &k a: 1\n  b: *k\n", "  a: ~\n", "  b: &k a\n"],
+  ["a repeated key elsewhere", "  a: {b: 1, b: 2}\n", "  c: 3\n", "  a: {b: 1, b: 2}\n  c: 3\n"],
+  ["a repeated key", "  a: {b: 1}\n  a: {c: 2}\n", "  a: {d: 3}\n", "  a: {c: 2, d: 3}\n"],
+  [
+    "a key before <<",
+    "  x: &x {a: 1}\n  b: {a: 2, <<: *x}\n",
+    "  b: {c: 3}\n",
+    "  x: &x {a: 1}\n  b: {a: 1, c: 3}\n",
+  ],
+  ["unindented brackets", "  a: [\n  1]\n", "  b: 2\n", "  a: [\n    1]\n  b: 2\n"],
+  [
+    "comments before a removed key",
+    "  a:\n    b: 1\n    # c: 2\n  # about d\n  d: 3\n  e: 4\n\n  # f: 5\n\n  g: 6\n",
+    "  d: ~\n  g: ~\n",
+    "  a:\n    b: 1\n    # c: 2\n  e: 4\n\n  # f: 5\n",
+  ],
+  [
+    "a comment before a removed item",
+    "  volumes:\n  - name: a\n    # emptyDir: {}\n  - name: b\n",
+    "  volumes: [{name: b, $patch: delete}]\n",
+    "  volumes:\n  - name: a\n    # emptyDir: {}\n",
+  ],
+  [
+    "comments in a replaced list",
+    "  args:\n    # above\n    - a # beside\n    - b # gone\n",
+    "  args: [c, a]\n",
+    "  args:\n    - c\n    # above\n    - a # beside\n",
+  ],
 ])("writes around %s", (_, base, patch, result) => {
   expect(patched(pod(base), pod(patch))).toBe(pod(result));
 });

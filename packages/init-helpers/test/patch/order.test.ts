@@ -1,7 +1,9 @@
 import { jsonLines, named, namesOf, ORDERS, patchData, patchSpec, SIDECAR } from "./helpers.ts";
 
+const containers = (...names) => names.map((name) => ({ name, image: "x" }));
+
 function orderAfter(base, patch, order, list = "initContainers") {
-  const { spec, notes } = patchSpec({ [list]: named(...base) }, { [list]: named(...patch) }, order);
+  const { spec, notes } = patchSpec({ [list]: named(...base) }, { [list]: containers(...patch) }, order);
   return { names: namesOf(spec[list]), notes };
 }
 
@@ -53,8 +55,12 @@ describe("the Agones sidecar", () => {
   describe.each(ORDERS)("under %s", (order) => {
     test.each([
       ["$setElementOrder", [SIDECAR, "a"], { "$setElementOrder/initContainers": named("a", SIDECAR) }],
-      ["a replaced list", [SIDECAR], { initContainers: [{ $patch: "replace" }, ...named("a", SIDECAR)] }],
-      ["a patch that adds it", ["a"], { initContainers: named("a", SIDECAR) }],
+      [
+        "a replaced list",
+        [SIDECAR],
+        { initContainers: [{ $patch: "replace" }, ...containers("a", SIDECAR)] },
+      ],
+      ["a patch that adds it", ["a"], { initContainers: containers("a", SIDECAR) }],
       ["a base that has it late", ["a", SIDECAR], { initContainers: named("a") }],
     ])("comes first despite %s", (_, base, patch) => {
       const { spec, notes } = patchSpec({ initContainers: named(...base) }, patch, order);

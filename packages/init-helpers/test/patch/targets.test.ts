@@ -39,6 +39,34 @@ test("$patch at the top deletes or replaces the object", () => {
   expect(patched(base, object("Pod", "a", "$patch: replace\ny: 1\n"))).toBe(base.replace("x: 1", "y: 1"));
 });
 
+test("deleting an object that is gone already is a note, and the file's header stays", () => {
+  const patch = object("Pod", "a", "$patch: delete\n");
+  const rest = `# Licence\n---\n${object("Pod", "b")}`;
+  expect(patched(stream("# Licence\n", object("Pod", "a"), object("Pod", "b")), patch)).toBe(rest);
+  for (const output of [rest, ""]) {
+    expect(patchManifests(output, patch)).toMatchObject({
+      output,
+      notes: [
+        { line: 1, message: expect.stringContaining("nothing to delete: nothing in base matches Pod/a") },
+      ],
+    });
+  }
+});
+
+test.each([
+  ["fetch-map", 'correct its name: did you mean "fetch-maps"?'],
+  ["agones-gameserver-sidecar", "leave it out"],
+])("the anchor %s, which the base lacks, gets a note", (anchor, advice) => {
+  const pod = (items) => object("Pod", "a", `spec: {initContainers: [${items}]}`);
+  const { notes } = patchManifests(
+    pod("{name: fetch-maps}"),
+    pod(`{name: ${anchor}}, {name: new, image: x}`),
+  );
+  expect(notes).toMatchObject([
+    { path: `spec.initContainers[${anchor}]`, message: expect.stringContaining(advice) },
+  ]);
+});
+
 const FLEET = object("Fleet", "arena", "spec: {}\n");
 const POD = object("Pod", "arena", "spec:\n  nodeSelector: {a: b}\n  containers: [{name: a}]\n");
 const BOMB = Array.from(

@@ -23,6 +23,11 @@ export type FeatureGates = string | Readonly<Record<string, boolean>>;
 export function agonesRelease(version: string = NEWEST, gates: FeatureGates = {}): AgonesRelease {
   const parts = /^v?(\d+)\.(\d+)(?:\.(?:\d+|x))?(?:[-+][\w.+-]+)?$/.exec(String(version).trim());
   if (!parts) throw configError(`"${version}" is no Agones version; write one such as 1.54 or 1.54.0`);
+  if (/^1\.[5-9]$/.test(parts[0])) {
+    throw configError(
+      `Agones version ${version} may be ${version}0 that was read as a number; write "${version}0" in quotes, or ${version}.0`,
+    );
+  }
   const [major, minor] = [Number(parts[1]), Number(parts[2])];
   const has = (since: number): boolean => major > 1 || (major === 1 && minor >= since);
   const native = (sidecarGate(gates) ?? has(SINCE.gateOnByDefault)) && has(SINCE.gate);

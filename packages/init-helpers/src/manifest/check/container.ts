@@ -3,6 +3,7 @@ import type { Field } from "../field.ts";
 import { guessEntrypoint } from "./entrypoint.ts";
 import type { InitConfig } from "./init-config.ts";
 import { type Program, programsIn, type Word } from "./programs.ts";
+import { FOREGROUND } from "./shell.ts";
 import { absolutePath, type FindSource, keysAt, locate } from "./sources.ts";
 import { Variables } from "./variables.ts";
 
@@ -98,6 +99,6 @@ function requestsOf(handler: Field, container: Field): Program[] {
     const named = container.at("ports").items.find((each) => each.at("name").text === port);
     const address = `${host}:${Number(named?.at("containerPort").text ?? port)}/${path.replace(/^\//, "")}`;
     const { line } = handler.at(name);
-    return { name, words: [address], assignments: [], line, background: false, loopsUntil: undefined };
+    return { name, words: [address], assignments: [], line, ...FOREGROUND };
   });
 }

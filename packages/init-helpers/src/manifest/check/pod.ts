@@ -25,6 +25,8 @@ export interface Sidecar {
 /** The Pod that an object makes. */
 export interface Pod {
   kind: string;
+  /** The object as it is written. */
+  root: Field;
   /** Set when Agones is yet to make the Pod. */
   gameServer: { spec: Field; release: AgonesRelease } | undefined;
   /** In the order of starting, without the Agones sidecar. */
@@ -63,6 +65,7 @@ export function readPod(
     gameServer?.spec.at("container").text ?? annotations.at(-1)?.at("agones.dev/container").text;
   return {
     kind,
+    root,
     gameServer,
     containers,
     sidecar,
@@ -116,8 +119,8 @@ export function blocksStartUp({ role, field }: Container): boolean {
 }
 
 /** Whether the containers after this one wait for an action of it. The kubelet waits for any `postStart`. */
-export function holdsUpStartUp(container: Container, { trigger, background }: Action): boolean {
-  if (background) return false;
+export function holdsUpStartUp(container: Container, { trigger, detached }: Action): boolean {
+  if (detached) return false;
   return (
     trigger === "postStart" ||
     (blocksStartUp(container) && (trigger === "command" || trigger === "startupProbe"))

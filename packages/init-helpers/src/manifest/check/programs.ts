@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { parseArgs } from "node:util";
-import { type ShellCommand, shellCommands } from "./shell.ts";
+import { FOREGROUND, type Placement, shellCommands } from "./shell.ts";
 
 export interface Word {
   text: string;
@@ -10,7 +10,7 @@ export interface Word {
 }
 
 /** Something that a container runs, with its wrappers taken off. */
-export interface Program extends Pick<ShellCommand, "background" | "loopsUntil"> {
+export interface Program extends Placement {
   /** Such as `curl`, `agones-wait` or `agones-init run`. */
   name: string;
   /** Its path and arguments. Empty for a shell and for this project's commands, which are taken apart. */
@@ -37,7 +37,7 @@ const MAX_NESTING = 8;
 const MAX_SCRIPT_LENGTH = 256 * 1024;
 const SHELL = /^(?:a|ba|da|k|z)?sh$/;
 const WRAPPER =
-  /^(?:exec|env|time|timeout|nice|nohup|setsid|stdbuf|busybox|tini(?:-static)?|dumb-init|catatonit|su-exec|gosu|node(?:js)?|bunx?|p?npx|p?npm|yarn|docker-entrypoint\.sh)$/;
+  /^(?:exec|eval|sudo|env|time|timeout|nice|nohup|setsid|stdbuf|busybox|tini(?:-static)?|dumb-init|catatonit|su-exec|gosu|node(?:js)?|bunx?|p?npx|p?npm|yarn|docker-entrypoint\.sh)$/;
 /** Flags of the wrappers whose value is the next word. */
 const WRAPPER_VALUE_FLAGS = new Set(["-p", "--package", "-r", "--require", "--import", "-u", "--signal"]);
 const WRAPPER_ARGUMENT = /^(?:-.*|[\d.]+[smhd]?|exec|dlx|x|(?:SIG)?(?:TERM|KILL|INT))$/s;
@@ -53,7 +53,7 @@ const OWN_OPTIONS = {
   help: { type: "boolean", short: "h" },
 } as const;
 
-type Setting = Pick<Program, "background" | "loopsUntil"> & { depth: number };
+type Setting = Placement & { depth: number };
 
 /** What a command line runs. `readScript` gives a file's text when the manifests hold it. */
 export function programsIn(commandLine: Word[], readScript: (path: string) => string | undefined): Program[] {
@@ -61,12 +61,14 @@ export function programsIn(commandLine: Word[], readScript: (path: string) => st
   const scriptsRead = new Set<string>();
 
   function addScript(script: Word, parameters: Word[], outer: Setting): void {
-    for (const { words, lineOffset, background, loopsUntil } of shellCommands(script.text)) {
+    for (const { words, lineOffset, background, detached, loop, loopsUntil } of shellCommands(script.text)) {
       const line = script.line + (script.keepsLines ? lineOffset : 0);
       const expanded = words.flatMap((text) => (text === "$@" ? parameters.splice(0) : [{ text, line }]));
       add(expanded, {
         depth: outer.depth + 1,
         background: background || outer.background,
+        detached: detached || outer.detached,
+        loop: loop ?? outer.loop,
         loopsUntil: loopsUntil ?? outer.loopsUntil,
       });
     }
@@ -115,7 +117,7 @@ export function programsIn(commandLine: Word[], readScript: (path: string) => st
     }
   }
 
-  add(commandLine, { depth: 0, background: false, loopsUntil: undefined });
+  add(commandLine, { depth: 0, ...FOREGROUND });
   return programs;
 }
 

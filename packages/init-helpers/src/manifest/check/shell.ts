@@ -1,12 +1,29 @@
+import { ControlFlow } from "./control-flow.ts";
+
+/** Where a command stands in its script. */
+export interface Placement {
+  /** Followed by `&`. */
+  background: boolean;
+  /** In the background, with no `wait` for it. */
+  detached: boolean;
+  /** The same for each command of the innermost `while` or `until` loop. */
+  loop: object | undefined;
+  /** Set for a command that decides when its loop ends: the result that ends it. */
+  loopsUntil: "success" | "failure" | undefined;
+}
+
+export const FOREGROUND: Placement = {
+  background: false,
+  detached: false,
+  loop: undefined,
+  loopsUntil: undefined,
+};
+
 /** A simple command of a shell script. Nothing in it is expanded. */
-export interface ShellCommand {
+export interface ShellCommand extends Placement {
   words: string[];
   /** Counted from 0. */
   lineOffset: number;
-  /** Followed by `&`. */
-  background: boolean;
-  /** Set in a loop's condition: the result that ends the loop. */
-  loopsUntil: "success" | "failure" | undefined;
 }
 
 const MAX_NESTING = 20;
@@ -14,7 +31,8 @@ const BLOCK_OPENERS = new Set(["if", "for", "while", "until", "{"]);
 const BLOCK_CLOSERS = new Set(["fi", "done", "}"]);
 const KEYWORDS = new Set([...BLOCK_CLOSERS, "if", "then", "elif", "else", "while", "until", "do", "!", "{"]);
 const HERE_DOCUMENT = /<<-?[ \t]*\\?["']?([A-Za-z_][\w-]*)["']?/y;
-const PORT_VARIABLE = /\$\(AGONES_SDK_\w+\)/y;
+/** Kubernetes fills in a port variable before the shell sees it, and arithmetic runs nothing. */
+const NO_COMMAND = /\$\(AGONES_SDK_\w+\)|\$\(\([^()\n]*\)\)/y;
 
 /**
  * The commands of a POSIX script, those inside `$(…)` included, without comments and here-documents.
@@ -24,7 +42,7 @@ export function shellCommands(script: string): ShellCommand[] {
   const commands: ShellCommand[] = [];
   let position = 0;
   let line = 0;
-  let loopsUntil: ShellCommand["loopsUntil"];
+  const flow = new ControlFlow();
   let hereDocumentEnds: string[] = [];
 
   function next(): string {
@@ -55,9 +73,8 @@ export function shellCommands(script: string): ShellCommand[] {
 
   /** One character, escape or substitution of a word. */
   function readPiece(depth: number): string {
-    // Kubernetes fills this in before the shell sees it.
-    const variable = match(PORT_VARIABLE);
-    if (variable) return variable[0];
+    const text = match(NO_COMMAND);
+    if (text) return text[0];
     const character = next();
     if (character === "\\") return next().replace("\n", "");
     const opens = character === "`" || (character === "$" && script[position] === "(");
@@ -89,13 +106,6 @@ export function shellCommands(script: string): ShellCommand[] {
     return word;
   }
 
-  function noteKeyword(keyword: string): void {
-    if (keyword === "until") loopsUntil = "success";
-    else if (keyword === "while") loopsUntil = "failure";
-    else if (keyword === "do") loopsUntil = undefined;
-    else if (keyword === "!" && loopsUntil) loopsUntil = loopsUntil === "success" ? "failure" : "success";
-  }
-
   function readList(closer: string, depth: number): void {
     let current: ShellCommand | undefined;
     let listStart = commands.length;
@@ -107,15 +117,19 @@ export function shellCommands(script: string): ShellCommand[] {
       if (position > start) {
         if (!current && BLOCK_OPENERS.has(word)) blockStarts.push(listStart);
         if (!current && BLOCK_CLOSERS.has(word)) listStart = blockStarts.pop() ?? listStart;
-        if (!current && KEYWORDS.has(word)) noteKeyword(word);
-        else if (current && word) current.words.push(word);
+        if (!current && (KEYWORDS.has(word) || word === "for")) flow.keyword(word);
+        if (!current && KEYWORDS.has(word)) continue;
+        if (current && word) current.words.push(word);
         else if (word) {
-          current = { words: [word], lineOffset, background: false, loopsUntil };
+          current = { words: [word], lineOffset, ...FOREGROUND };
           commands.push(current);
+          flow.command(current);
         }
         continue;
       }
-      if (match(/&&|\|\|?/y)) {
+      const operator = match(/&&|\|\|?/y)?.[0];
+      if (operator) {
+        if (operator !== "|" && depth === 0) flow.operator(operator);
         current = undefined;
         continue;
       }
@@ -127,12 +141,14 @@ export function shellCommands(script: string): ShellCommand[] {
       if (separator === "(") continue;
       if (separator === "\n") skipHereDocuments();
       if (separator === "&" && blockStarts.length <= MAX_NESTING) {
-        for (const command of commands.slice(listStart)) command.background = true;
+        flow.background(commands.slice(listStart));
       }
+      if (depth === 0) flow.endOfList();
       listStart = commands.length;
     }
   }
 
   readList("", 0);
+  flow.endOfList();
   return commands;
 }

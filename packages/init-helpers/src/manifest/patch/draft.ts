@@ -5,6 +5,9 @@ import { type Collection, fingerprint, keyOf, type Value, withEntries, withValue
 import { writeJson } from "./write-json.ts";
 import { writeYaml } from "./write-yaml.ts";
 
+/** Comments above the first `---`, such as a licence, belong to the file and not to its first object. */
+const FILE_HEADER = /^(?:[ \t]*(?:#.*)?\n)+(?=---)/;
+
 /** A document of the base that a patch names, with its objects as patched so far. */
 export class Draft {
   readonly #text: string;
@@ -29,8 +32,8 @@ export class Draft {
   write(file: string): string {
     const { root: original, start, end, json } = this.#values;
     const root = this.#withPatched(original) as Collection | undefined;
-    if (root === undefined) return "";
     const [from, to] = this.#document.range;
+    if (root === undefined) return FILE_HEADER.exec(this.#text.slice(from, start))?.[0] ?? "";
     if (root === original) return this.#text.slice(from, to);
     const [before, after] = [this.#text.slice(from, start), this.#text.slice(end, to)];
     if (json) return before + writeJson(root, this.#text.slice(start, end)) + after;

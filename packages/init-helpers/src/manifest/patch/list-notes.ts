@@ -1,3 +1,5 @@
+import { suggest } from "../../support/suggest.ts";
+import { AGONES_SIDECAR } from "../kinds.ts";
 import type { Ranked } from "./order.ts";
 import { note, type Place } from "./place.ts";
 import { type Entry, scalarAt } from "./values.ts";
@@ -13,6 +15,9 @@ export function doubtsAbout(
     const count = counts.get(id) ?? 0;
     if (count > 1 && shape.mergeKey && !deletes)
       note(here, `the base has ${count} such items; the first is patched`);
+    if (count === 0 && shape.holdsContainers && !deletes && !scalarAt(entry.value, "image")) {
+      note(here, `this adds a container with no image; ${adviceOnName(id, [...counts.keys()])}`);
+    }
     if (
       count === 0 &&
       shape.byProtocol &&
@@ -25,6 +30,12 @@ export function doubtsAbout(
       );
     }
   };
+}
+
+function adviceOnName(name: string, existing: (string | undefined)[]): string {
+  if (name === AGONES_SIDECAR) return "Agones adds its sidecar to the Pod, so leave it out";
+  const names = existing.filter((each) => each !== undefined);
+  return names.length === 0 ? "give it one" : `give it one, or correct its name: ${suggest(name, names)}`;
 }
 
 /** Notes the named items that go when a list with no merge key is replaced. */

@@ -1,3 +1,4 @@
+import { keepItemComments, keepLooseComments } from "./comments.ts";
 import { type FieldPatch, readListPatch, strategyOf } from "./directives.ts";
 import { guessMergeKey, idOf, placeOfItem, requireId } from "./item-keys.ts";
 import { doubtsAbout, noteLostItems } from "./list-notes.ts";
@@ -30,10 +31,8 @@ export function mergeList(
 
   if (replaces && !hasKey && !patch.order && !patch.remove) {
     if (!strategy) noteLostItems(base?.entries ?? [], items, place);
-    return withEntries(
-      layout,
-      items.map((entry, index) => copyItem(entry, placeOfItem(entry, index, place), merge)),
-    );
+    const copies = items.map((entry, index) => copyItem(entry, placeOfItem(entry, index, place), merge));
+    return withEntries(layout, keepItemComments(base?.entries ?? [], copies));
   }
   const keyed = hasKey
     ? place
@@ -43,10 +42,8 @@ export function mergeList(
     base?.entries ?? [],
     keyed,
   );
-  return withEntries(
-    layout,
-    merged.map(({ entry }) => entry),
-  );
+  const entries = merged.map(({ entry }) => entry);
+  return keepLooseComments(replaces ? undefined : base, withEntries(layout, entries));
 }
 
 function copyItem(entry: Entry, place: Place, merge: Merge): Entry {

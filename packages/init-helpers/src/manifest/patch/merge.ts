@@ -1,3 +1,4 @@
+import { keepLooseComments } from "./comments.ts";
 import { type FieldPatch, readMappingPatch, strategyOf } from "./directives.ts";
 import { mergeList } from "./merge-list.ts";
 import { fail, type Place } from "./place.ts";
@@ -48,7 +49,7 @@ function mergeMapping(base: Collection | undefined, patch: Collection, place: Pl
     if (merged) entries.set(key, merged);
     else entries.delete(key);
   }
-  return withEntries(kept ?? patch, [...entries.values()]);
+  return keepLooseComments(kept, withEntries(kept ?? patch, [...entries.values()]));
 }
 
 function mergeField(

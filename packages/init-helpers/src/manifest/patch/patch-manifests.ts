@@ -4,7 +4,7 @@ import { strategyOf } from "./directives.ts";
 import { Draft } from "./draft.ts";
 import { mergeValue } from "./merge.ts";
 import type { PatchOrder } from "./order.ts";
-import { fail, type PatchNote, type PatchStage, stageError } from "./place.ts";
+import { fail, note, type PatchNote, type PatchStage, stageError } from "./place.ts";
 import { shapeOfKind } from "./shapes.ts";
 import { patchesIn, targetFinder } from "./targets.ts";
 import { entryAt, scalarAt, type Value } from "./values.ts";
@@ -38,20 +38,23 @@ export function patchManifests(text: string, patchText: string, options: PatchOp
   const notes: PatchNote[] = [];
 
   for (const patch of patches) {
-    const { document, node, kind, layout } = findTarget(patch);
+    const target = findTarget(patch);
+    const start = { file: patchFile, line: patch.line, path: "", shape: {}, order, notes };
+    const deletes = strategyOf(patch.value, start) === "delete";
+    if (typeof target === "string") {
+      // An object that is gone already is what a second run meets.
+      if (deletes) note(start, `there is nothing to delete: ${target}`);
+      else if (base.documents.some(({ objects }) => objects.length > 0)) fail("merge", start, target);
+      else throw stageError("base", `${file} holds no Kubernetes object; each needs a kind`);
+      continue;
+    }
+    const { document, node, kind, layout } = target;
     const draft = drafts.get(document) ?? new Draft(base.text, document);
     drafts.set(document, draft);
-    const place = {
-      file: patchFile,
-      line: patch.line,
-      path: "",
-      shape: shapeOfKind(kind, layout),
-      order,
-      notes,
-    };
+    const place = { ...start, shape: shapeOfKind(kind, layout) };
     draft.update(node, (object) => {
       if (!object) fail("merge", place, "an earlier patch deletes this object; keep one of the two");
-      if (strategyOf(patch.value, place) === "delete") return undefined;
+      if (deletes) return undefined;
       const merged = mergeValue(object, patch.value, place);
       const kept = identityOf(merged);
       const lost = identityOf(object).find((field) => !kept.includes(field));

@@ -87,7 +87,9 @@ export function readValues(text: string, document: ManifestDocument, role: "base
       linked ||= next.linked;
     }
     const value: Collection = { type: isMap(node) ? "mapping" : "list", entries };
-    if (entries.some(isMerge)) Object.assign(value, { written: entries, entries: withInherited(entries) });
+    if (isMap(node) && (entries.some(isMerge) || new Set(entries.map(keyOf)).size < entries.length)) {
+      Object.assign(value, { written: isBase ? entries : undefined, entries: effectiveEntries(entries) });
+    }
     const last = entries.at(-1);
     if (bracketed) {
       const source = text.slice(open, close);
@@ -156,11 +158,12 @@ function isMerge(entry: Entry): boolean {
   return entry.key?.spelling === "<<";
 }
 
-/** Puts the entries that each `<<` brings in where it stands. A mapping's own keys win, then the first. */
-function withInherited(entries: readonly Entry[]): Entry[] {
-  const seen = new Set(entries.map(keyOf));
-  return entries.flatMap((entry) => {
-    if (!isMerge(entry)) return [entry];
+/** Puts what each `<<` brings in where it stands. Kubernetes then takes the last entry of a key. */
+function effectiveEntries(entries: readonly Entry[]): Entry[] {
+  const seen = new Set<string>();
+  const isNew = (entry: Entry): boolean => !seen.has(keyOf(entry)) && Boolean(seen.add(keyOf(entry)));
+  const groups = entries.toReversed().map((entry) => {
+    if (!isMerge(entry)) return [entry].filter(isNew);
     const sources = entry.value.type === "list" ? entry.value.entries : [entry];
     const comments = [
       ...entry.lead,
@@ -168,7 +171,7 @@ function withInherited(entries: readonly Entry[]): Entry[] {
     ];
     return sources
       .flatMap(({ value }) => (value.type === "mapping" ? value.entries : []))
-      .filter((inherited) => !seen.has(keyOf(inherited)) && seen.add(keyOf(inherited)))
+      .filter(isNew)
       .map((inherited, index) => ({
         ...inherited,
         column: entry.column,
@@ -176,4 +179,5 @@ function withInherited(entries: readonly Entry[]): Entry[] {
         verbatim: undefined,
       }));
   });
+  return groups.reverse().flat();
 }

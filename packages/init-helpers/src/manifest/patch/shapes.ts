@@ -8,6 +8,8 @@ export interface Shape {
   mergeKey?: string;
   /** Whether `protocol`, TCP by default, is part of the key. */
   byProtocol?: true;
+  /** Its items are containers, so a new one with no image is most likely a misspelt name. */
+  holdsContainers?: true;
   /** The name of the item that stays first. `always` also moves it there when the base has it later. */
   first?: { name: string; always: boolean };
   /** A mapping that is replaced whole. */
@@ -21,6 +23,7 @@ const BY_NAME: Shape = { mergeKey: "name" };
 const METADATA: Shape = { fields: { finalizers: { mergeKey: "" }, ownerReferences: { mergeKey: "uid" } } };
 
 const CONTAINERS: Shape = {
+  holdsContainers: true,
   mergeKey: "name",
   fields: {
     env: BY_NAME,

@@ -1,5 +1,6 @@
 import { suggest } from "../../support/suggest.ts";
 import type { Manifest, ManifestDocument, ManifestObject } from "../documents.ts";
+import { repeatedKeys } from "../repeated-keys.ts";
 import { fail, stageError } from "./place.ts";
 import { readValues } from "./read-values.ts";
 import { type Collection, entryAt, scalarAt, type Value } from "./values.ts";
@@ -35,6 +36,9 @@ export function patchesIn({ text, documents }: Manifest, file: string): Patch[] 
     return [{ file, line, value }];
   }
 
+  for (const { key, line } of documents.flatMap(({ root }) => [...repeatedKeys(root)])) {
+    fail("patch", { file, line, path: "" }, `the key "${key}" is repeated; keep one`);
+  }
   const patches = documents
     .filter(({ root }) => root.present)
     .flatMap((document) => collect(readValues(text, document, "patch").root, document.root.line));
@@ -42,10 +46,12 @@ export function patchesIn({ text, documents }: Manifest, file: string): Patch[] 
   return patches;
 }
 
-/** Returns a function that finds the one object that a patch names. What a patch leaves out matches anything. */
-export function targetFinder({ documents }: Manifest, baseFile: string): (patch: Patch) => Target {
+/**
+ * Returns a function that finds the one object that a patch names, or says why there is none. What a patch
+ * leaves out matches anything.
+ */
+export function targetFinder({ documents }: Manifest, baseFile: string): (patch: Patch) => Target | string {
   const all = documents.flatMap((document) => document.objects.map((object) => ({ ...object, document })));
-  if (all.length === 0) throw stageError("base", `${baseFile} holds no Kubernetes object; each needs a kind`);
   const byName = new Map<string | undefined, Target[]>();
   for (const target of all) {
     const namesakes = byName.get(target.name) ?? [];
@@ -84,7 +90,7 @@ export function targetFinder({ documents }: Manifest, baseFile: string): (patch:
     const hint = twin
       ? `it has ${label(twin)} with apiVersion ${twin.apiVersion}; correct the patch's apiVersion or namespace`
       : suggest(wanted, all.map(label));
-    return fail("merge", place, `nothing in ${baseFile} matches ${wanted}; ${hint}`);
+    return `nothing in ${baseFile} matches ${wanted}; ${hint}`;
   };
 }
 

@@ -24,14 +24,16 @@ export interface Scalar extends Properties {
 
 export interface Collection extends Properties {
   type: "mapping" | "list";
-  /** With those that `<<` brings in. */
+  /** With those that `<<` brings in, and each key once. */
   entries: readonly Entry[];
-  /** While unchanged: the entries as written, if one of them is `<<`. */
+  /** While unchanged: the entries as written, if one of them is `<<` or repeats a key. */
   written?: readonly Entry[];
   /** While unchanged: the text of a collection in brackets. */
   verbatim?: string;
   /** The space inside the brackets, if it is written in brackets on one line. */
   padding?: string;
+  /** Comment lines after the last entry, left by entries that were removed. */
+  tail?: Pick<Entry, "lead" | "column">;
   /** How far the base indents it from its key or dash. */
   indent?: number;
 }
@@ -72,9 +74,9 @@ export function withValue(entry: Entry, value: Value): Entry {
 }
 
 export function withEntries(collection: Collection, entries: readonly Entry[]): Collection {
-  const { type, tag, padding, indent, entries: before } = collection;
+  const { type, tag, padding, indent, tail, entries: before } = collection;
   const same = entries.length === before.length && entries.every((entry, index) => entry === before[index]);
-  return same ? collection : { type, tag, padding, indent, entries };
+  return same ? collection : { type, tag, padding, indent, tail, entries };
 }
 
 /** Equal for two values that Kubernetes reads alike. */

@@ -69,6 +69,11 @@ export function writeYaml(root: Collection, before: string, after: string): stri
         lastLeaf = leafOf(entry.value);
       }
     }
+    const { lead = [], column: from = column } = collection.tail ?? {};
+    writeComments(
+      lead.map((line) => shift(line, column - from)),
+      column,
+    );
   }
 
   function writeEntry({ key, value, comment }: Entry, column: number, margin: string): void {

@@ -7,6 +7,7 @@ import {
   sidecarOrder,
 } from "./order.ts";
 import { portOverwritten, wrongPort } from "./ports.ts";
+import { repeatedKey } from "./repeated-key.ts";
 import type { Rule } from "./rule.ts";
 import { outputNotShared, steamKeyExposed } from "./sharing.ts";
 import { waitsForGame } from "./waits-for-game.ts";
@@ -22,7 +23,8 @@ export type RuleId =
   | "early-health-check"
   | "port-overwritten"
   | "monitor-outlives-game"
-  | "bad-annotation";
+  | "bad-annotation"
+  | "repeated-key";
 
 export type Severity = "error" | "warning";
 
@@ -38,4 +40,5 @@ export const rules: Record<RuleId, { severity: Severity; find: Rule }> = {
   "port-overwritten": { severity: "warning", find: portOverwritten },
   "monitor-outlives-game": { severity: "warning", find: monitorOutlivesGame },
   "bad-annotation": { severity: "warning", find: badAnnotation },
+  "repeated-key": { severity: "warning", find: repeatedKey },
 };

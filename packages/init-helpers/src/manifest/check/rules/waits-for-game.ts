@@ -9,6 +9,9 @@ const EARLY_STATE = /\b(?:PortAllocation|Creating|Starting|Scheduled)\b/;
 const LATE_STATE = /\b(?:RequestReady|Ready|Reserved|Allocated|Shutdown)\b/;
 const LATE_ANNOTATION = /^annotation=agones\.dev\/(?:last-allocated|ready-container-id)(?:=|$)/;
 const STATE_CALL = /(?:\d|_PORT[)}]?|\})\/(?:ready|allocate|reserve)\b/;
+/** These read nothing but what they are given. */
+const FILTER =
+  /^(?:|e?grep|jq|test|\[\[?|echo|printf|sleep|tr|cut|sed|awk|head|tail|break|exit|true|false|:)$/;
 const WAITER = /^(?:wait-for(?:-it)?(?:\.sh)?|wait4x|wait-on|dockerize)$/;
 
 export function* waitsForGame(pod: Pod, clients: Client[]): Iterable<Problem> {
@@ -26,7 +29,7 @@ export function* waitsForGame(pod: Pod, clients: Client[]): Iterable<Problem> {
     const readsState = client.uses.length > 0;
     const startsServers = container.actions.some(({ background }) => background);
     for (const action of container.actions.filter((each) => holdsUpStartUp(container, each))) {
-      const state = stateCanChange || !readsState ? undefined : awaitedState(action);
+      const state = stateCanChange || !readsState ? undefined : awaitedState(action, container);
       const port = startsServers ? undefined : awaitedPort(action, gamePorts);
       if (state === undefined && port === undefined) continue;
       yield problem(container, action.line, state, port);
@@ -63,7 +66,7 @@ function portsOfGame({ gameServer, game, sidecar }: Pod): Map<number, boolean> {
   return ports;
 }
 
-function awaitedState(action: Action): string | undefined {
+function awaitedState(action: Action, container: Container): string | undefined {
   for (const condition of action.flags?.waitsForSidecar ? action.flags.conditions : []) {
     if (LATE_ANNOTATION.test(condition)) return `the annotation ${condition.split("=")[1]}`;
     const state = condition.startsWith("state=") ? onlyLateState(condition) : undefined;
@@ -72,7 +75,24 @@ function awaitedState(action: Action): string | undefined {
   if (!/^(?:e?grep|jq|test|\[\[?)$/.test(action.name)) return undefined;
   const text = action.words.join(" ");
   const isNegated = /!=| ! |\bnot\b| -[a-zA-Z]{0,4}v/.test(text);
-  return endsOn(action) === (isNegated ? "failure" : "success") ? onlyLateState(text) : undefined;
+  const state = endsOn(action) === (isNegated ? "failure" : "success") ? onlyLateState(text) : undefined;
+  return state && readsGameServer(action, container) ? state : undefined;
+}
+
+/** Databases and nodes are `Ready` too. A variable or a function may stand for the request. */
+function readsGameServer({ loop, trigger }: Action, { actions, variables }: Container): boolean {
+  const names = (text = ""): boolean => /gameserver\b/i.test(text);
+  const sources = actions.filter(
+    (each) => each.loop === loop && each.trigger === trigger && !FILTER.test(each.name),
+  );
+  if (sources.some((each) => names(dialText(each)))) return true;
+  const isOpaque = ({ words }: Action): boolean =>
+    words.length === 1 || words.some((word) => /^\$\{?\w+\}?$/.test(word));
+  return (
+    sources.some(isOpaque) &&
+    (actions.some((each) => names(dialText(each))) ||
+      [...variables.listed.values()].some(({ value }) => names(value)))
+  );
 }
 
 function onlyLateState(text: string): string | undefined {
