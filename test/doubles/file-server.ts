@@ -11,6 +11,8 @@ export interface ServedFile {
   ignoreRange?: boolean;
   /** Sends no ETag. */
   noValidator?: boolean;
+  /** Sent with each reply that has content. */
+  headers?: Record<string, string>;
 }
 
 /** By path, with no leading slash. A function answers for itself. */
@@ -42,6 +44,7 @@ export async function startFileServer(files: Files = {}): Promise<FileServer> {
     if (start > 0 && start >= content.length) return { status: 416 };
     const body = content.subarray(start);
     response.writeHead(start > 0 ? 206 : 200, {
+      ...file.headers,
       "content-length": body.length,
       ...(!file.noValidator && { etag }),
       ...(start > 0 && { "content-range": `bytes ${start}-${content.length - 1}/${content.length}` }),

@@ -98,6 +98,20 @@ describe("after a cut", () => {
     expect(contents()).toEqual({ a: "new new" });
   });
 
+  test("never joins two versions of a file, by its size, if the server ignores If-Range", async () => {
+    const answers = [
+      (response) =>
+        void response
+          .writeHead(200, { etag: '"1"', "content-length": 7 })
+          .write("old", () => response.socket.end()),
+      () => ({ status: 206, headers: { "content-range": "bytes 3-8/9" }, body: "er new" }),
+      () => ({ body: "newer new" }),
+    ];
+    const { install, url, contents } = await modsHarness({ a: (_, response) => answers.shift()(response) });
+    await install({ items: [{ url: url("a") }], retries: 1 });
+    expect(contents()).toEqual({ a: "newer new" });
+  });
+
   test("gives up on a server that never gets further, and leaves no part", async () => {
     const { install, url, target } = await modsHarness({
       a: { content: BIG, ignoreRange: true, cuts: Array(9).fill(500) },
@@ -120,6 +134,12 @@ test("a retry fetches only what failed", async () => {
   });
   expect(server.requests.map(({ path }) => path)).toEqual(["/a", "/b", "/a"]);
   expect(items.map(({ from }) => from)).toEqual(["download", "download"]);
+});
+
+test.each([202, 204])("HTTP %d is no file", async (status) => {
+  const { install, url, target } = await modsHarness({ a: () => ({ status }) });
+  await expect(install({ items: [{ url: url("a") }] })).rejects.toThrow(`HTTP ${status}: it holds no file`);
+  expect(pathsIn(target)).toEqual([]);
 });
 
 test("a body with no declared length cannot pass the limit", async () => {

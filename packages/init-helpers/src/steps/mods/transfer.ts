@@ -1,14 +1,24 @@
 import { createHash, type Hash } from "node:crypto";
 import { type FileHandle, open } from "node:fs/promises";
 import { FILE_MODE } from "../../output/files.ts";
-import { type Download, download, type HttpContext, HttpError } from "../../services/http/index.ts";
+import {
+  type Download,
+  download,
+  type HttpContext,
+  HttpError,
+  statusError,
+} from "../../services/http/index.ts";
 import { InitError } from "../../support/errors.ts";
 import { MIB } from "../../support/text-file.ts";
+import { digestOf } from "./digest.ts";
+import { compressionIn, decodeFile, isMeantAsSent } from "./encoding.ts";
 import type { Digest, Mod } from "./mod.ts";
 import { formatSize } from "./size.ts";
 
 /** A server that cuts this often is left to the pipeline, which pauses between attempts. */
 const MAX_RESUMES_AT_ONCE = 100;
+/** Their body is a notice, such as a bot check, or nothing. */
+const STATUSES_WITH_NO_FILE = new Set([202, 204, 205]);
 
 /** One download. It outlives a failed attempt, so that the next goes on from the last byte. */
 export class Transfer {
@@ -21,6 +31,8 @@ export class Transfer {
   readonly #algorithm: Digest["algorithm"];
   #hash: Hash;
   #isSpliced = false;
+  /** While it is set, `bytes` and `totalBytes` count compressed bytes, as ranges do. */
+  #compression: string | undefined;
 
   constructor(mod: Mod, path: string, maxBytes: number) {
     this.#mod = mod;
@@ -43,7 +55,8 @@ export class Transfer {
         if (!wasCut || this.bytes <= before || resumes === MAX_RESUMES_AT_ONCE) throw error;
       }
     }
-    const found = { algorithm: this.#algorithm, hex: this.#hash.copy().digest("hex") };
+    const sent = { algorithm: this.#algorithm, hex: this.#hash.copy().digest("hex") };
+    const found = await this.#decoded(sent, context.signal);
     const expected = this.#mod.digest?.hex ?? found.hex;
     if (found.hex === expected) return found;
     const fix =
@@ -55,6 +68,15 @@ export class Transfer {
     });
   }
 
+  async #decoded(sent: Digest, signal: AbortSignal): Promise<Digest> {
+    const compression = this.#compression;
+    if (!compression || isMeantAsSent(this.#mod, compression, sent.hex)) return sent;
+    const { size } = this.#mod;
+    const bytes = await decodeFile(this.#path, compression, (count) => this.#checkSize(count, size), signal);
+    if (bytes < (size ?? 0)) throw new InitError(`it holds ${bytes} of the ${size} bytes that were declared`);
+    return digestOf(this.#path, this.#algorithm, signal);
+  }
+
   #request(context: HttpContext): Promise<void> {
     const { url = "", headers, digest, mutable } = this.#mod;
     // Without one of these, nothing would show that the file changed between two parts.
@@ -64,15 +86,18 @@ export class Transfer {
   }
 
   async #receive(reply: Download): Promise<void> {
+    if (STATUSES_WITH_NO_FILE.has(reply.status)) throw statusError(reply, "it holds no file; check the URL");
+    const compression = compressionIn(reply.headers["content-encoding"]);
+    const totalBytes = compression ? reply.totalBytes : (this.#mod.size ?? reply.totalBytes);
     this.#isSpliced = reply.offset > 0;
     if (!this.#isSpliced) {
       [this.bytes, this.#hash, this.validator] = [0, createHash(this.#algorithm), reply.validator];
-    } else if (reply.validator && this.validator && reply.validator !== this.validator && !this.#mod.digest) {
+    } else if (compression !== this.#compression || this.#showsAnotherFile(reply)) {
       this.bytes = 0;
       throw new InitError("the file changed during the download", { retryable: true });
     }
-    this.totalBytes = this.#mod.size ?? reply.totalBytes;
-    this.#checkSize(reply.totalBytes ?? 0);
+    [this.#compression, this.totalBytes] = [compression, totalBytes];
+    this.#checkSize(reply.totalBytes ?? 0, totalBytes);
     const file = await open(this.#path, this.#isSpliced ? "a" : "w", FILE_MODE);
     try {
       await file.chmod(FILE_MODE);
@@ -84,6 +109,13 @@ export class Transfer {
       const problem = `the download ended after ${this.bytes} of ${this.totalBytes} bytes`;
       throw new InitError(problem, { retryable: reply.totalBytes !== this.bytes });
     }
+  }
+
+  /** For servers that honour Range, but not If-Range. A checksum needs no such hint. */
+  #showsAnotherFile({ validator, totalBytes }: Download): boolean {
+    const differ = <T>(a: T | undefined, b: T | undefined): boolean =>
+      a !== undefined && b !== undefined && a !== b;
+    return !this.#mod.digest && (differ(validator, this.validator) || differ(totalBytes, this.totalBytes));
   }
 
   /** Hashes one batch while the last is written. Whatever was hashed is in the file when this settles. */
@@ -99,7 +131,7 @@ export class Transfer {
     };
     try {
       for await (const chunk of body) {
-        this.#checkSize(this.bytes + chunk.length);
+        this.#checkSize(this.bytes + chunk.length, this.totalBytes);
         this.#hash.update(chunk);
         this.bytes += chunk.length;
         batch.push(chunk);
@@ -111,12 +143,12 @@ export class Transfer {
     }
   }
 
-  #checkSize(bytes: number): void {
+  #checkSize(bytes: number, declared: number | undefined): void {
     if (bytes > this.#maxBytes) {
       throw new InitError(`it is over the limit of ${formatSize(this.#maxBytes)}; raise limits.download`);
     }
-    if (bytes > (this.totalBytes ?? bytes)) {
-      throw new InitError(`the server sends more than the ${this.totalBytes} bytes that were declared`);
+    if (bytes > (declared ?? bytes)) {
+      throw new InitError(`the server sends more than the ${declared} bytes that were declared`);
     }
   }
 }
