@@ -8,6 +8,8 @@ export interface VersionSpec {
   number?: string;
   /** Default: release. */
   type?: string;
+  /** Leaves it out of the project's lists. */
+  unlisted?: boolean;
   /** Default: 1.21.1. */
   gameVersions?: string[];
   /** Default: fabric. */
@@ -60,7 +62,7 @@ export async function startModrinth(projects: Record<string, ProjectSpec> = {}):
       slug,
       project_type: type,
       server_side: serverSide,
-      versions: versions.map(({ id }) => id),
+      versions: versions.filter(isListed).map(({ id }) => id),
     };
     published.set(slug, { project, versions });
   };
@@ -82,6 +84,7 @@ export async function startModrinth(projects: Record<string, ProjectSpec> = {}):
     if (!versions) return { status: 404 };
     return {
       json: versions
+        .filter(isListed)
         .filter((one) => passes("loaders", one.loaders) && passes("game_versions", one.game_versions))
         .reverse(),
     };
@@ -89,6 +92,10 @@ export async function startModrinth(projects: Record<string, ProjectSpec> = {}):
   for (const [slug, project] of Object.entries(projects)) publish(slug, project);
   const api = await startHttpServer((request) => faults.shift() ?? answer(request));
   return { ...api, apiUrl: `${api.url}/v2`, cdn, faults, publish, close: () => api.close().then(cdn.close) };
+}
+
+function isListed({ status }: Version): boolean {
+  return status === "listed";
 }
 
 function toVersion(slug: string, spec: VersionSpec, count: number, cdn: FileServer): Version {
@@ -105,6 +112,7 @@ function toVersion(slug: string, spec: VersionSpec, count: number, cdn: FileServ
     project_id: `id-${slug}`,
     version_number: number,
     version_type: spec.type ?? "release",
+    status: spec.unlisted ? "unlisted" : "listed",
     date_published: new Date(Date.UTC(2024, 0, count)).toISOString(),
     game_versions: spec.gameVersions ?? ["1.21.1"],
     loaders: spec.loaders ?? ["fabric"],

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { startModrinth } from "../../../../test/doubles/modrinth.ts";
 import { closedAfterTest } from "../../../../test/support/clean-up.ts";
+import { zip } from "./archives.ts";
 import { checksum, modsHarness, pathsIn } from "./harness.ts";
 
 async function setUp(projects) {
@@ -158,6 +159,54 @@ test("an exact dependency decides an open version, and the config decides betwee
   await install(["a", "b", { modrinth: "lib", version: "2.0.0" }]);
   expect(names().filter((name) => name.startsWith("lib"))).toEqual(["lib-2.0.0.jar"]);
   expect(warnings()).toEqual(["deep 1.0.0 requires lib 1.0.0, but the config pins 2.0.0"]);
+});
+
+describe("a version that a pin displaces", () => {
+  const graph = (first, second) => ({
+    a: needing({ project: "lib" }, { project: "deep" }),
+    deep: needing({ version: "lib-v1" }),
+    lib: { versions: [{ dependencies: [first] }, { dependencies: [second] }] },
+    core: { versions: [{}, {}, {}] },
+  });
+
+  test.each([
+    [{ version: "core-v2" }, "core-2.0.0.jar"],
+    [{ project: "core" }, "core-3.0.0.jar"],
+  ])("takes its own pins with it (%j)", async (dependency, expected) => {
+    const { install, names } = await setUp(graph(dependency, { version: "core-v1" }));
+    await install(["lib", "a"]);
+    expect(names()).toEqual(["a-1.0.0.jar", expected, "deep-1.0.0.jar", "lib-1.0.0.jar"]);
+  });
+
+  test("stays displaced if it alone needed the mod that pins", async () => {
+    const { install, names } = await setUp({
+      lib: { versions: [{}, { dependencies: [{ project: "deep" }] }] },
+      deep: needing({ version: "lib-v1" }),
+    });
+    await install(["lib"]);
+    expect(names()).toEqual(["lib-1.0.0.jar"]);
+  });
+
+  test("is an error if the pins chase each other", async () => {
+    const pinning = (...ids) => ({ versions: ids.map((version) => ({ dependencies: [{ version }] })) });
+    const { install } = await setUp({ a: pinning("b-v1", "b-v2"), b: pinning("a-v2", "a-v1") });
+    await expect(install(["a"])).rejects.toThrow(/b \S+ requires a \S+, .* list a with the version to use/);
+  });
+});
+
+test("a version that has been unlisted can still be pinned by its ID", async () => {
+  const { install, names } = await setUp({ a: { versions: [{ id: "AbCd1234", unlisted: true }, {}] } });
+  await install([{ modrinth: "a", version: "AbCd1234" }]);
+  expect(names()).toEqual(["a-1.0.0.jar"]);
+});
+
+test("extract unpacks the item, but not what it requires", async () => {
+  const { install, names } = await setUp({
+    pack: { versions: [{ content: zip([{ path: "top/data" }]), dependencies: [{ project: "lib" }] }] },
+    lib: {},
+  });
+  await install([{ modrinth: "pack", extract: true, strip: 1, to: "x" }]);
+  expect(names()).toEqual(["x/data", "x/lib-1.0.0.jar"]);
 });
 
 test("says which dependencies it leaves out, and when only a beta fits", async () => {

@@ -1,6 +1,8 @@
 import type { Modrinth, Platform, Project, Version } from "../../../services/modrinth/client.ts";
 import { fits, isNamed } from "./modrinth-rules.ts";
 
+const ID_PATTERN = /^[\dA-Za-z]{8}$/;
+
 /** What is known of Modrinth so far. It asks for nothing twice. */
 export class Catalogue {
   readonly #client: Modrinth;
@@ -38,6 +40,8 @@ export class Catalogue {
   /** By ID or number. Builds for several loaders often share a number, so one that fits is preferred. */
   async findVersion(project: Project, pin: string, platform: Platform): Promise<Version | undefined> {
     const isPinned = ({ id, version_number }: Version): boolean => id === pin || version_number === pin;
+    // A version that its author has unlisted is in no list, but its ID still works.
+    if (ID_PATTERN.test(pin)) await this.loadVersions([pin]);
     const byId = this.version(pin);
     if (byId?.project_id === project.id) return byId;
     const fitting = await this.fitting(project, platform);

@@ -1,4 +1,6 @@
 import type { Platform, Project, Version } from "../../../services/modrinth/client.ts";
+import type { Mod, Placement } from "../mod.ts";
+import { rules } from "../rules.ts";
 
 /** Most stable first. */
 const CHANNELS = ["release", "beta", "alpha"];
@@ -64,4 +66,32 @@ export function conflictsAmong(choices: readonly Choice[]): string[] {
       .filter((other) => rejects(one, other) || rejects(other, one))
       .map((other) => `${labelOf(one)} and ${labelOf(other)} are declared incompatible; remove one`),
   );
+}
+
+/** The version's main file, or why it cannot be installed. */
+export function toMod(
+  choice: Choice,
+  { placement, requiredBy }: { placement: Placement; requiredBy: string[] },
+): Mod | string {
+  const { project, version } = choice;
+  const label = labelOf(choice);
+  const file = version.files.find(({ primary }) => primary) ?? version.files[0];
+  const hex = file?.hashes.sha512?.toLowerCase() ?? "";
+  if (!file || rules.sha512(hex)) return `${label} has no file with a checksum; pin another version`;
+  const problem = rules.fileName(file.filename);
+  if (problem) return `${label} has a file name that ${problem}; pin another version`;
+  return {
+    source: "modrinth",
+    id: project.id,
+    name: nameOf(project),
+    label,
+    details: { version: version.version_number, versionId: version.id, requiredBy },
+    slot: `modrinth ${project.id}`,
+    revision: version.id,
+    url: file.url,
+    fileName: file.filename,
+    digest: { algorithm: "sha512", hex },
+    size: file.size,
+    ...placement,
+  };
 }

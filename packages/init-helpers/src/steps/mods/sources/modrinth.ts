@@ -1,6 +1,5 @@
 import type { Modrinth, Platform, Project, Version } from "../../../services/modrinth/client.ts";
 import type { Mod, Placement, Resolution } from "../mod.ts";
-import { rules } from "../rules.ts";
 import { Catalogue } from "./modrinth-catalogue.ts";
 import {
   type Choice,
@@ -11,6 +10,7 @@ import {
   misfit,
   nameOf,
   newest,
+  toMod,
 } from "./modrinth-rules.ts";
 
 export interface ModrinthQuery extends Platform {
@@ -26,37 +26,52 @@ interface Need {
   /** A version's ID or number. */
   pin: string | undefined;
   by?: Choice;
+  requiredBy: string[];
 }
 
-/** The exact version of a dependency that a mod asks for, by project ID. */
-type Pins = Map<string, Version>;
+/** The exact version of a dependency, and the first mod to ask for it, by project ID. */
+type Pins = Map<string, Choice & { by: Choice }>;
 
 /** Chooses a version of each item and of all that it requires, and checks that they go together. */
 export async function resolveModrinth(query: ModrinthQuery, client: Modrinth): Promise<Resolution> {
   const catalogue = new Catalogue(client);
-  const pins: Pins = new Map();
-  // A mod deep in the graph can pin a project that is already chosen. Each such pin costs one more walk, in memory.
-  for (;;) {
-    const known = pins.size;
-    const resolution = await new Walk(query, catalogue, pins).run();
-    if (pins.size === known) return resolution;
+  const tried = new Set<string>();
+  let settled: Resolution | undefined;
+  // A mod deep in the graph can pin a project that is already chosen, and that version has pins of its own.
+  // So each walk starts from the pins that the last one met, until those repeat.
+  for (let pins: Pins = new Map(); ; ) {
+    tried.add(keyOfPins(pins));
+    const walk = new Walk(query, catalogue, pins);
+    const resolution = await walk.run();
+    const unmet = walk.unmetPins();
+    if (unmet.length === 0) settled = resolution;
+    pins = walk.pins;
+    if (tried.has(keyOfPins(pins)))
+      return settled ?? { ...resolution, problems: [...resolution.problems, ...unmet] };
   }
 }
 
+function keyOfPins(pins: Pins): string {
+  return [...pins.values()]
+    .map(({ version }) => version.id)
+    .sort()
+    .join();
+}
+
 class Walk {
+  readonly pins: Pins = new Map();
   readonly #query: ModrinthQuery;
   readonly #catalogue: Catalogue;
-  readonly #pins: Pins;
-  readonly #needs = new Map<string, Need & { requiredBy: string[] }>();
+  readonly #earlierPins: Pins;
+  readonly #needs = new Map<string, Need>();
   readonly #chosen = new Map<string, Choice>();
-  readonly #pinners = new Map<string, { by: Choice; version: Version }>();
   readonly #problems: string[] = [];
   readonly #warnings: string[] = [];
 
-  constructor(query: ModrinthQuery, catalogue: Catalogue, pins: Pins) {
+  constructor(query: ModrinthQuery, catalogue: Catalogue, earlierPins: Pins) {
     this.#query = query;
     this.#catalogue = catalogue;
-    this.#pins = pins;
+    this.#earlierPins = earlierPins;
   }
 
   /** Level by level, so that each level's look-ups share a request. */
@@ -75,8 +90,23 @@ class Walk {
       level = await this.#requiredBy(choices);
     }
     const choices = [...this.#chosen.values()];
-    const mods = choices.flatMap((choice) => this.#toMod(choice));
+    const mods: Mod[] = [];
+    for (const choice of choices) {
+      const mod = toMod(choice, this.#needs.get(choice.project.id) as Need);
+      if (typeof mod === "string") this.#problems.push(mod);
+      else mods.push(mod);
+    }
     return { mods, problems: [...this.#problems, ...conflictsAmong(choices)], warnings: this.#warnings };
+  }
+
+  /** One line for each pin that came after another version had been chosen. */
+  unmetPins(): string[] {
+    return [...this.pins.values()]
+      .filter(({ project, version }) => this.#chosen.get(project.id)?.version.id !== version.id)
+      .map(
+        (pin) =>
+          `${labelOf(pin.by)} requires ${labelOf(pin)}, whose own needs rule that out; list ${nameOf(pin.project)} with the version to use`,
+      );
   }
 
   async #listed(): Promise<Need[]> {
@@ -100,9 +130,10 @@ class Walk {
   async #versionFor({ project, pin, by }: Need): Promise<Version | undefined> {
     const query = this.#query;
     const subject = by ? `${nameOf(project)}, which ${labelOf(by)} requires,` : nameOf(project);
+    const exact = this.pins.get(project.id) ?? this.#earlierPins.get(project.id);
     const version = pin
       ? await this.#catalogue.findVersion(project, pin, query)
-      : (this.#pins.get(project.id) ?? (await this.#newest(project)));
+      : (exact?.version ?? (await this.#newest(project)));
     if (version && fits(version, query)) return version;
     const platform = `${query.loaders.join(" or ")} on ${query.gameVersion}`;
     if (version)
@@ -163,50 +194,21 @@ class Walk {
       );
       return;
     }
-    const { placement } = this.#needs.get(by.project.id) as Need;
+    const { folder } = (this.#needs.get(by.project.id) as Need).placement;
+    const placement = { folder, extract: false, strip: 0 };
     const need = this.#needs.get(project.id) ?? { project, placement, pin: undefined, by, requiredBy: [] };
     this.#needs.set(project.id, need);
     need.requiredBy.push(nameOf(by.project));
     if (!exact) return;
     const wish = `${labelOf(by)} requires ${labelOf({ project, version: exact })}`;
-    const earlier = this.#pinners.get(project.id) ?? { by, version: exact };
-    this.#pinners.set(project.id, earlier);
+    const earlier = this.pins.get(project.id);
     if (need.pin) {
       const used = this.#chosen.get(project.id)?.version ?? exact;
       if (used.id !== exact.id) this.#warnings.push(`${wish}, but the config pins ${used.version_number}`);
-    } else if (earlier.version.id !== exact.id) {
+    } else if (!earlier) this.pins.set(project.id, { project, version: exact, by });
+    else if (earlier.version.id !== exact.id) {
       const other = `${labelOf(earlier.by)} requires ${earlier.version.version_number}`;
       this.#problems.push(`${wish}, but ${other}; list ${nameOf(project)} with the version to use`);
-    } else if (!this.#pins.has(project.id)) this.#pins.set(project.id, exact);
-  }
-
-  #toMod(choice: Choice): Mod[] {
-    const { project, version } = choice;
-    const label = labelOf(choice);
-    const { placement, requiredBy = [] } = this.#needs.get(project.id) ?? {};
-    const file = version.files.find(({ primary }) => primary) ?? version.files[0];
-    const hex = file?.hashes.sha512?.toLowerCase() ?? "";
-    const problem = file && rules.fileName(file.filename);
-    if (!file || !placement || rules.sha512(hex) || problem) {
-      const fault = problem ? `has a file name that ${problem}` : "has no file with a checksum";
-      this.#problems.push(`${label} ${fault}; pin another version`);
-      return [];
     }
-    return [
-      {
-        source: "modrinth",
-        id: project.id,
-        name: nameOf(project),
-        label,
-        details: { version: version.version_number, versionId: version.id, requiredBy },
-        slot: `modrinth ${project.id}`,
-        revision: version.id,
-        url: file.url,
-        fileName: file.filename,
-        digest: { algorithm: "sha512", hex },
-        size: file.size,
-        ...placement,
-      },
-    ];
   }
 }
