@@ -30,8 +30,8 @@ export interface WorkshopDouble extends HttpDouble {
   faults: Outcome[];
   /** The arguments of each run of the stand-in steamcmd. */
   steamcmdRuns: string[][];
-  /** Writes a stand-in `steamcmd` into `folder`, and gives its path. */
-  installSteamcmd(folder: string): string;
+  /** Writes a stand-in `steamcmd` into `folder`, and gives its path. It keeps items under `library`. */
+  installSteamcmd(folder: string, library?: string): string;
 }
 
 /** Steam's Workshop API, whose `url` is for `workshop.apiUrl`, with its CDN and a steamcmd. */
@@ -92,9 +92,9 @@ export async function startWorkshop(items: Record<string, ItemSpec> = {}): Promi
   const api = await startHttpServer((request) =>
     request.path === "/steamcmd" ? steamcmd(JSON.parse(request.body)) : (faults.shift() ?? answer(request)),
   );
-  const installSteamcmd = (folder: string): string => {
+  const installSteamcmd = (folder: string, library = "steamapps"): string => {
     const path = join(folder, "steamcmd");
-    writeFileSync(path, steamcmdScript(`${api.url}/steamcmd`), { mode: 0o755 });
+    writeFileSync(path, steamcmdScript(`${api.url}/steamcmd`, library), { mode: 0o755 });
     return path;
   };
   return {
@@ -108,19 +108,23 @@ export async function startWorkshop(items: Record<string, ItemSpec> = {}): Promi
   };
 }
 
-/** As the real one does, it exits with 0 after a failed download. */
-function steamcmdScript(url: string): string {
+/** As the real one does, it exits with 0 after a failed download, and fails while an item that it lists has lost files. */
+function steamcmdScript(url: string, library: string): string {
   return `#!${process.execPath}
 (async () => {
   const [fs, path] = await Promise.all([import("node:fs"), import("node:path")]);
   const args = process.argv.slice(2);
   const after = (command) => args[args.indexOf(command) + 1];
   const reply = await fetch("${url}", { method: "POST", body: JSON.stringify(args) });
-  for (const { id, files = {}, failure } of await reply.json()) {
-    const folder = path.join(after("+force_install_dir"), "steamapps/workshop/content", after("+workshop_download_item"), id);
+  const workshop = path.resolve(after("+force_install_dir"), ${JSON.stringify(library)}, "workshop");
+  const list = path.join(workshop, \`appworkshop_\${after("+workshop_download_item")}.acf\`);
+  const hasLostFiles = fs.existsSync(list) && !fs.readFileSync(list, "utf8").trim().split("\\n").every((file) => fs.existsSync(file));
+  for (const { id, files = {}, failure = hasLostFiles && "Failure" } of await reply.json()) {
+    const folder = path.join(workshop, "content", after("+workshop_download_item"), id);
     for (const [name, text] of Object.entries(files)) {
       fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true, mode: 0o700 });
       fs.writeFileSync(path.join(folder, name), failure ? "" : text, { mode: 0o600 });
+      if (!failure) fs.appendFileSync(list, path.join(folder, name) + "\\n");
     }
     console.log(\`Downloading item \${id} ...\`);
     process.stdout.write(failure ? \`ERROR! Download item \${id} failed (\${failure}).\` : \`Success. Downloaded item \${id} to "\${folder}" \`);

@@ -59,7 +59,7 @@ test("reports every unusable item at once, and downloads nothing", async () => {
     "the Workshop collection 9 does not exist, is private or is empty; correct or remove the item",
     "the Workshop item 2 is a collection, which is written as { collection: 2 }; correct or remove the item",
     "the Workshop item 13 is for app 440, but workshop.appId is 730; correct or remove the item",
-    "the Workshop item 14 does not exist, or is private; correct or remove the item",
+    "the Workshop item 14 does not exist, or is not public; correct or remove the item",
     'the Workshop item 12 "Cheat" in the collection 1 is banned; add it to workshop.exclude to do without it',
     "the Workshop item 15 and the Workshop item 11 are listed under conflicts; keep only one",
   ]);
@@ -106,6 +106,18 @@ test("retries only the item at which steamcmd timed out", async () => {
   await install([{ workshop: 12 }, { workshop: 13 }], { retries: 2 });
   expect(contents()).toEqual({ "12/a": "a", "13/b": "b" });
   expect(steam.steamcmdRuns[1].slice(4)).toEqual(["+workshop_download_item", "730", "13", "+quit"]);
+});
+
+test.each([
+  ["spells its folder SteamApps", () => "SteamApps"],
+  ["ignores force_install_dir", (folder) => join(folder, "home/steamapps")],
+])("finds the item where a steamcmd that %s put it", async (_, library) => {
+  const { install, contents, steam, folder } = await setUp({ 12: { files: { a: "a" } } });
+  steam.installSteamcmd(folder, library(folder));
+  for (const to of ["first", "second"]) {
+    await install([{ workshop: 12 }], { to });
+    expect(contents(to)).toEqual({ "12/a": "a" });
+  }
 });
 
 test("a failure that steamcmd only prints fails the step, and leaves no file", async () => {

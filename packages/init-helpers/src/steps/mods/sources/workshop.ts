@@ -24,7 +24,7 @@ export async function resolveWorkshop(query: WorkshopQuery, client: Workshop): P
   const items = await client.items(wanted.map(({ id }) => id));
   for (const entry of wanted) {
     const item = items.get(entry.id);
-    const problem = item ? problemOf(item, entry, query.appId) : "does not exist, or is private";
+    const problem = item ? problemOf(item, entry, query.appId) : "does not exist, or is not public";
     if (item && !problem) resolution.mods.push(toMod(item, entry));
     else resolution.problems.push(`${labelOf(entry, item)}${whereFrom(entry)} ${problem}; ${fixFor(entry)}`);
   }
