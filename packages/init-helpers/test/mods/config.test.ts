@@ -17,6 +17,8 @@ test.each([
   [() => ({ items: [{ url: "cdn.example/a" }] }), "items[0].url: expected a URL"],
   [() => ({ items: [{ modrinth: "a" }] }), "modrinth: { gameVersion"],
   [() => ({ items: [{ collection: 1 }] }), "workshop: { appId"],
+  [() => ({ items: [], to: "" }), 'to: "" is empty'],
+  [() => ({ items: [], cache: { path: "{{ env.CACHE }}" } }), "cache.path: cannot be a template"],
   [() => ({ items: [], cache: { path: "c", maxSize: 10 } }), "cache.maxSize: expected a size with a unit"],
 ])("refuses a wrong config before it waits for Agones (%#)", async (step, message) => {
   const { install, url, server } = await modsHarness();
@@ -33,6 +35,22 @@ test("a target that cannot be written is a config error", async () => {
     code: "CONFIG",
     message: expect.stringContaining("mount a writable volume there"),
   });
+});
+
+test("the target is a template, whose values can only go deeper", async () => {
+  const { install, url, folder, env } = await modsHarness({ a: "A" }, { gameServer: { name: "gs-1" } });
+  await install({ to: `${folder}/pods/{{ gameServer.name }}`, items: [{ url: url("a") }] });
+  expect(contentsOf(`${folder}/pods/gs-1`)).toEqual({ a: "A" });
+  for (const value of ["", ".", "../up", `${folder}/elsewhere`]) {
+    env.POD = value;
+    await expect(install({ to: "{{ env.POD }}", items: [] })).rejects.toThrow("cannot stand in this path");
+  }
+});
+
+test("two mods that share a name are no conflict", async () => {
+  const { install, url, contents } = await modsHarness({ a: "A" });
+  await install({ items: ["x", "y"].map((to) => ({ url: url("a"), to })), conflicts: [["a", "b"]] });
+  expect(contents()).toEqual({ "x/a": "A", "y/a": "A" });
 });
 
 test("names both items that would write one path, or a file where a folder goes", async () => {

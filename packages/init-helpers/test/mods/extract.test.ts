@@ -160,6 +160,12 @@ test("a hard link in a plain tar file becomes a copy", async () => {
   await expect(extract({ strip: 2 })).rejects.toThrow('lower "strip"');
 });
 
+test("a tar file whose first name starts as a zip file does is still a tar file", async () => {
+  const { extract, contents } = await setUp(tar([{ path: "PKMod/a", content: "a" }]));
+  await extract();
+  expect(contents()).toEqual({ "PKMod/a": "a" });
+});
+
 test("archives share folders, but not files", async () => {
   const { install, url, contents } = await modsHarness({
     "a.zip": zip([{ path: "maps/a", content: "a" }]),

@@ -39,7 +39,7 @@ test("another GameServer on the same volume fetches again only what has no check
 });
 
 test("a new version replaces the old, but for changed files; a failed one keeps the old", async () => {
-  const { install, url, target, contents } = await modsHarness({
+  const { install, url, target, contents, warnings } = await modsHarness({
     "1/p": pack({ "old/a": "1", both: "1", edited: "1", swap: "1" }),
     "2/p": pack({ both: "2", "swap/new": "2" }),
     "3/p": "no archive",
@@ -51,6 +51,7 @@ test("a new version replaces the old, but for changed files; a failed one keeps 
   await expect(version(3)).rejects.toThrow("is no zip");
   expect(contents()).toEqual({ both: "2", "swap/new": "2", edited: "mine" });
   expect(pathsIn(target)).not.toContain("old");
+  expect(warnings()).toEqual([expect.stringContaining(`stay: ${join(target, "edited")};`)]);
 });
 
 test("only prune removes a mod that left the config, and it spares other files", async () => {

@@ -11,7 +11,7 @@ const runs = new WeakMap<AbortSignal, Run>();
 export const definition = defineStep({
   options,
   async prepare(given, context, origin): Promise<{ run: Run; job?: Job }> {
-    const folder = resolve(context.output, given.to);
+    const folder = resolve(context.output, given.to.source);
     for (const [index, item] of given.items.entries()) {
       const subject = await checkItem(item, given, context, origin.at("items", index));
       context.plan(`${item.extract ? "unpack" : "install"} ${subject} in ${folder}`);
@@ -21,7 +21,7 @@ export const definition = defineStep({
     return { run };
   },
   async run(given, context, prepared) {
-    prepared.job ??= new (await import("./job.ts")).Job(given, context, prepared.run);
+    prepared.job ??= await (await import("./job.ts")).Job.open(given, context, prepared.run);
     return prepared.job.attempt(context);
   },
 });

@@ -9,6 +9,7 @@ import { bytesOf, type Installed, type Progress } from "./installer.ts";
 import { isOneFile, type Mod } from "./mod.ts";
 import type { Options } from "./options.ts";
 import { resolveMods } from "./resolve.ts";
+import { renderTarget } from "./sources/render.ts";
 import { Target } from "./target.ts";
 import { Workspace } from "./workspace.ts";
 
@@ -26,12 +27,16 @@ export class Job {
   #mods: Mod[] | undefined;
   #hasUndo = false;
 
-  constructor(options: Options, { output, gameServer }: RunContext, run: Run) {
+  static async open(options: Options, context: RunContext, run: Run): Promise<Job> {
+    const folder = await renderTarget(options.to, context);
+    return new Job(resolve(context.output, folder), options, context, run);
+  }
+
+  private constructor(root: string, options: Options, { output, gameServer, log }: RunContext, run: Run) {
     const cache = options.cache && { ...options.cache, path: resolve(output, options.cache.path) };
-    const root = resolve(output, options.to);
     this.#options = { ...options, cache };
     this.#progress = {
-      target: new Target(root, new Claims(root, run.owners), gameServer.uid),
+      target: new Target(root, new Claims(root, run.owners), gameServer.uid, log),
       workspace: new Workspace(root, run.id),
       installed: new Map(),
       transfers: new Map(),

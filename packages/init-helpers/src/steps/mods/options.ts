@@ -88,8 +88,8 @@ const item = v.pipe(
 const loader = ruled(rules.word);
 
 export const options = section({
-  /** The target folder, relative to `output`. */
-  to: v.optional(nonEmptyText, "mods"),
+  /** The target folder, relative to `output`. A template whose values cannot lead out of it. */
+  to: v.optional(ruled(rules.nonEmpty), "mods"),
   /** Each has one of `url`, `modrinth`, `workshop` and `collection`. */
   items: listOf(item),
   /** Needed by `modrinth` items. */
@@ -143,7 +143,10 @@ export const options = section({
   cache: v.optional(
     section({
       /** Its folder, on a volume that the game does not mount. */
-      path: nonEmptyText,
+      path: v.pipe(
+        nonEmptyText,
+        v.check((path) => !/\{[{%]/.test(path), "cannot be a template; write the volume's path"),
+      ),
       /** Past this, what was used longest ago is removed. */
       maxSize: v.optional(byteSize, "10GiB"),
       /** How long an answer from Modrinth or Steam, or a URL with no checksum, counts as current. */

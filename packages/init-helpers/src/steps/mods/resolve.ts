@@ -69,8 +69,11 @@ function withOwnSlots(mods: readonly Mod[]): Mod[] {
 
 function conflictsIn(mods: readonly Mod[], groups: readonly string[][]): string[] {
   return groups.flatMap((group) => {
-    const names = group.map((name) => name.toLowerCase());
-    const present = mods.filter(({ id, name }) => group.includes(id) || names.includes(name.toLowerCase()));
+    // One mod for each entry: two that share a name do not conflict with each other.
+    const named = group.map((entry) =>
+      mods.find(({ id, name }) => id === entry || name.toLowerCase() === entry.toLowerCase()),
+    );
+    const present = mods.filter((mod) => named.includes(mod));
     if (present.length < 2) return [];
     return `${present.map(({ label }) => label).join(" and ")} are listed under conflicts; keep only one`;
   });

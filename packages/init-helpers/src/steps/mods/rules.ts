@@ -17,6 +17,7 @@ export const rules = {
   project: matching(/^[\w!@$()`.+,"'-]{1,64}$/, "a Modrinth project's slug or ID, such as fabric-api"),
   workshopId: matching(/^[1-9]\d{0,19}$/, "a Workshop ID, the digits after ?id= in the page's address"),
   word: matching(/^\S(.*\S)?$/, "one line of text, with no space at either end"),
+  nonEmpty: (text) => (text === "" ? "is empty; give it a value" : undefined),
   fileName: fileNameProblem,
   folder: pathProblem,
 } satisfies Record<string, Rule>;

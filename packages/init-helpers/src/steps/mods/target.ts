@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { makeFolder } from "../../output/files.ts";
 import { configError, InitError, messageOf } from "../../support/errors.ts";
+import type { Logger } from "../../support/log.ts";
 import type { Claims, Kind } from "./claims.ts";
 import { hasDigest, keyOf } from "./digest.ts";
 import { type Digest, isOneFile, type Mod } from "./mod.ts";
@@ -35,12 +36,14 @@ export class Target {
   readonly claims: Claims;
   readonly #own: string;
   readonly #gameServerUid: string;
+  readonly #log: Logger;
 
-  constructor(root: string, claims: Claims, gameServerUid: string) {
+  constructor(root: string, claims: Claims, gameServerUid: string, log: Logger) {
     this.root = root;
     this.claims = claims;
     this.#own = join(root, OWN_FOLDER);
     this.#gameServerUid = gameServerUid;
+    this.#log = log;
   }
 
   open(): void {
@@ -119,6 +122,14 @@ export class Target {
       .filter((file) => !isSpared(file.path, "file") && this.#isIntact(file))
       .map(({ path }) => path);
     for (const path of paths) rmSync(join(this.root, path), { force: true });
+    const left = files.filter(({ path }) => !this.claims.kindOf(path) && this.#statFile(path));
+    if (left[0]) {
+      const more = left.length > 1 ? ` and ${left.length - 1} more` : "";
+      const subject = `${join(this.root, left[0].path)}${more}`;
+      this.#log.warn(
+        `changed files of a removed mod or version stay: ${subject}; delete any that the game should not load`,
+      );
+    }
     for (const folder of [...new Set(paths.flatMap(parentsOf))].reverse()) {
       if (!isSpared(folder, "folder")) removeIfEmpty(join(this.root, folder));
     }
@@ -126,12 +137,15 @@ export class Target {
   }
 
   #isIntact({ path, size, mtimeMs }: Receipt["files"][number]): boolean {
-    const stats = parentsOf(path).every((folder) => this.#stat(folder)?.isDirectory())
-      ? this.#stat(path)
-      : undefined;
-    return (
-      stats?.isFile() === true && stats.size === size && Math.abs(stats.mtimeMs - mtimeMs) < TIME_TOLERANCE_MS
-    );
+    const stats = this.#statFile(path);
+    return stats?.size === size && Math.abs(stats.mtimeMs - mtimeMs) < TIME_TOLERANCE_MS;
+  }
+
+  /** Undefined unless a plain file is there, with no link on the way. */
+  #statFile(path: string): Stats | undefined {
+    if (!parentsOf(path).every((folder) => this.#stat(folder)?.isDirectory())) return undefined;
+    const stats = this.#stat(path);
+    return stats?.isFile() ? stats : undefined;
   }
 
   #checkFolder(path: string): void {

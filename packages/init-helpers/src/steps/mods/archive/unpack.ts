@@ -3,12 +3,17 @@ import { join } from "node:path";
 import { InitError, messageOf } from "../../../support/errors.ts";
 import { entryError, type Tree } from "./tree.ts";
 
+/** An entry, an empty archive, and the mark of a split one. */
+const ZIP_SIGNATURES = ["PK\x03\x04", "PK\x05\x06", "PK\x07\x08"];
+
 /** Fills `tree` from an archive, whose kind is told by its first bytes. */
 export async function unpack(archive: string, tree: Tree, signal: AbortSignal): Promise<void> {
   const head = await headOf(archive);
+  // A tar file starts with a name, which may well start with PK.
+  const isZip = ZIP_SIGNATURES.includes(head.slice(0, 4));
   const isGzip = head.startsWith("\x1f\x8b");
   try {
-    if (head.startsWith("PK")) await (await import("./zip.ts")).readZip(archive, tree, signal);
+    if (isZip) await (await import("./zip.ts")).readZip(archive, tree, signal);
     else if (isGzip || head.startsWith("ustar", 257)) {
       await (await import("./tar.ts")).readTar(archive, isGzip, tree, signal);
     } else throw new InitError('it is no zip, tar.gz or tar file; check the URL, or remove "extract"');

@@ -3,7 +3,7 @@ import { InitError } from "../../../support/errors.ts";
 import type { RunContext } from "../../definition.ts";
 import type { Placement } from "../mod.ts";
 import type { Item } from "../options.ts";
-import { joinInside } from "../paths.ts";
+import { joinInside, pathProblem } from "../paths.ts";
 import { type Rule, rules } from "../rules.ts";
 
 /** Renders a value, and holds it to the rule that plain text in its place must meet. */
@@ -12,6 +12,16 @@ export async function renderRuled(template: Template, rule: Rule, context: RunCo
   const problem = rule(text);
   if (problem) throw new InitError(`${template.origin}: ${JSON.stringify(text)} ${problem}`);
   return text;
+}
+
+/** The config's own text may name any folder. A value can only go deeper. */
+export function renderTarget(template: Template, context: RunContext): Promise<string> {
+  const checkValue = (value: string): string => {
+    const problem = pathProblem(value) ?? (joinInside(value) === "" ? "is empty" : undefined);
+    if (problem) throw new Error(`${JSON.stringify(value)} ${problem}, so it cannot stand in this path`);
+    return value;
+  };
+  return context.render(template, { escape: checkValue });
 }
 
 export async function placementOf({ to, extract, strip }: Item, context: RunContext): Promise<Placement> {
