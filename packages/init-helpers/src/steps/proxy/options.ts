@@ -10,7 +10,8 @@ import {
   template,
   templateWith,
 } from "../../config/fields.ts";
-import { headers, listing, registration, removal } from "./http/options.ts";
+import { headers } from "../../config/request-parts.ts";
+import { listing, registration, removal } from "./http/options.ts";
 
 const originKeys = {
   /** The name of the port to register. Default: the first. */

@@ -1,9 +1,9 @@
 // The mark that tells whose an entry is. Entries outlive releases, so a change here needs a new prefix.
-import { createHash } from "node:crypto";
 import { hostname } from "node:os";
 import type { GameServer } from "#sdk";
 import type { Tools } from "../../pipeline/session.ts";
 import { podClusterId, serviceAccountAccess } from "../../services/kubernetes/service-account.ts";
+import { digest } from "../shared/ownership.ts";
 
 /** Stands for the cluster when there is none to name. No hash spells it: hashes have no "z". */
 export const NO_CLUSTER = "zzzzzz";
@@ -20,15 +20,6 @@ export interface Mark {
 export interface Owner extends Pick<GameServer, "name" | "namespace" | "uid"> {
   /** 32 lower-case letters and digits, so that it fits in a DNS label. */
   mark: string;
-}
-
-/** The start of the text's SHA-256, in lower-case base32hex. */
-function digest(text: string, length: number): string {
-  const hex = createHash("sha256").update(text).digest("hex");
-  return BigInt(`0x${hex.slice(0, 15)}`)
-    .toString(32)
-    .padStart(12, "0")
-    .slice(0, length);
 }
 
 export const namespaceHash = (namespace: string): string => digest(namespace, 6);

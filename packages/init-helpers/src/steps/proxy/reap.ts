@@ -1,11 +1,10 @@
 import { InitError, messageOf } from "../../support/errors.ts";
 import { canPass } from "../../support/retry.ts";
 import type { ReapContext } from "../definition.ts";
+import { type Claim, sortByStanding } from "../shared/ownership.ts";
 import type { Options } from "./options.ts";
 import { clusterHash, findMark, NO_CLUSTER, namespaceHash, serverHash } from "./owner.ts";
 import { type Entry, type Inventory, openProvider } from "./provider.ts";
-
-type Standing = "live" | "dead" | "otherCluster" | "noCluster" | "foreign";
 
 /** Removes the entries of this namespace and cluster whose GameServer is gone. */
 export async function reap(options: Options, context: ReapContext): Promise<void> {
@@ -15,8 +14,9 @@ export async function reap(options: Options, context: ReapContext): Promise<void
 
   // In this order, every entry listed was made by a GameServer that the second list has if it lives.
   const entries = await inventory.list();
-  const alive = new Set((await context.listGameServers()).map(({ uid }) => serverHash(uid)));
-  const found = sortEntries(entries, alive, context);
+  const livingOwners = new Set((await context.listGameServers()).map(({ uid }) => serverHash(uid)));
+  const here = { cluster: clusterHash(context.clusterId), livingOwners };
+  const found = sortByStanding(entries, (entry) => claimOf(entry, context.namespace), here);
 
   const doomed = new Map(found.dead.map((entry) => [entry, "its GameServer is gone"]));
   if (otherClusters)
@@ -39,29 +39,10 @@ export async function reap(options: Options, context: ReapContext): Promise<void
   );
 }
 
-function sortEntries(
-  entries: Entry[],
-  alive: Set<string>,
-  { namespace, clusterId }: ReapContext,
-): Record<Standing, Entry[]> {
-  const here = { namespace: namespaceHash(namespace), cluster: clusterHash(clusterId) };
-  const standingOf = ({ marked }: Entry): Standing => {
-    const mark = findMark(marked);
-    if (mark?.namespace !== here.namespace) return "foreign";
-    // Whatever cluster the mark names: ours had another id before its CA changed.
-    if (alive.has(mark.server)) return "live";
-    if (mark.cluster === NO_CLUSTER) return "noCluster";
-    return mark.cluster === here.cluster ? "dead" : "otherCluster";
-  };
-  const found: Record<Standing, Entry[]> = {
-    live: [],
-    dead: [],
-    otherCluster: [],
-    noCluster: [],
-    foreign: [],
-  };
-  for (const entry of entries) found[standingOf(entry)].push(entry);
-  return found;
+function claimOf({ marked }: Entry, namespace: string): Claim | undefined {
+  const mark = findMark(marked);
+  if (mark?.namespace !== namespaceHash(namespace)) return undefined;
+  return { cluster: mark.cluster === NO_CLUSTER ? undefined : mark.cluster, owner: mark.server };
 }
 
 /** One at a time, since Quilkin can lose a concurrent write. One that is refused does not shield the rest. */

@@ -9,11 +9,10 @@ import {
   nonEmptyText,
   oneOf,
   type Section,
-  secret,
   section,
   templateWith,
-  text,
 } from "../../../config/fields.ts";
+import { headerName, type headers } from "../../../config/request-parts.ts";
 import { Template } from "../../../config/values.ts";
 
 /** JSON in which each text is a template. */
@@ -21,34 +20,6 @@ export type JsonTemplate = Template | number | boolean | null | JsonTemplate[] |
 
 /** As a mapping's only key, it makes a JSON number of its template. */
 export const NUMBER_KEY = "$number";
-
-const headerName: Field<string> = v.pipe(
-  v.string(),
-  v.regex(/^[\w!#$%&'*+.^`|~-]+$/, "is no header name; use letters, digits and -"),
-  v.check(
-    (name) => !/^(host|content-length|transfer-encoding|connection)$/i.test(name),
-    "this header is set for you; remove it",
-  ),
-);
-
-export const headers = mapOf(
-  choice(
-    {
-      template: templateWith([]),
-      secret,
-      prefixed: section({
-        /** Stands before the secret, such as `"Bearer "`. */
-        prefix: text,
-        secret,
-      }),
-    },
-    (input) => {
-      if (!isMapping(input)) return "template";
-      return "prefix" in input || "secret" in input ? "prefixed" : "secret";
-    },
-  ),
-  headerName,
-);
 
 function toJsonTemplate(value: unknown, extraNames: readonly string[]): JsonTemplate {
   if (typeof value === "string") return new Template(value, { extraNames });

@@ -1,6 +1,7 @@
 // Turns a request's templates into a request, encoding each value for where it lands.
 import { isMapping } from "../../../config/fields.ts";
-import { Secret, secretVariables, Template } from "../../../config/values.ts";
+import { encodeForUrl, renderHeaders } from "../../../config/request-parts.ts";
+import { secretVariables, Template } from "../../../config/values.ts";
 import { type BoundedRequest, type Reply, request, statusError } from "../../../services/http/index.ts";
 import { InitError } from "../../../support/errors.ts";
 import { Redactor } from "../../../support/redactor.ts";
@@ -42,14 +43,12 @@ export async function sendRequest(
   render: Render,
   idempotent: boolean,
 ): Promise<Reply> {
-  const sent = new Map([["accept", "application/json"]]);
-  const renderShared = fixedRenderer(options, context, {});
-  for (const [name, value] of options.headers) {
-    if (value instanceof Template) sent.set(name.toLowerCase(), await headerValue(value, renderShared));
-    else if (value instanceof Secret) sent.set(name.toLowerCase(), context.secret(value));
-    else sent.set(name.toLowerCase(), value.prefix + context.secret(value.secret));
-  }
-  for (const [name, value] of headers) sent.set(name.toLowerCase(), await headerValue(value, render));
+  const { secret } = context;
+  const sent = {
+    accept: "application/json",
+    ...(await renderHeaders(options.headers, { secret, render: fixedRenderer(options, context, {}) })),
+    ...(await renderHeaders(headers, { secret, render })),
+  };
   const body: Pick<BoundedRequest, "json" | "form"> = {};
   if (json !== undefined) body.json = await renderJson(json, render);
   if (form) body.form = (await renderMapping(form, render)) as Record<string, string>;
@@ -57,7 +56,7 @@ export async function sendRequest(
     ...body,
     url: options.apiUrl + (await render(path, encodeForUrl)),
     method,
-    headers: Object.fromEntries(sent),
+    headers: sent,
     idempotent,
     // A router may redirect a path that it finds odd to the collection.
     followRedirects: false,
@@ -92,22 +91,6 @@ function excerpt(body: string): string {
   const text = body.trim().replace(/\s+/g, " ");
   if (text.length <= MAX_DETAIL_LENGTH) return text;
   return `${text.slice(0, MAX_DETAIL_LENGTH).replace(/[^ "]*$/, "")}…`;
-}
-
-/** Some servers decode `%2F` before they route, so the parts between slashes count too. */
-function encodeForUrl(value: string): string {
-  if (/^[\s/\\]*$/.test(value) || value.split(/[/\\]/).some((part) => part === "." || part === "..")) {
-    throw new Error(`${JSON.stringify(value)} cannot stand in a URL: it would name another resource`);
-  }
-  return encodeURIComponent(value);
-}
-
-async function headerValue(template: Template, render: Render): Promise<string> {
-  const value = await render(template);
-  if (!/^[ \t]|[ \t]$|[^\t\P{Cc}]/u.test(value)) return value;
-  throw new InitError(
-    `${template.origin}: a header cannot hold a line break or a control character, or start or end with a space`,
-  );
 }
 
 async function renderJson(json: JsonTemplate, render: Render): Promise<unknown> {
