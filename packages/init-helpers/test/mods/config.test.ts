@@ -69,11 +69,13 @@ test("YAML numbers keep their spelling, and a dry run changes nothing", async ()
   const config = `steps:
   - uses: mods
     modrinth: { gameVersion: 1.20, loader: fabric, apiUrl: "${api.apiUrl}" }
-    items: [{ modrinth: 007, version: 1.10 }]`;
+    items: [{ modrinth: 007, version: 1.10, to: 01 }]`;
   const { command, output } = await initHarness({ files: { "init.yaml": config } });
   const args = ["run", "--config", "init.yaml", "--output", output];
-  expect((await command([...args, "--dry-run"])).stdout).toContain("install Modrinth's 007 (1.10)");
+  expect((await command([...args, "--dry-run"])).stdout).toContain(
+    `install Modrinth's 007 (1.10) and what it requires in ${output}/mods/01\n`,
+  );
   expect([api.requests, pathsIn(output)]).toEqual([[], []]);
   expect((await command(args)).code).toBe(0);
-  expect(contentsOf(`${output}/mods`)).toEqual({ "007-1.10.jar": "007 1.10" });
+  expect(contentsOf(`${output}/mods`)).toEqual({ "01/007-1.10.jar": "007 1.10" });
 });

@@ -55,9 +55,10 @@ test("parts in two encodings are never joined", async () => {
   Object.defineProperty(file, "headers", {
     get: () => (file.cuts.length > 0 ? { "content-encoding": "gzip" } : {}),
   });
-  const { install, url, contents } = await modsHarness({ a: file });
+  const { install, url, contents, server } = await modsHarness({ a: file });
   await install({ items: [{ url: url("a") }], retries: 1 });
   expect(contents()).toEqual({ a: TEXT });
+  expect(server.requests.map(({ headers }) => headers.range)).toEqual([undefined, "bytes=10-", undefined]);
 });
 
 test.each([

@@ -11,9 +11,9 @@ const runs = new WeakMap<AbortSignal, Run>();
 export const definition = defineStep({
   options,
   async prepare(given, context, origin): Promise<{ run: Run; job?: Job }> {
-    const folder = resolve(context.output, given.to.source);
     for (const [index, item] of given.items.entries()) {
       const subject = await checkItem(item, given, context, origin.at("items", index));
+      const folder = resolve(context.output, given.to.source, item.to?.source ?? "");
       context.plan(`${item.extract ? "unpack" : "install"} ${subject} in ${folder}`);
     }
     const run = runs.get(context.signal) ?? { id: Math.random().toString(36).slice(2), owners: new Map() };
