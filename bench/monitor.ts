@@ -112,23 +112,23 @@ function idle(type: string): Promise<{ ok: boolean }> {
   });
 }
 
-/** Memory rises and falls with each collection, so this compares the highest of two stretches. */
+/** Private memory, since Node's own pages come and go. It swings with each collection, so peaks are compared. */
 function soak(type: string): Promise<{ ok: boolean }> {
   return withMonitor(type, "1ms", async (pid, game) => {
     const highestUntil = async (probes: number): Promise<number> => {
       let highest = 0;
       await until(() => {
-        highest = Math.max(highest, memoryMiB(pid, "VmRSS"));
+        highest = Math.max(highest, memoryMiB(pid, "RssAnon"));
         return game.requests >= probes;
       }, SOAK_LIMIT_MS);
       return highest;
     };
     const firstThirdMiB = await highestUntil(PROBES / 3);
-    await highestUntil((2 * PROBES) / 3);
+    const middleThirdMiB = await highestUntil((2 * PROBES) / 3);
     const lastThirdMiB = await highestUntil(PROBES);
     const openFiles = readdirSync(`/proc/${pid}/fd`).length;
-    const ok = lastThirdMiB - firstThirdMiB < LIMITS.growthMiB;
-    return { type, probes: game.requests, firstThirdMiB, lastThirdMiB, openFiles, ok };
+    const ok = lastThirdMiB - Math.min(firstThirdMiB, middleThirdMiB) < LIMITS.growthMiB;
+    return { type, probes: game.requests, firstThirdMiB, middleThirdMiB, lastThirdMiB, openFiles, ok };
   });
 }
 

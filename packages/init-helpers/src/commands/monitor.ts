@@ -3,8 +3,15 @@ import { defineCommand } from "../cli/command.ts";
 import { useConfig } from "../cli/use-config.ts";
 import { requireConfig } from "../pipeline/clean-up-hooks.ts";
 
-/** The monitor lives as long as the game and does little, so it trades peak speed for memory. */
-const V8_FLAGS = ["--liftoff-only", "--semi-space-growth-factor=1"];
+/** The monitor lives as long as the game and does little, so it does without V8's compilers and a large heap. */
+const V8_FLAGS = [
+  "--liftoff-only",
+  "--no-opt",
+  "--no-maglev",
+  "--no-sparkplug",
+  "--optimize-for-size",
+  "--semi-space-growth-factor=1",
+];
 
 const EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
 
@@ -23,6 +30,7 @@ Example:
   agones-init monitor --config /config/init.yaml`,
   flags: { config: { type: "string" }, output: { type: "string" } },
   async run(invocation) {
+    for (const flag of V8_FLAGS) setFlagsFromString(flag);
     const { session, signal } = invocation;
     let stoppedBy: keyof typeof EXIT_CODES | undefined;
     for (const name of Object.keys(EXIT_CODES) as (keyof typeof EXIT_CODES)[]) {
@@ -32,7 +40,6 @@ Example:
     }
     const config = requireConfig(await useConfig(invocation));
     const monitor = new (await import("../monitor/monitor.ts")).Monitor(config, session);
-    for (const flag of V8_FLAGS) setFlagsFromString(flag);
     try {
       await monitor.run(signal).catch((error: unknown) => {
         if (!signal.aborted) throw error;

@@ -50,3 +50,10 @@ export function stop(run, signal = "SIGKILL") {
   run.child.kill(signal);
   return run.ended;
 }
+
+export const lateGame = () => startMinecraftGame({ startDelayMs: Infinity });
+export const recordFrom = (agoMs) => ({
+  [RECORD]: JSON.stringify({ version: 1, startedAt: new Date(Date.now() - agoMs).toISOString() }),
+});
+/** Longer than a restarted monitor holds its state calls back. */
+export const PAST_SETTLING_MS = 1800;

@@ -1,14 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { startMinecraftGame } from "../../../../test/doubles/games/index.ts";
 import { until } from "../../../../test/support/until.ts";
-import { logged, monitorHarness, RECORD, stop } from "./harness.ts";
-
-const lateGame = () => startMinecraftGame({ startDelayMs: Infinity });
-const recordFrom = (agoMs) => ({
-  [RECORD]: JSON.stringify({ version: 1, startedAt: new Date(Date.now() - agoMs).toISOString() }),
-});
-/** Longer than a restarted monitor holds its state calls back. */
-const PAST_SETTLING_MS = 1800;
+import { lateGame, logged, monitorHarness, PAST_SETTLING_MS, RECORD, recordFrom, stop } from "./harness.ts";
 
 test("a late game is kept healthy, becomes Ready once, and loses its pings while it hangs", async () => {
   const h = await monitorHarness({ game: lateGame(), probe: { timeout: "300ms", failureThreshold: 2 } });
@@ -88,51 +80,6 @@ test("a stale event causes neither Ready nor pings for a dead game", async () =>
   await h.game.start();
   await h.probes(10);
   expect(h.count("Ready")).toBe(0);
-});
-
-describe("the start-up grace period", () => {
-  test("ends in Shutdown, with the reason, and the monitor stays", async () => {
-    const h = await monitorHarness({ game: lateGame(), monitor: { startupGrace: "200ms" } });
-    const run = h.monitor();
-    await h.reaches("Shutdown");
-    await logged(run, /calling Shutdown: .* grace period of 200ms \(nothing listens on/);
-    expect((await stop(run, "SIGTERM")).code).toBe(143);
-  });
-
-  test("starts with the first monitor, however long init took, and is kept for the next", async () => {
-    const gameServer = { creationTimestamp: Math.floor(Date.now() / 1000) - 3600 };
-    const h = await monitorHarness({ game: lateGame(), gameServer });
-    const before = Date.now();
-    const first = h.monitor();
-    const stored = await until(() => h.sidecar.gameServer.annotations[RECORD]);
-    expect(Date.parse(JSON.parse(stored).startedAt)).toBeGreaterThanOrEqual(before);
-    await stop(first);
-    const pings = h.count("Health");
-    h.monitor();
-    await until(() => h.count("Health") >= pings + 5);
-    expect([h.sidecar.gameServer.annotations[RECORD], h.count("Shutdown")]).toEqual([stored, 0]);
-  });
-
-  test("is not renewed by a restart", async () => {
-    const h = await monitorHarness({ game: lateGame(), gameServer: { annotations: recordFrom(601_000) } });
-    h.monitor();
-    await h.reaches("Shutdown");
-    expect(h.count("Health")).toBe(0);
-  });
-
-  test("does not end a game that came up while the monitor was away", async () => {
-    const h = await monitorHarness({ gameServer: { annotations: recordFrom(601_000) } });
-    h.monitor();
-    await h.reaches("Ready");
-  });
-
-  test("does not apply after Ready", async () => {
-    const h = await monitorHarness({ gameServer: { state: "Ready" }, monitor: { startupGrace: "1s" } });
-    h.game.behaviour = "nonsense";
-    await logged(h.monitor(), /a probe failed/);
-    await sleep(PAST_SETTLING_MS);
-    expect([h.count("Health"), h.count("Shutdown")]).toEqual([0, 0]);
-  });
 });
 
 test.each([
