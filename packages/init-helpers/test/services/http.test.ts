@@ -127,10 +127,10 @@ describe("redirects", () => {
 
   test.each([301, 302, 303, 307, 308])("never take a POST to another origin on %i", async (status) => {
     const other = await serve(() => ({}));
-    const { url } = await serve(() => redirect(status, `${other.url}/?key=hush`));
+    const { url } = await serve(() => redirect(status, `${other.url}/hush?key=hush`));
     const error = await failure(request(context, { url, method: "POST", body: "hush" }));
     expect(error.message).toBe(
-      `POST ${url}/: redirected to ${other.url}/, and went no further; configure the final URL`,
+      `POST ${url}/: redirected to ${other.url}, and went no further; configure the final URL`,
     );
     expect(other.requests).toEqual([]);
   });

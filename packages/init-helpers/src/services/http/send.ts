@@ -98,8 +98,9 @@ function firstRequest(options: RequestOptions, publicHeaders: Record<string, str
 function redirectTarget(reply: Incoming, from: URL, redirectsLeft: number): URL {
   const { status, method, headers } = reply;
   const to = httpUrl(headers.location ?? "", from);
+  // Only the origin is shown, since the path can repeat a secret URL's signature.
   const refuse = (reason: string): HttpError =>
-    new HttpError(reply, `redirected to ${to ? displayUrl(to) : "no http or https URL"}, ${reason}`, {
+    new HttpError(reply, `redirected to ${to?.origin ?? "no http or https URL"}, ${reason}`, {
       status,
       transient: false,
       // These two can report work that is done.
