@@ -68,12 +68,12 @@ function makeCall(sdk: AgonesClient, audit: Audit, id: number): Promise<unknown>
   return id % 4 === 2 ? sdk.getGameServer() : sdk.health();
 }
 
-async function soak(transport: TransportName): Promise<Record<string, number | string>> {
+async function soak(transport: TransportName, httpClient?: "node"): Promise<Record<string, number | string>> {
   const counters = Object.fromEntries(
     [0, 1, 2, 3, 4].map((index) => [`counter-${index}`, { count: 0, capacity: Number.MAX_SAFE_INTEGER }]),
   );
   const sidecar = await startLocalSidecar({ gameServer: { counters }, writeDelayMs: 5 });
-  const sdk = await connect({ env: sidecar.env, transport });
+  const sdk = await connect({ env: sidecar.env, transport, httpClient });
   const audit = new Audit();
   const heap: number[] = [];
   const resumeMs: number[] = [];
@@ -119,7 +119,7 @@ async function soak(transport: TransportName): Promise<Record<string, number | s
   await sleep(200);
   assert.deepEqual(openHandles(), [], "handles are still open");
   return {
-    transport,
+    transport: httpClient ? "http, on node:http" : transport,
     calls: issued,
     restarts: resumeMs.length,
     "outcome unknown": audit.unknown,
@@ -137,4 +137,4 @@ function openHandles(): string[] {
 }
 
 setTimeout(() => assert.fail("the soak has hung"), TIME_LIMIT_MS).unref();
-console.table([await soak("grpc"), await soak("http")]);
+console.table([await soak("grpc"), await soak("http"), await soak("http", "node")]);

@@ -4,6 +4,7 @@ import { connectFailure, connectScope, ReadinessProbe } from "./client/readiness
 import { Scope } from "./client/scope.ts";
 import { callTimeoutOf, Session } from "./client/session.ts";
 import { locateSidecar, type SidecarOptions } from "./endpoints.ts";
+import { invalidArgument, quote } from "./errors.ts";
 
 export interface ConnectOptions extends SidecarOptions {
   /** How long to wait for the sidecar; may be `Infinity`. Default: 60 s. */
@@ -12,6 +13,8 @@ export interface ConnectOptions extends SidecarOptions {
   callTimeoutMs?: number;
   /** Aborts connecting. It has no effect on the client afterwards. */
   signal?: AbortSignal;
+  /** What sends HTTP writes and the watch. `node` is `node:http`: quicker to start, and lighter. Default: `undici`. */
+  httpClient?: "undici" | "node";
 }
 
 /**
@@ -22,11 +25,17 @@ export interface ConnectOptions extends SidecarOptions {
 export async function connect(options: ConnectOptions = {}): Promise<AgonesClient> {
   const { endpoints, usesDefaultPort } = locateSidecar(options);
   const callTimeoutMs = callTimeoutOf(options);
+  const { httpClient = "undici" } = options;
+  if (httpClient !== "undici" && httpClient !== "node") {
+    throw invalidArgument(`option httpClient must be undici or node, but is ${quote(httpClient)}`);
+  }
   const scope = connectScope(new Scope(), options);
   const probes = endpoints.map((endpoint) => new ReadinessProbe(endpoint, scope));
   try {
     const preferred = probes[0] as ReadinessProbe;
-    const answers = probes.map((probe) => (probe === preferred ? probe.wait() : probe.waitBehind(preferred)));
+    const answers = probes.map((probe) =>
+      probe === preferred ? probe.wait(httpClient) : probe.waitBehind(preferred),
+    );
     const { transport, gameServer } = await Promise.race(answers);
     return createClient(new Session(transport, callTimeoutMs, gameServer));
   } catch (error) {

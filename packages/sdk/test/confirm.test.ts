@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { until } from "../../../test/support/until.ts";
-import { connectTo, failure, pair, requests, scriptedGateway, TRANSPORTS } from "./support/sidecars.ts";
+import { connectTo, failure, PATHS, pair, requests, scriptedGateway } from "./support/sidecars.ts";
 
 const confirm = { confirm: true };
 
-describe.each(TRANSPORTS)("over %s", (transport) => {
+describe.each(PATHS)("over %s", (transport) => {
   /** The sidecar holds every write until the test flushes it. */
   async function holding(gameServer) {
     const { sidecar, sdk } = await pair(transport, { writeDelayMs: Infinity, gameServer });

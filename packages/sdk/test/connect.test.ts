@@ -182,3 +182,8 @@ test.each(["{}", "<html>", '{"status":"ok"}'])(
     expect(answers).toBe(4);
   },
 );
+
+test("an unknown httpClient is refused by name", async () => {
+  const error = await failure(connectTo(await localSidecar(), "http", { httpClient: "fetch" }));
+  expect(error).toMatchObject({ code: "INVALID_ARGUMENT", message: expect.stringContaining("httpClient") });
+});

@@ -1,15 +1,7 @@
 import { getEventListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { until } from "../../../test/support/until.ts";
-import {
-  ARENA,
-  connectTo,
-  failure,
-  pair,
-  requests,
-  scriptedGateway,
-  TRANSPORTS,
-} from "./support/sidecars.ts";
+import { ARENA, connectTo, failure, PATHS, pair, requests, scriptedGateway } from "./support/sidecars.ts";
 
 const NOT_REPEATABLE = [
   ["UpdateCounter", (sdk) => sdk.beta.incrementCounter("rooms")],
@@ -32,7 +24,7 @@ const REPEATABLE = [
   ["UpdateList", (sdk) => sdk.beta.setListCapacity("players", 9)],
 ];
 
-describe.each(TRANSPORTS)("over %s", (transport) => {
+describe.each(PATHS)("over %s", (transport) => {
   const open = (options) => pair(transport, { gameServer: ARENA, ...options });
 
   test.each(NOT_REPEATABLE)("%s is not repeated when its reply is lost", async (method, call) => {

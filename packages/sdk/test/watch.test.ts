@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterTest } from "../../../test/support/clean-up.ts";
 import { until } from "../../../test/support/until.ts";
-import { connectTo, failure, pair, requests, scriptedGateway, TRANSPORTS } from "./support/sidecars.ts";
+import { connectTo, failure, PATHS, pair, requests, scriptedGateway } from "./support/sidecars.ts";
 
 function listen(sdk, options) {
   const heard = { states: [], errors: [] };
@@ -9,7 +9,7 @@ function listen(sdk, options) {
   return { ...heard, stop: sdk.watchGameServer(hear, (error) => heard.errors.push(error), options) };
 }
 
-describe.each(TRANSPORTS)("over %s", (transport) => {
+describe.each(PATHS)("over %s", (transport) => {
   test("everything shares one stream, and each stops alone", async () => {
     const { sidecar, sdk } = await pair(transport);
     const controller = new AbortController();

@@ -22,13 +22,13 @@ export function describeSidecar(options: ConnectOptions): string {
   }
 }
 
-/** Connects, saying meanwhile what it waits for. */
+/** Connects, saying meanwhile what it waits for. With undici, the monitor would miss its memory limit. */
 export async function waitForSidecar(options: ConnectOptions, log: Logger): Promise<AgonesClient> {
   const target = `the Agones sidecar at ${describeSidecar(options)}`;
   const startedAt = nowMs();
   log.info(`waiting for ${target}`);
   try {
-    const sdk = await whileWaiting(log, () => target, connect(options));
+    const sdk = await whileWaiting(log, () => target, connect({ httpClient: "node", ...options }));
     const durationMs = Math.round(nowMs() - startedAt);
     log.info(`the sidecar answered over ${sdk.transport} after ${formatDuration(durationMs)}`, {
       durationMs,

@@ -3,6 +3,7 @@ import type { Endpoint } from "../endpoints.ts";
 import { AgonesError, messageOf } from "../errors.ts";
 import type { GameServer } from "../game-server.ts";
 import { connectionError, unreadableReply } from "../transport/failures.ts";
+import type { HttpClientName } from "../transport/http/transport.ts";
 import { openTransport } from "../transport/open.ts";
 import type { Transport } from "../transport/transport.ts";
 import { fromWire } from "../wire/game-server.ts";
@@ -66,8 +67,8 @@ export class ReadinessProbe {
   }
 
   /** Opens a transport and probes with it. */
-  async wait(): Promise<Answer> {
-    return this.#answerOn(await this.#scope.race(openTransport(this.endpoint)));
+  async wait(httpClient?: HttpClientName): Promise<Answer> {
+    return this.#answerOn(await this.#scope.race(openTransport(this.endpoint, httpClient)));
   }
 
   /**

@@ -15,7 +15,7 @@ import { createAlpha, createBeta } from "./services.ts";
 import type { Alpha, Beta, Empty, GameServer, ServiceError } from "./types.ts";
 
 /** The official client takes no options. Here `auto` means gRPC, as that client would choose. */
-export type AgonesSDKOptions = Omit<ConnectOptions, "timeoutMs" | "signal">;
+export type AgonesSDKOptions = Omit<ConnectOptions, "timeoutMs" | "signal" | "httpClient">;
 
 /** The official client's `close` lets calls under way finish. */
 const CLOSE_GRACE_MS = 1000;

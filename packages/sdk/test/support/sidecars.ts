@@ -7,6 +7,8 @@ import { connect } from "../../src/index.ts";
 import { startLocalSidecar } from "../../src/testing.ts";
 
 export const TRANSPORTS = ["grpc", "http"];
+/** Each transport, and HTTP once more on its other client. */
+export const PATHS = [...TRANSPORTS, "node:http"];
 export const INT64_MAX = "9223372036854775807";
 
 /** The GameServer that the behaviour suite and the differential test start from. */
@@ -26,8 +28,9 @@ export async function localSidecar(options) {
   return closedAfterTest(await startLocalSidecar({ writeDelayMs: 1, ...options }));
 }
 
-export async function connectTo({ env }, transport, options) {
-  return closedAfterTest(await connect({ env, transport, timeoutMs: 20_000, ...options }));
+export async function connectTo({ env }, path, options) {
+  const choice = path === "node:http" ? { transport: "http", httpClient: "node" } : { transport: path };
+  return closedAfterTest(await connect({ env, ...choice, timeoutMs: 20_000, ...options }));
 }
 
 /** A local sidecar and a client on it. */
@@ -88,8 +91,8 @@ export const SIDECARS = [
 /** Declares tests for each sidecar on each transport. `open` gives a client on a fresh sidecar. */
 export function onEverySidecar(declare) {
   for (const { kind, launch } of SIDECARS) {
-    describe.each(TRANSPORTS)(`${kind} sidecar over %s`, (transport) => {
-      declare(async (gameServer) => connectTo(await launch(gameServer), transport), transport);
+    describe.each(PATHS)(`${kind} sidecar over %s`, (path) => {
+      declare(async (gameServer) => connectTo(await launch(gameServer), path), path.replace("node:", ""));
     });
   }
 }

@@ -1,22 +1,26 @@
 import type { Endpoint } from "../../endpoints.ts";
 import { MAX_CONNECTIONS, type Sender } from "./sender.ts";
 
-/** Sends reads through node:http, which is ready in a few milliseconds. */
+/** Sends through node:http, which is ready in a few milliseconds. */
 export function nodeSender({ host, port }: Endpoint): Sender {
   // An `import` would evaluate every export, and from Node 22 one of those loads Node's own undici.
   const http = process.getBuiltinModule("node:http");
   const agent = new http.Agent({ keepAlive: true, maxSockets: MAX_CONNECTIONS });
   return {
     send({ method, path, body }, handler) {
-      const request = http.request({ agent, host, port, method, path }, (response) => {
+      const headers = body === undefined ? undefined : { "content-type": "application/json" };
+      const request = http.request({ agent, host, port, method, path, headers }, (response) => {
         handler.start(response.statusCode ?? 0);
         response.on("data", handler.data).on("end", handler.end).on("error", fail);
       });
       const exchange = { sent: false, cancel: () => void request.destroy() };
       const fail = (cause: Error): void => handler.error(cause, exchange.sent);
-      request.on("error", fail).end(body, () => {
+      // From the moment that it has a connection, some of the request may have left.
+      const markSent = (): void => {
         exchange.sent = true;
-      });
+      };
+      request.on("socket", (socket) => (socket.connecting ? socket.once("connect", markSent) : markSent()));
+      request.on("error", fail).end(body);
       return exchange;
     },
     close: () => agent.destroy(),

@@ -9,18 +9,23 @@ import { toHttpRequest } from "./requests.ts";
 import { replyHandler, watchHandler } from "./responses.ts";
 import type { HttpRequest, ResponseHandler, Sender } from "./sender.ts";
 
+/** What sends writes and the watch. */
+export type HttpClientName = "undici" | "node";
+
 /**
- * Reads go through node:http. Writes and the watch go through undici, which is loaded on first use:
- * it costs more to start than all the rest of a program that only waits for the sidecar and reads.
+ * Reads go through node:http. So does the rest if asked; otherwise through undici, which is loaded on first
+ * use: it costs more to start than all the rest of a program that only waits for the sidecar and reads.
  */
 export class HttpTransport implements Transport {
   readonly endpoint: Endpoint;
-  readonly #reader: Sender;
+  readonly #node: Sender;
+  readonly #client: HttpClientName;
   #undici: Promise<Sender> | undefined;
 
-  constructor(endpoint: Endpoint) {
+  constructor(endpoint: Endpoint, client: HttpClientName = "undici") {
+    this.#client = client;
     this.endpoint = endpoint;
-    this.#reader = nodeSender(endpoint);
+    this.#node = nodeSender(endpoint);
   }
 
   call<Request, Response>(
@@ -30,23 +35,24 @@ export class HttpTransport implements Transport {
   ): Exchange {
     const httpRequest = toHttpRequest(method, request);
     const handler = replyHandler(method.response, receiver);
-    if (method.verb === "GET") return this.#reader.send(httpRequest, handler);
-    return this.#sendWithUndici(httpRequest, handler, receiver);
+    if (method.verb === "GET") return this.#node.send(httpRequest, handler);
+    return this.#sendWithClient(httpRequest, handler, receiver);
   }
 
   watch(receiver: Receiver<GameServer>): Exchange {
-    return this.#sendWithUndici(toHttpRequest(WatchGameServer, {}), watchHandler(receiver), receiver);
+    return this.#sendWithClient(toHttpRequest(WatchGameServer, {}), watchHandler(receiver), receiver);
   }
 
   close(): void {
-    this.#reader.close();
+    this.#node.close();
     this.#undici?.then(
       (sender) => sender.close(),
       () => {},
     );
   }
 
-  #sendWithUndici(request: HttpRequest, handler: ResponseHandler, receiver: Receiver<never>): Exchange {
+  #sendWithClient(request: HttpRequest, handler: ResponseHandler, receiver: Receiver<never>): Exchange {
+    if (this.#client === "node") return this.#node.send(request, handler);
     this.#undici ??= import("./undici-sender.ts").then(
       ({ undiciSender }) => undiciSender(this.endpoint),
       (cause) => Promise.reject(loadError(this.endpoint, cause)),
