@@ -1,3 +1,4 @@
+import net from "node:net";
 import { GameDig } from "gamedig";
 import { selfSigned } from "../../../../test/doubles/certificates.ts";
 import {
@@ -7,7 +8,7 @@ import {
   startTcpGame,
 } from "../../../../test/doubles/games/index.ts";
 import { startHttpServer } from "../../../../test/doubles/http-server.ts";
-import { closedAfterTest } from "../../../../test/support/clean-up.ts";
+import { afterTest, closedAfterTest } from "../../../../test/support/clean-up.ts";
 import { Prober } from "../../src/monitor/prober.ts";
 import { a2sProbe } from "../../src/monitor/probes/a2s.ts";
 import { httpProbe } from "../../src/monitor/probes/http.ts";
@@ -67,6 +68,17 @@ describe.each(Object.keys(TYPES))("%s", (type) => {
   });
 });
 
+test.each(["tcp", "minecraft"])("%s: a socket that is given the game's own port is no game", async (type) => {
+  const { game, read } = await probed(type, { startDelayMs: Infinity });
+  const { connect } = net;
+  const reset = jest.spyOn(net.Socket.prototype, "resetAndDestroy");
+  const from = { localAddress: game.host, localPort: game.port };
+  jest.spyOn(net, "connect").mockImplementation((to, listener) => connect({ ...to, ...from }, listener));
+  afterTest(() => jest.restoreAllMocks());
+  expect(await read()).toEqual(failed("^nothing listens on"));
+  expect(reset).toHaveBeenCalled();
+});
+
 test.each([
   [204, true],
   [302, true],
@@ -104,6 +116,13 @@ describe("a2s", () => {
   test("players who are fewer than the bots are all human", async () => {
     const { read } = await probed("a2s", { players: -3, bots: 4 });
     expect((await read()).players.count).toBe(1);
+  });
+
+  test("a GoldSrc mod may leave its details out", async () => {
+    const { game, read } = await probed("a2s");
+    const reply = "\xff\xff\xff\xffm127.0.0.1:27015\0name\0map\0folder\0game\0\x05\x10\x2fdl\0\x01\x01\x02";
+    Object.assign(game, { behaviour: "nonsense", nonsense: Buffer.from(reply, "latin1") });
+    expect(await read()).toEqual({ passed: true, players: { count: 3, capacity: 16 } });
   });
 
   test("challenges are bounded", async () => {

@@ -34,7 +34,8 @@ function readGoldSrcInfo(reader: Reader): ServerInfo {
   reader.skipStrings(5); // address, name, map, folder, game
   const [players, capacity] = [reader.byte(), reader.byte()];
   reader.bytes(4); // protocol, server type, system, password
-  if (reader.byte() === 1) {
+  // Some mods leave their details out.
+  if (reader.byte() === 1 && reader.left > 2) {
     reader.skipStrings(2); // a mod's links
     reader.bytes(11); // its version, size and kind
   }
@@ -67,8 +68,12 @@ class Reader {
     this.#message = message;
   }
 
+  get left(): number {
+    return this.#message.length - this.#offset;
+  }
+
   bytes(length: number): Buffer {
-    if (this.#offset + length > this.#message.length) throw new Error("the reply is cut short");
+    if (length > this.left) throw new Error("the reply is cut short");
     this.#offset += length;
     return this.#message.subarray(this.#offset - length, this.#offset);
   }

@@ -1,7 +1,8 @@
 // The server list ping of Java Edition 1.7 and later: https://wiki.vg/Server_List_Ping
-import { connect } from "node:net";
+import type { Socket } from "node:net";
 import { encodeStatusRequest, StatusReader } from "./minecraft-packets.ts";
 import { guarded, type Probe } from "./probe.ts";
+import { connectToGame } from "./tcp.ts";
 
 export const minecraftProbe: Probe = (target, outcome) => {
   const reader = new StatusReader();
@@ -9,12 +10,10 @@ export const minecraftProbe: Probe = (target, outcome) => {
     const status = reader.add(chunk);
     if (status) outcome.pass(status.players);
   };
-  const socket = connect(target.port, target.host)
-    .on("error", outcome.fail)
+  const socket: Socket = connectToGame(target, outcome, () => socket.write(encodeStatusRequest(target)))
     .on("data", guarded(outcome, receive))
     .on("end", () =>
       outcome.fail(new Error("the game closed the connection before its status was complete")),
     );
-  socket.write(encodeStatusRequest(target));
   return () => socket.destroy();
 };
