@@ -7,6 +7,8 @@ import { type LocalSidecarOptions, startLocalSidecar } from "#sdk/testing";
 import { defineCommand } from "../cli/command.ts";
 import { runInForeground } from "../cli/foreground.ts";
 import { print } from "../cli/main.ts";
+import { DEV_UID } from "../monitor/port.ts";
+import { shellQuote } from "../output/env-file.ts";
 import { abandonOnAbort, sleep } from "../support/deadline.ts";
 import { configError, messageOf } from "../support/errors.ts";
 
@@ -42,8 +44,13 @@ Example:
       );
       signal.throwIfAborted();
       if (command.length > 0)
-        return await runInForeground(withOwnCommands(command), { ...process.env, ...env }, log);
+        return await runInForeground(
+          withOwnCommands(command),
+          { ...process.env, ...env, [DEV_UID]: gameServer.uid },
+          log,
+        );
       for (const [name, value] of Object.entries(env)) print(`export ${name}=${value}`);
+      print(`export ${DEV_UID}=${shellQuote(gameServer.uid)}`);
       await sleep(Number.POSITIVE_INFINITY, signal);
       return 0;
     } finally {

@@ -15,6 +15,9 @@ export interface NamedPort {
   number: number;
 }
 
+/** `dev` sets this to the UID of its GameServer, whose ports nothing maps. It says nothing of any other. */
+export const DEV_UID = "AGONES_INIT_DEV_UID";
+
 const GIVE_THE_NUMBER = "give the number that the game binds, its containerPort, in place of the name";
 
 /** For a stored value, which may be anything. */
@@ -33,11 +36,14 @@ export async function lookUpPort(
   origin: Origin,
 ): Promise<NamedPort> {
   const names = Object.keys(portsByName(gameServer));
+  const underDev = tools.containerEnv[DEV_UID] === gameServer.uid;
   const unknown = (known: string[]): Error =>
     origin.error(
       `the GameServer has no port "${name}" (${suggest(name, known)}); name one of its spec.ports`,
     );
-  if (names.length > 0 && !names.includes(name)) throw unknown(names);
+  if ((underDev || names.length > 0) && !names.includes(name)) throw unknown(names);
+  const unmapped = underDev && asNamedPort({ name, number: portsByName(gameServer)[name] });
+  if (unmapped) return unmapped;
 
   let resource: GameServerResource | undefined;
   try {

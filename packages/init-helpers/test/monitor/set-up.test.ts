@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { startA2sGame, startHttpGame, startMinecraftGame } from "../../../../test/doubles/games/index.ts";
 import { startKubernetesDouble } from "../../../../test/doubles/kubernetes.ts";
 import { closedAfterTest } from "../../../../test/support/clean-up.ts";
+import { agonesInit, startInit } from "../../../../test/support/commands.ts";
+import { temporaryFolder } from "../../../../test/support/folders.ts";
 import { until } from "../../../../test/support/until.ts";
 import { initHarness } from "../harness.ts";
 import { logged, monitorHarness, stop } from "./harness.ts";
@@ -47,6 +49,7 @@ test("with no output the monitor asks Kubernetes, through a fault, and keeps the
 test.each([
   ["a role that may not list", {}, { verbs: [] }, /monitor.probe.port: cannot look up .*give the number/],
   ["no Kubernetes", { env: {} }, {}, /no access to Kubernetes.*give the number/],
+  ["dev's variable for another GameServer", { env: { AGONES_INIT_DEV_UID: "other" } }, {}, /give the number/],
   ["a wrong name", { probe: { port: "gane" } }, {}, /no port "gane" \(did you mean "game"\?\)/],
   ["a wrong counter", { monitor: { counter: "player" } }, {}, /monitor.counter: .*did you mean "players"/],
 ])("run fails before any step on %s", async (_, options, kubernetesOptions, message) => {
@@ -57,6 +60,33 @@ test.each([
   const { code, messages } = await h.init();
   expect([code, h.count("SetLabel")]).toEqual([2, 0]);
   expect(messages).toMatch(message);
+});
+
+test("under dev, a port's name needs no Kubernetes, and is still checked", async () => {
+  const game = closedAfterTest(await startA2sGame());
+  const cwd = temporaryFolder({
+    "gs.yaml": `{ kind: GameServer, spec: { ports: [{ name: game, protocol: TCPUDP, containerPort: ${game.port} }] } }`,
+    "portless.yaml": "kind: GameServer",
+    "init.yaml": "{ output: out, monitor: { probe: { type: a2s, port: game } } }",
+  });
+  const dev = (file, command) => [
+    "dev",
+    "--gameserver",
+    file,
+    "--",
+    "agones-init",
+    command,
+    "--config",
+    "init.yaml",
+  ];
+  const monitor = startInit(dev("gs.yaml", "monitor"), { cwd });
+  try {
+    await logged(monitor, /the GameServer is Ready/);
+  } finally {
+    await stop(monitor, "SIGTERM");
+  }
+  expect((await agonesInit(dev("gs.yaml", "run"), { cwd })).code).toBe(0);
+  expect((await agonesInit(dev("portless.yaml", "run"), { cwd })).messages).toContain('has no port "game"');
 });
 
 const TCP = "probe: { type: tcp, port: 1 }";
