@@ -6,6 +6,7 @@ import { type InitState, readExportedEnv, readState, STATE_FILE, stateFile } fro
 import type { Scope, Session } from "../pipeline/session.ts";
 import type { StepResults } from "../pipeline/step.ts";
 import { messageOf } from "../support/errors.ts";
+import { Redactor } from "../support/redactor.ts";
 import { exportedSecrets } from "./exported-secrets.ts";
 
 /** What `run` left in the output folder, which may be read-only or absent. */
@@ -42,7 +43,9 @@ export class RunOutput {
     // It may be a later release's file.
     if (this.#unreadable) return;
     try {
-      const file = stateFile(output, { gameServer, steps: this.steps(gameServer) }, redactor);
+      // `run` has masked the results. It knew the secrets, which the monitor can only overestimate.
+      const masked = { ...gameServer, annotations: redactor.data(gameServer.annotations) };
+      const file = stateFile(output, { gameServer: masked, steps: this.steps(gameServer) }, new Redactor());
       if (isWritable(output)) writeFilesAtomically([file]);
       else log.info(`${STATE_FILE} is not updated: ${output} is absent or read-only`);
     } catch (error) {

@@ -1,4 +1,5 @@
 import type { GameServer } from "#sdk";
+import { endedBecause } from "../pipeline/sidecar.ts";
 import { nowMs } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
 import type { MonitorContext } from "./context.ts";
@@ -16,6 +17,8 @@ export class StartUp {
   /** On the monotonic clock. */
   readonly #startedAt: number;
   #reportedAt = Number.NEGATIVE_INFINITY;
+  /** Until the game is up, or the log has said that it is not. */
+  #neverUp = true;
 
   /** `grace.startedAt` is in milliseconds since the Unix epoch. */
   constructor(
@@ -39,8 +42,12 @@ export class StartUp {
   /** Acts on the latest probe. */
   advance(): void {
     const { view, log } = this.#context;
-    if (view.started) return;
     const verdict = this.#verdict;
+    this.#neverUp &&= !verdict.up;
+    if (view.started) {
+      this.#reportNeverUp();
+      return;
+    }
     const starting = ({ state }: GameServer): boolean =>
       !view.started && (state === "Starting" || state === "Scheduled");
     if (verdict.problem === undefined) {
@@ -61,6 +68,17 @@ export class StartUp {
           ),
       });
     }
+  }
+
+  /** The grace period can be over with no probe passed: after a restart, or when something else called Ready. */
+  #reportNeverUp(): void {
+    const { view, log } = this.#context;
+    const { problem } = this.#verdict;
+    if (!this.#neverUp || problem === undefined || endedBecause(view.current)) return;
+    this.#neverUp = false;
+    log.error(
+      `the GameServer is ${view.current.state} and the game is not up, so no health pings are sent: ${problem}`,
+    );
   }
 
   #reportProgress(problem: string): void {

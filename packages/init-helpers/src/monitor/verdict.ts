@@ -27,7 +27,7 @@ export class Verdict {
     const { successThreshold, failureThreshold } = this.#thresholds;
     const earlierProblem = this.problem;
     this.problem = reading.passed ? undefined : reading.problem;
-    if (this.problem !== undefined && earlierProblem === undefined && (this.up || this.#presumedUp)) {
+    if (this.problem !== undefined && earlierProblem === undefined && this.up) {
       this.#log.warn(`a probe failed: ${this.problem}`);
     }
     this.#streak = reading.passed === this.up ? 0 : this.#streak + 1;

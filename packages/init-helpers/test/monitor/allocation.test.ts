@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { until } from "../../../../test/support/until.ts";
-import { LAST_ALLOCATED, logged, monitorHarness, RECORD, stop } from "./harness.ts";
+import { LAST_ALLOCATED, logged, monitorHarness, RECORD, sideBySide, stop } from "./harness.ts";
 
 const appendArguments = ["sh", "-c", 'printf "%s\\n" "$*" >> runs', "sh"];
 
@@ -19,54 +19,55 @@ async function ready(onAllocation, options) {
   return { ...h, run, runs, handled };
 }
 
-test("each allocation updates agones.json, renders the files and runs the command, once", async () => {
-  const h = await ready(
-    {
-      files: [{ from: "match.liquid", to: "match.cfg" }],
-      command: [...appendArguments, "{{ gameServer.annotations.title }}", "{{ env.MODE }}"],
+test("onAllocation runs once for each allocation", () =>
+  sideBySide({
+    "each allocation updates agones.json, renders the files and runs the command, once": async () => {
+      const h = await ready(
+        {
+          files: [{ from: "match.liquid", to: "match.cfg" }],
+          command: [...appendArguments, "{{ gameServer.annotations.title }}", "{{ env.MODE }}"],
+        },
+        {
+          steps: [{ uses: "ports" }, { uses: "env", vars: { MODE: "duel" } }],
+          files: { "match.liquid": "{{ gameServer.annotations.title }} at {{ steps.ports.address }}" },
+        },
+      );
+      h.sidecar.allocate({ annotations: { title: "$(id); {{ env.HOME }}" } });
+      h.sidecar.allocate({ annotations: { title: "duel two" } });
+      h.sidecar.update({ labels: { unrelated: "change" } });
+      await h.handled();
+      expect(h.runs()).toBe("$(id); {{ env.HOME }} duel\nduel two duel\n");
+      expect(h.read("match.cfg")).toBe("duel two at 127.0.0.1");
+      expect(h.state()).toMatchObject({
+        gameServer: { state: "Allocated", annotations: { title: "duel two" } },
+        steps: { ports: { ok: true } },
+      });
+
+      await stop(h.run);
+      const second = h.monitor();
+      await logged(second, /the game is up/);
+      h.sidecar.allocate({ annotations: { title: "third" } });
+      await h.handled();
+      expect(h.runs().split("\n").slice(2)).toEqual(["third duel", ""]);
     },
-    {
-      steps: [{ uses: "ports" }, { uses: "env", vars: { MODE: "duel" } }],
-      files: { "match.liquid": "{{ gameServer.annotations.title }} at {{ steps.ports.address }}" },
+    "a command that the monitor's end cut short runs again": async () => {
+      const h = await ready({ command: ["sh", "-c", "echo started >> runs; exec sleep 30"] });
+      h.sidecar.allocate();
+      await until(h.runs);
+      expect((await stop(h.run, "SIGTERM")).code).toBe(143);
+      const second = h.monitor();
+      await until(() => h.runs() === "started\nstarted\n");
+      await stop(second, "SIGTERM");
     },
-  );
-  h.sidecar.allocate({ annotations: { title: "$(id); {{ env.HOME }}" } });
-  h.sidecar.allocate({ annotations: { title: "duel two" } });
-  h.sidecar.update({ labels: { unrelated: "change" } });
-  await h.handled();
-  expect(h.runs()).toBe("$(id); {{ env.HOME }} duel\nduel two duel\n");
-  expect(h.read("match.cfg")).toBe("duel two at 127.0.0.1");
-  expect(h.state()).toMatchObject({
-    gameServer: { state: "Allocated", annotations: { title: "duel two" } },
-    steps: { ports: { ok: true } },
-  });
-
-  await stop(h.run);
-  const second = h.monitor();
-  await logged(second, /the game is up/);
-  h.sidecar.allocate({ annotations: { title: "third" } });
-  await h.handled();
-  expect(h.runs().split("\n").slice(2)).toEqual(["third duel", ""]);
-});
-
-test("a command that the monitor's end cut short runs again", async () => {
-  const h = await ready({ command: ["sh", "-c", "echo started >> runs; exec sleep 30"] });
-  h.sidecar.allocate();
-  await until(h.runs);
-  expect((await stop(h.run, "SIGTERM")).code).toBe(143);
-  const second = h.monitor();
-  await until(() => h.runs() === "started\nstarted\n");
-  await stop(second, "SIGTERM");
-});
-
-test("a slow command stalls no ping, and ends at its timeout", async () => {
-  const h = await ready({ command: ["sleep", "30"], timeout: "1500ms" });
-  h.sidecar.allocate();
-  const pings = h.count("Health");
-  await h.handled();
-  expect(h.count("Health")).toBeGreaterThan(pings);
-  await logged(h.run, /onAllocation failed, and is not repeated: "sleep" timed out after 1.5s/);
-});
+    "a slow command stalls no ping, and ends at its timeout": async () => {
+      const h = await ready({ command: ["sleep", "30"], timeout: "1500ms" });
+      h.sidecar.allocate();
+      const pings = h.count("Health");
+      await h.handled();
+      expect(h.count("Health")).toBeGreaterThan(pings);
+      await logged(h.run, /onAllocation failed, and is not repeated: "sleep" timed out after 1.5s/);
+    },
+  }));
 
 test("an output folder that is absent is not made, and a failed template ends nothing", async () => {
   const h = await ready({ command: [...appendArguments, "{{ gameServer.labels.map }}"] });
@@ -78,7 +79,7 @@ test("an output folder that is absent is not made, and a failed template ends no
 });
 
 test("secrets that run exported stay masked, and plain values stay readable", async () => {
-  const hand = 'echo "token=made-by-a-program" > "$AGONES_INIT_RESULT"';
+  const hand = 'printf "token=made-by-a-program\\nregion=north-west\\n" > "$AGONES_INIT_RESULT"';
   const h = await ready(
     {
       command: [
@@ -101,6 +102,7 @@ test("secrets that run exported stay masked, and plain values stay readable", as
             PASSWORD: { env: "GIVEN" },
             RANDOM_ONE: { random: 24 },
             TOKEN: "{{ steps.exec.token }}",
+            REGION: "{{ steps.exec.region }}",
             MAP: "dust2",
           },
         },
@@ -113,4 +115,5 @@ test("secrets that run exported stay masked, and plain values stay readable", as
   await logged(h.run, /exited with code 3/);
   expect(h.run.messages).toContain("\n[redacted]|[redacted]|[redacted]|dust2||local\n");
   expect(h.state().gameServer.annotations.note).toBe("dust2 [redacted] [redacted]");
+  expect(h.state().steps.exec).toMatchObject({ token: "[redacted]", region: "north-west" });
 });

@@ -57,3 +57,12 @@ export const recordFrom = (agoMs) => ({
 });
 /** Longer than a restarted monitor holds its state calls back. */
 export const PAST_SETTLING_MS = 1800;
+
+/** Runs scenarios that mostly wait at the same time, and names the first that failed. */
+export async function sideBySide(scenarios) {
+  const outcomes = await Promise.allSettled(Object.values(scenarios).map((scenario) => scenario()));
+  for (const [index, { status, reason }] of outcomes.entries()) {
+    if (status === "rejected")
+      throw new Error(`${Object.keys(scenarios)[index]}: ${reason.message}`, { cause: reason });
+  }
+}
