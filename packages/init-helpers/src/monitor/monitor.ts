@@ -29,6 +29,7 @@ export class Monitor {
   #sdk: AgonesClient | undefined;
   #view: GameServerView | undefined;
   #prober: Prober | undefined;
+  #allocations: { ended(): Promise<void> } | undefined;
 
   constructor(config: Config, session: Session) {
     this.#config = config;
@@ -66,7 +67,7 @@ export class Monitor {
     );
     const cwd = this.#config.origin.resolve(".");
     const hook = options.onAllocation && { options: options.onAllocation, files, cwd, session, signal };
-    await supervise(context, {
+    this.#allocations = await supervise(context, {
       options,
       prober,
       record,
@@ -89,6 +90,7 @@ export class Monitor {
   }
 
   async close(): Promise<void> {
+    await this.#allocations?.ended();
     await this.#sdk?.close();
   }
 

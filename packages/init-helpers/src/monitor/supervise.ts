@@ -18,8 +18,14 @@ export interface Supervision {
   work: AllocationWork;
 }
 
-/** Probes the game and speaks for it, until the signal aborts. No probe waits for the sidecar or a command. */
-export async function supervise(context: MonitorContext, supervision: Supervision): Promise<void> {
+/**
+ * Probes the game and speaks for it, until the signal aborts. No probe waits for the sidecar or a command.
+ * A command may still be ending when this resolves, so that it takes no time from the release.
+ */
+export async function supervise(
+  context: MonitorContext,
+  supervision: Supervision,
+): Promise<Pick<Allocations, "ended">> {
   const { view, log, signal } = context;
   const { options, prober, record, work } = supervision;
   const verdict = new Verdict(options.probe, view.started, log);
@@ -46,7 +52,7 @@ export async function supervise(context: MonitorContext, supervision: Supervisio
   } finally {
     health.stop();
   }
-  await allocations.ended();
+  return allocations;
 }
 
 function startPings(

@@ -51,10 +51,14 @@ test("onAllocation runs once for each allocation", () =>
       expect(h.runs().split("\n").slice(2)).toEqual(["third duel", ""]);
     },
     "a command that the monitor's end cut short runs again": async () => {
-      const h = await ready({ command: ["sh", "-c", "echo started >> runs; exec sleep 30"] });
+      const h = await ready({
+        command: ["sh", "-c", "trap 'echo last words; exit 1' TERM; sleep 30 & echo started >> runs; wait"],
+      });
       h.sidecar.allocate();
       await until(h.runs);
       expect((await stop(h.run, "SIGTERM")).code).toBe(143);
+      // The release, which follows the first line, does not wait for the command.
+      expect(h.run.messages).toMatch(/stopped by SIGTERM\nlast words/);
       const second = h.monitor();
       await until(() => h.runs() === "started\nstarted\n");
       await stop(second, "SIGTERM");
