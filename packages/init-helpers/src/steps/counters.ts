@@ -3,8 +3,8 @@ import type { GameServer } from "#sdk";
 import { choice, isMapping, mapOf, section, template } from "../config/fields.ts";
 import { Template } from "../config/values.ts";
 import { InitError } from "../support/errors.ts";
+import { checkAmount, matches, renderAmount, undeclared, writeAndConfirm } from "./common/game-state.ts";
 import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
-import { checkAmount, matches, renderAmount, undeclared, writeAndConfirm } from "./shared/game-state.ts";
 
 const counter = choice(
   { count: template, both: section({ count: v.optional(template), capacity: v.optional(template) }) },

@@ -4,7 +4,6 @@ import { choice, listOf, mapOf, section, template } from "../config/fields.ts";
 import type { Template } from "../config/values.ts";
 import { InitError, messageOf } from "../support/errors.ts";
 import { isSidecarOutage } from "../support/retry.ts";
-import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
 import {
   checkAmount,
   manifestFix,
@@ -12,7 +11,8 @@ import {
   renderAmount,
   undeclared,
   writeAndConfirm,
-} from "./shared/game-state.ts";
+} from "./common/game-state.ts";
+import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
 
 const list = choice(
   {

@@ -1,4 +1,4 @@
-import { digest } from "../shared/ownership.ts";
+import { digest } from "../common/ownership.ts";
 
 /** Stands for the cluster when there is none to name. No hash spells it: hashes have no "w". */
 export const NO_CLUSTER = "nowhere";

@@ -1,8 +1,8 @@
 import { type Account, MAX_ACCOUNTS, type SteamAccounts } from "../../services/steam/accounts.ts";
 import { InitError, messageOf } from "../../support/errors.ts";
 import { canPass } from "../../support/retry.ts";
+import { type Claim, sortByStanding } from "../common/ownership.ts";
 import type { ReapContext } from "../definition.ts";
-import { type Claim, sortByStanding } from "../shared/ownership.ts";
 import { clusterHash, NO_CLUSTER, ownerHash, parseMemo, scopeHash } from "./memo.ts";
 
 const DELETES_AT_ONCE = 4;

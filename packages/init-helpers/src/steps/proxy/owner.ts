@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import type { GameServer } from "#sdk";
 import type { Tools } from "../../pipeline/session.ts";
 import { podClusterId, serviceAccountAccess } from "../../services/kubernetes/service-account.ts";
-import { digest } from "../shared/ownership.ts";
+import { digest } from "../common/ownership.ts";
 
 /** Stands for the cluster when there is none to name. No hash spells it: hashes have no "z". */
 export const NO_CLUSTER = "zzzzzz";

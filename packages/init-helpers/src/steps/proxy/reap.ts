@@ -1,7 +1,7 @@
 import { InitError, messageOf } from "../../support/errors.ts";
 import { canPass } from "../../support/retry.ts";
+import { type Claim, sortByStanding } from "../common/ownership.ts";
 import type { ReapContext } from "../definition.ts";
-import { type Claim, sortByStanding } from "../shared/ownership.ts";
 import type { Options } from "./options.ts";
 import { clusterHash, findMark, NO_CLUSTER, namespaceHash, serverHash } from "./owner.ts";
 import { type Entry, type Inventory, openProvider } from "./provider.ts";
