@@ -16,7 +16,7 @@ import { startTimer } from "./timer.ts";
 /** The interval never grows: a late sidecar is noticed as quickly after an hour as after a second. */
 const POLL_MS = 15;
 /** The second choice is polled less often, to keep both together under 5% of a core. */
-const FALLBACK_POLL_MS = 30;
+const FALLBACK_POLL_MS = 90;
 /** The sidecar opens its two ports side by side, so one can be this far ahead of the other. */
 const PORT_GAP_MS = 10;
 /** An unanswered request is replaced after this long. It doubles, so a slow sidecar gets through. */
@@ -111,20 +111,22 @@ export class ReadinessProbe {
     const net = process.getBuiltinModule("node:net");
     let refusal: Error | undefined;
     await this.#scope.wait<void>((resolve) => {
-      let socket: InstanceType<typeof net.Socket>;
+      // One socket serves every attempt, which costs less than a new one each time.
+      const socket = new net.Socket();
+      const dial = (): void => void socket.connect({ host, port });
       let timer: NodeJS.Timeout | undefined;
-      const dial = (): void => {
-        socket = net.connect({ host, port }, resolve).on("error", (error) => {
-          if (messageOf(error) !== messageOf(refusal)) this.problem = connectionError(error, false).message;
-          refusal = error;
+      socket.on("connect", resolve).on("error", (error) => {
+        if (messageOf(error) !== messageOf(refusal)) this.problem = connectionError(error, false).message;
+        refusal = error;
+        socket.once("close", () => {
           timer = setTimeout(dial, pollMs);
-          this.#onRefusal?.();
         });
-      };
+        this.#onRefusal?.();
+      });
       dial();
       return () => {
         clearTimeout(timer);
-        socket.destroy();
+        socket.removeAllListeners("close").destroy();
       };
     });
     if (refusal) this.problem = "the port is open, but GetGameServer got no answer";
