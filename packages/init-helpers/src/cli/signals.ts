@@ -8,6 +8,20 @@ const STOP_SIGNALS = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 } as const;
 /** One Ctrl-C arrives twice under `dev` or `npm run`: from the terminal, and passed on by the parent. */
 const ECHO_MS = 500;
 
+/** The reason of an abort by a signal. */
+export class StoppedBySignal extends InitError {
+  readonly signalName: keyof typeof STOP_SIGNALS;
+
+  constructor(signalName: keyof typeof STOP_SIGNALS) {
+    super(`stopped by ${signalName}`, { code: "ABORTED" });
+    this.signalName = signalName;
+  }
+
+  override get exitCode(): number {
+    return 128 + STOP_SIGNALS[this.signalName];
+  }
+}
+
 export interface StopSignals {
   signal: AbortSignal;
   /** 128+N once signal N has arrived. */
@@ -28,8 +42,9 @@ export function trapStopSignals(): StopSignals {
       return;
     }
     stoppedAt = nowMs();
-    exitCode = 128 + STOP_SIGNALS[name];
-    controller.abort(new InitError(`stopped by ${name}`, { code: "ABORTED" }));
+    const reason = new StoppedBySignal(name);
+    exitCode = reason.exitCode;
+    controller.abort(reason);
   };
   for (const name of Object.keys(STOP_SIGNALS)) process.on(name, stop);
   release = () => {

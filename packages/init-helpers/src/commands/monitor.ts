@@ -1,5 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 import { defineCommand } from "../cli/command.ts";
+import { StoppedBySignal } from "../cli/signals.ts";
 import { useConfig } from "../cli/use-config.ts";
 import { requireConfig } from "../pipeline/clean-up-hooks.ts";
 
@@ -12,8 +13,6 @@ const V8_FLAGS = [
   "--optimize-for-size",
   "--semi-space-growth-factor=1",
 ];
-
-const EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
 
 export const command = defineCommand({
   help: `Usage: agones-init monitor --config FILE [--output DIR]
@@ -32,22 +31,17 @@ Example:
   async run(invocation) {
     for (const flag of V8_FLAGS) setFlagsFromString(flag);
     const { session, signal } = invocation;
-    let stoppedBy: keyof typeof EXIT_CODES | undefined;
-    for (const name of Object.keys(EXIT_CODES) as (keyof typeof EXIT_CODES)[]) {
-      process.once(name, () => {
-        stoppedBy ??= name;
-      });
-    }
     const config = requireConfig(await useConfig(invocation));
     const monitor = new (await import("../monitor/monitor.ts")).Monitor(config, session);
     try {
       await monitor.run(signal).catch((error: unknown) => {
         if (!signal.aborted) throw error;
       });
-      if (!stoppedBy) throw signal.reason;
-      session.log.info(`stopped by ${stoppedBy}`);
-      if (stoppedBy === "SIGTERM") await monitor.releaseIfEnded();
-      return EXIT_CODES[stoppedBy];
+      const { reason } = signal;
+      if (!(reason instanceof StoppedBySignal)) throw reason;
+      session.log.info(reason.message);
+      if (reason.signalName === "SIGTERM") await monitor.releaseIfEnded();
+      return reason.exitCode;
     } finally {
       await monitor.close();
     }
