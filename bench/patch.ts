@@ -1,5 +1,6 @@
 // How the time of patchManifests grows with its input. Run with `npx tsx bench/patch.ts`.
 import { patchManifests } from "../packages/init-helpers/src/manifest/patch/index.ts";
+import { median } from "./support/measure.ts";
 
 const RUNS = 5;
 const SIZES = [200, 2000];
@@ -29,7 +30,7 @@ function medianMs([base, patch]: [string, string]): number {
     patchManifests(base, patch);
     return performance.now() - start;
   });
-  return times.sort((one, other) => one - other)[Math.floor(RUNS / 2)] as number;
+  return median(times);
 }
 
 for (const [name, make] of Object.entries(workloads)) {

@@ -5,11 +5,9 @@ import { describeTarget, type Outcome, type Probe } from "./probe.ts";
 import { connectToGame } from "./tcp.ts";
 
 /** On node:http, since undici alone would take the monitor past its memory limit. Each probe has its own connection. */
-export function httpProbe(scheme: string, path: string, given: Record<string, string>): Probe {
+export function httpProbe(scheme: string, path: string, headers: Record<string, string>): Probe {
   const http = process.getBuiltinModule("node:http");
   const { pathname, search } = new URL(`http://game${path}`);
-  // node:http writes each character as one byte.
-  const headers = Object.entries(given).map(([name, value]) => [name, Buffer.from(value).toString("latin1")]);
   // A game's certificate cannot name its Pod's address.
   const secure = (socket: Socket): Socket =>
     scheme === "https"
@@ -23,7 +21,7 @@ export function httpProbe(scheme: string, path: string, given: Record<string, st
         headers: {
           host: describeTarget(target),
           "user-agent": "agones-init",
-          ...Object.fromEntries(headers),
+          ...headers,
         },
         createConnection: () => secure(socket),
       };

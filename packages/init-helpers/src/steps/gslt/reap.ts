@@ -1,4 +1,5 @@
 import { type Account, MAX_ACCOUNTS, type SteamAccounts } from "../../services/steam/accounts.ts";
+import { batches } from "../../support/batches.ts";
 import { InitError, messageOf } from "../../support/errors.ts";
 import { canPass } from "../../support/retry.ts";
 import { type Claim, sortByStanding } from "../common/ownership.ts";
@@ -72,8 +73,8 @@ async function deleteAll(
 ): Promise<void> {
   const failures: unknown[] = [];
   let left = accounts.length;
-  for (let start = 0; start < accounts.length; start += DELETES_AT_ONCE) {
-    const deletions = accounts.slice(start, start + DELETES_AT_ONCE).map(async (account) => {
+  for (const batch of batches(accounts, DELETES_AT_ONCE)) {
+    const deletions = batch.map(async (account) => {
       await steam.delete(context, account.steamId);
       left--;
       onDeleted(account);
