@@ -29,6 +29,9 @@ importers:
       tar:
         specifier: ^7.5.24
         version: 7.5.24
+      unbash:
+        specifier: 6.0.6
+        version: 6.0.6
       undici:
         specifier: ^7.30.4
         version: 7.30.5
@@ -120,6 +123,9 @@ importers:
       tar:
         specifier: ^7.5.24
         version: 7.5.24
+      unbash:
+        specifier: 6.0.6
+        version: 6.0.6
       undici:
         specifier: ^7.30.4
         version: 7.30.5
@@ -2283,6 +2289,10 @@ packages:
     resolution: {integrity: sha512-cdQgy9zeZD9/O33DgeCRmRCC2Krndfwy28I/iE3smiIe94nXIxVHOHTWDa/uVFOXVjsUlc6IWAgtn7cGAVIEog==}
     engines: {node: '>=16.20.0'}
     hasBin: true
+
+  unbash@6.0.6:
+    resolution: {integrity: sha512-1PnNuUgmJofwJNBuwpzV2EbopxyF+Y2lx25oQQ/PnVHGXLrWKUOQKrZXK7es5eg1vPjprbpu7NBDSegtfryHdw==}
+    engines: {node: '>=14'}
 
   undici-types@6.21.0:
     resolution: {integrity: sha512-iwDZqg0QAGrg9Rav5H4n0M64c3mkR59cJ6wQp+7C4nI0gsmExaedaYLNO44eT4AtBBwjbTiGPMlt2Md0T9H9JQ==}
@@ -4573,6 +4583,8 @@ snapshots:
       '@typescript/typescript-sunos-x64': 7.1.2
       '@typescript/typescript-win32-arm64': 7.1.2
       '@typescript/typescript-win32-x64': 7.1.2
+
+  unbash@6.0.6: {}
 
   undici-types@6.21.0: {}
 

@@ -68,7 +68,7 @@ function describeConfig() {
   const schema = JSON.parse(readFileSync(`${DIST}/config.schema.json`, "utf8"));
   const { properties, allOf } = schema.definitions.step;
   const isShared = (line) => Object.keys(properties).includes(line.split(/[. ]/)[1]);
-  const own = allOf.flatMap((kind) => [...configKeys(kind.then, kind.if.properties.uses.const)]);
+  const own = allOf.flatMap((kind) => [...configKeys(kind.then, kind.if.properties.uses.const ?? "module")]);
   const lines = [
     ...configKeys(schema, "config"),
     ...configKeys({ properties }, "step"),

@@ -28,8 +28,8 @@ async function loadSchemas(folder) {
   const outfile = resolve(folder, "dist/schemas.tmp.mjs");
   const contents = `
     export * from "./config/schema.ts";
-    export { monitorOptions } from "./monitor/options.ts";
-    export { registry } from "./steps/registry.ts";`;
+    export { monitorOptions } from "./config/monitor-options.ts";
+    export { builtInSteps } from "./steps/registry.ts";`;
   const stdin = { contents, resolveDir: `${folder}/src`, loader: "ts" };
   const options = { bundle: true, format: "esm", platform: "node", packages: "external", logLevel: "error" };
   await build({ ...options, stdin, outfile, plugins: [keepDocComments] });
@@ -70,17 +70,22 @@ function withSharedKeys(own, shared) {
 
 /** Writes the JSON Schema of the config, for editors. */
 export async function writeConfigSchema(folder) {
-  const { topLevelKeys, stepKeys, monitorOptions, registry } = await loadSchemas(folder);
+  const { topLevelKeys, stepKeys, moduleKeys, monitorOptions, builtInSteps } = await loadSchemas(folder);
   const shared = convert(stepKeys);
   const byKind = [];
-  for (const [uses, { load }] of Object.entries(registry)) {
-    const own = convert((await load()).definition.options);
+  for (const [uses, load] of Object.entries(builtInSteps)) {
+    const own = convert((await load()).definition.optionsSchema);
     byKind.push({
       if: { properties: { uses: { const: uses } }, required: ["uses"] },
       // biome-ignore lint/suspicious/noThenProperty: a JSON Schema keyword
       then: withSharedKeys(own, shared),
     });
   }
+  byKind.push({
+    if: { properties: { uses: shared.properties.uses.anyOf[1] }, required: ["uses"] },
+    // biome-ignore lint/suspicious/noThenProperty: a JSON Schema keyword
+    then: withSharedKeys(convert(moduleKeys), shared),
+  });
   const step = { $ref: "#/definitions/step" };
   const group = {
     type: "object",

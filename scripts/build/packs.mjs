@@ -8,7 +8,7 @@ const PACKS = {
   start: ["bin/agones-init.ts", "bin/agones-wait.ts", "commands/run.ts"],
   config: [
     "config/load-config.ts",
-    "config/parse-options.ts",
+    "options/parse-options.ts",
     "steps/ports.ts",
     "steps/env.ts",
     "steps/metadata.ts",

@@ -1,14 +1,17 @@
-export type { SecretSource } from "./config/values.ts";
-export type { InitState } from "./output/state-file.ts";
-export { type InitResult, planInit, type RunInitOptions, runInit } from "./pipeline/run-init.ts";
-export type {
-  ParallelSteps,
-  PrepareContext,
-  Step,
-  StepContext,
-  StepResult,
-  StepSettings,
-} from "./pipeline/step.ts";
+export type { PrepareContext, ReapContext, ReleaseContext, StepContext } from "./core/contexts.ts";
+export { defineStep, type ParallelSteps, type Step, type StepSettings } from "./core/step.ts";
+export type { SecretSource } from "./options/values.ts";
+export type { InitState, StepResult } from "./output/state-file.ts";
+export {
+  planInit,
+  type ReapInitOptions,
+  type ReleaseInitOptions,
+  type RunInitOptions,
+  reapInit,
+  releaseInit,
+  runInit,
+} from "./pipeline/library.ts";
+export type { InitResult } from "./pipeline/run.ts";
 export type { CountersOptions } from "./steps/counters.ts";
 export type { EnvOptions } from "./steps/env.ts";
 export type { ExecOptions } from "./steps/exec.ts";

@@ -1,5 +1,5 @@
 import { closeSync, constants, openSync, writeSync } from "node:fs";
-import { Session } from "../pipeline/session.ts";
+import { Session } from "../core/session.ts";
 import { onAbort } from "../support/deadline.ts";
 import { codeOf } from "../support/errors.ts";
 import { parseArguments } from "./arguments.ts";

@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import type { Config } from "../config/load-config.ts";
-import type { Session } from "../pipeline/session.ts";
+import type { Session } from "../core/session.ts";
 import { abandonOnAbort } from "../support/deadline.ts";
+import { configError } from "../support/errors.ts";
 
 interface ConfigUser {
   flags: { config?: string; output?: string };
@@ -15,8 +16,15 @@ export async function useConfig({ flags, session, signal }: ConfigUser): Promise
   if (flags.config !== undefined) {
     const { loadConfig } = await import("../config/load-config.ts");
     config = await abandonOnAbort(loadConfig(flags.config), signal);
-    for (const name of config.secretVariables) session.hideVariable(name);
+    session.hideSecretVariables(config.inputs);
   }
   session.output = resolve(flags.output ?? config?.output ?? session.output);
   return config;
+}
+
+/** As `useConfig`, for a command that can do nothing without one. */
+export async function requireConfig(user: ConfigUser): Promise<Config> {
+  const config = await useConfig(user);
+  if (config) return config;
+  throw configError('--config is required; give the file that "agones-init run" uses');
 }

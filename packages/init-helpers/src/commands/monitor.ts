@@ -1,8 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import { defineCommand } from "../cli/command.ts";
 import { StoppedBySignal } from "../cli/signals.ts";
-import { useConfig } from "../cli/use-config.ts";
-import { requireConfig } from "../pipeline/clean-up-hooks.ts";
+import { requireConfig } from "../cli/use-config.ts";
 
 /** The monitor lives as long as the game and does little, so it does without V8's compilers and a large heap. */
 const V8_FLAGS = [
@@ -31,7 +30,7 @@ Example:
   async run(invocation) {
     for (const flag of V8_FLAGS) setFlagsFromString(flag);
     const { session, signal } = invocation;
-    const config = requireConfig(await useConfig(invocation));
+    const config = await requireConfig(invocation);
     const monitor = new (await import("../monitor/monitor.ts")).Monitor(config, session);
     try {
       await monitor.run(signal).catch((error: unknown) => {

@@ -1,7 +1,7 @@
 import { defineCommand } from "../cli/command.ts";
 import { print } from "../cli/main.ts";
-import { useConfig } from "../cli/use-config.ts";
-import { requireConfig, withinTimeout } from "../pipeline/clean-up-hooks.ts";
+import { requireConfig } from "../cli/use-config.ts";
+import { withinTimeout } from "../pipeline/clean-up.ts";
 import { reapSteps } from "../pipeline/reap.ts";
 import { parseTimeout } from "../support/duration.ts";
 
@@ -37,7 +37,7 @@ Example:
     const timeoutMs = parseTimeout(flags.timeout ?? "10m", "--timeout");
     await withinTimeout("reap", { timeoutMs, signal: invocation.signal }, async (signal) =>
       reapSteps({
-        config: requireConfig(await useConfig({ flags, session, signal })),
+        groups: (await requireConfig({ flags, session, signal })).groups,
         session,
         signal,
         cluster: { namespace, kubeconfig, context, useHomeKubeconfig: true },

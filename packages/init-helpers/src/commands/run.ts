@@ -1,7 +1,8 @@
 import { defineCommand } from "../cli/command.ts";
 import { print } from "../cli/main.ts";
 import { useConfig } from "../cli/use-config.ts";
-import { planInSession, runInSession } from "../pipeline/run-init.ts";
+import type { ConfiguredStep } from "../core/configured-step.ts";
+import { planInSession, runInSession } from "../pipeline/run.ts";
 import { parseTimeout } from "../support/duration.ts";
 
 export const command = defineCommand({
@@ -24,14 +25,21 @@ Example:
     "sdk-timeout": { type: "string" },
     "dry-run": { type: "boolean" },
   },
-  async run(invocation) {
-    const { flags, session, signal } = invocation;
+  async run({ flags, session, signal }) {
     const timeoutMs = parseTimeout(flags.timeout ?? "10m", "--timeout");
     const sdkTimeoutMs = parseTimeout(flags["sdk-timeout"] ?? "60s", "--sdk-timeout");
-    const config = await useConfig(invocation);
-    const steps = config ? await (await import("../config/load-config.ts")).stepsOf(config) : [];
-    if (config && steps.length === 0) session.log.warn(`${config.origin.source.name} has no steps`);
-    const options = { steps, timeoutMs, sdkTimeoutMs, signal };
+    const loadSteps = async (bounded: AbortSignal): Promise<ConfiguredStep[][]> => {
+      const config = await useConfig({ flags, session, signal: bounded });
+      if (!config) return [];
+      if (config.monitor) {
+        // A monitor that exits is only restarted, so its config is checked here, where a mistake fails the Pod.
+        const { monitorPreflight } = await import("../monitor/preflight.ts");
+        return [[monitorPreflight(config)], ...config.groups];
+      }
+      if (config.groups.length === 0) session.log.warn(`${config.origin.source.name} has no steps`);
+      return config.groups;
+    };
+    const options = { loadSteps, timeoutMs, sdkTimeoutMs, signal };
     if (flags["dry-run"]) print(await planInSession(session, options));
     else await runInSession(session, options);
     return 0;

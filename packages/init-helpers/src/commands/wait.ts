@@ -1,5 +1,5 @@
 import { defineCommand } from "../cli/command.ts";
-import { waitForSidecar } from "../pipeline/sidecar.ts";
+import { waitForSidecar } from "../core/sidecar.ts";
 import { nowMs } from "../support/deadline.ts";
 import { parseTimeout } from "../support/duration.ts";
 import type { Condition } from "../wait/conditions.ts";

@@ -1,7 +1,17 @@
 import * as v from "valibot";
-import { STEP_NAME_ADVICE, STEP_NAME_PATTERN } from "../pipeline/step-names.ts";
-import { registry, type StepKind } from "../steps/registry.ts";
-import { durationOrNone, flag, integer, listOf, nonEmptyText, oneOf, section, text } from "./fields.ts";
+import { STEP_NAME_ADVICE, STEP_NAME_PATTERN } from "../core/step-names.ts";
+import {
+  choice,
+  durationOrNone,
+  flag,
+  integer,
+  listOf,
+  nonEmptyText,
+  oneOf,
+  section,
+  text,
+} from "../options/fields.ts";
+import { builtInSteps } from "../steps/registry.ts";
 
 /** Steps and the monitor are parsed afterwards, so that only those in use are loaded. */
 export const topLevelKeys = section({
@@ -16,15 +26,33 @@ export const topLevelKeys = section({
 
 export const groupKeys = section({ parallel: listOf(v.unknown()) });
 
+/** A user's module is named by its path, where a built-in step has a bare name. */
+const MODULE_PATH = /^\.{0,2}\//;
+export const isModulePath = (uses: unknown): boolean => typeof uses === "string" && MODULE_PATH.test(uses);
+
+const uses = choice(
+  {
+    builtIn: oneOf(Object.keys(builtInSteps)),
+    module: v.pipe(v.string(), v.regex(MODULE_PATH, "a module's path starts with ./, as in ./my-step.mjs")),
+  },
+  (input) => (isModulePath(input) || /\.[cm]?[jt]s$/.test(String(input)) ? "module" : "builtIn"),
+);
+
+/** The keys of a step that is a user's module. */
+export const moduleKeys = section({
+  /** The module's options. */
+  with: v.optional(v.unknown()),
+});
+
 /** The keys that every step takes. */
 export const stepKeys = section({
-  /** Which step. */
-  uses: oneOf(Object.keys(registry) as StepKind[]),
+  /** A built-in step, or the path of your own module, such as ./my-step.mjs. */
+  uses,
   /** Later steps see the result as `steps.<name>`. Default: its `uses`. */
   name: v.optional(v.pipe(text, v.regex(STEP_NAME_PATTERN, STEP_NAME_ADVICE))),
-  /** Covers all attempts, such as 30s or 1m30s. */
+  /** The limit for all attempts together, such as 30s or 1m30s. */
   timeout: v.optional(durationOrNone),
-  /** Further attempts after an error that can pass. */
+  /** How many more attempts to make after a transient error. */
   retries: v.optional(integer(0, 1000)),
   /** Lets the run go on when this step fails. */
   optional: v.optional(flag),

@@ -1,11 +1,12 @@
 import * as v from "valibot";
 import type { GameServer, Int64 } from "#sdk";
-import { flag, integer, isMapping, listOf, mapOf, text } from "../config/fields.ts";
-import { Origin } from "../config/origin.ts";
-import { parseOptions } from "../config/parse-options.ts";
-import { readYamlDocuments } from "../config/yaml-data.ts";
+import { flag, integer, listOf, mapOf, text } from "../options/fields.ts";
+import { Origin } from "../options/origin.ts";
+import { parseOptions } from "../options/parse-options.ts";
 import { configError } from "../support/errors.ts";
+import { isMapping } from "../support/is-mapping.ts";
 import { displayName, MIB, readTextArgument } from "../support/text-file.ts";
+import { readYamlDocuments } from "../support/yaml-data.ts";
 
 const FIRST_PORT = 7777;
 const DEFAULT_CAPACITY = 1000;

@@ -1,12 +1,13 @@
 import type { GameServer } from "#sdk";
-import { Secret } from "../config/values.ts";
+import type { MonitorOptions } from "../config/monitor-options.ts";
+import type { TemplateScope } from "../core/contexts.ts";
+import type { Session } from "../core/session.ts";
+import { Secret } from "../options/values.ts";
 import { gameServerEnv } from "../output/game-server-env.ts";
-import type { Scope, Session } from "../pipeline/session.ts";
 import { withDeadline } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
 import { InitError } from "../support/errors.ts";
 import { type LoadedFile, renderFiles } from "../template/files.ts";
-import type { MonitorOptions } from "./options.ts";
 
 export interface AllocationHook {
   options: NonNullable<MonitorOptions["onAllocation"]>;
@@ -18,9 +19,9 @@ export interface AllocationHook {
 }
 
 /** Renders the files, then runs the command. */
-export async function runAllocationHook(hook: AllocationHook, scope: Scope): Promise<void> {
+export async function runAllocationHook(hook: AllocationHook, scope: TemplateScope): Promise<void> {
   const { options, files, cwd, session } = hook;
-  const { log, secret, output } = session.tools("onAllocation", hook.signal);
+  const { log, secret, output } = session.context(hook.signal, { name: "onAllocation" });
   if (files.length > 0) {
     await renderFiles(files, scope);
     log.info(`wrote ${files.map(({ path }) => path).join(", ")}`);

@@ -1,12 +1,12 @@
 import type { Config } from "../config/load-config.ts";
-import { locatedValues, Secret, Template } from "../config/values.ts";
-import { stepsWith } from "../pipeline/clean-up-hooks.ts";
-import type { Tools } from "../pipeline/session.ts";
+import type { MonitorOptions } from "../config/monitor-options.ts";
+import type { BaseContext } from "../core/contexts.ts";
+import { locatedValues, Secret, Template } from "../options/values.ts";
+import { stepsWith } from "../pipeline/clean-up.ts";
+import { checkHeader, checkHost } from "../probes/open.ts";
 import { messageOf } from "../support/errors.ts";
 import { type LoadedFile, loadTemplateFiles } from "../template/files.ts";
 import { checkTemplate } from "../template/render.ts";
-import type { MonitorOptions } from "./options.ts";
-import { checkHeader, checkHost } from "./probes/open.ts";
 
 /** No user's step can have this name, since theirs start with a letter. */
 export const PREFLIGHT_STEP = "_monitor";
@@ -36,7 +36,7 @@ export async function checkTemplates(config: Config, output: string): Promise<Lo
 }
 
 /** Reads the secrets that the monitor will need. Those of the clean-up are not worth a game server's life. */
-export function checkSecrets(config: Config, { secret, log }: Tools): void {
+export function checkSecrets(config: Config, { secret, log }: BaseContext): void {
   const read = (options: unknown): void => {
     for (const [value] of locatedValues(options)) {
       if (value instanceof Secret) secret(value);
@@ -45,7 +45,7 @@ export function checkSecrets(config: Config, { secret, log }: Tools): void {
   const options = monitorSection(config);
   read(options);
   try {
-    if (options.release) read(stepsWith("release", config).map((step) => step.options));
+    if (options.release) read(stepsWith("release", config.groups).map((step) => step.inputs));
   } catch (error) {
     log.warn(`the release may fail: ${messageOf(error)}`);
   }

@@ -1,8 +1,8 @@
-import { endedBecause } from "../pipeline/sidecar.ts";
+import { endedBecause } from "../core/sidecar.ts";
+import type { Players } from "../probes/probe.ts";
 import { nowMs } from "../support/deadline.ts";
 import { messageOf } from "../support/errors.ts";
 import { type MonitorContext, SETTLE_MS } from "./context.ts";
-import type { Players } from "./probes/probe.ts";
 
 /** Keeps a counter equal to the game's players, and writes only what differs. */
 export class CounterMirror {

@@ -1,9 +1,9 @@
 import type { GameServer } from "#sdk";
+import type { MonitorOptions } from "../config/monitor-options.ts";
 import { nowMs } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
 import type { MonitorContext } from "./context.ts";
 import { allocationOf } from "./game-server-view.ts";
-import type { MonitorOptions } from "./options.ts";
 import type { Reading } from "./prober.ts";
 import type { StateCalls } from "./state-calls.ts";
 

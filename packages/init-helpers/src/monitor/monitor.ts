@@ -2,18 +2,18 @@ import { networkInterfaces } from "node:os";
 import { dirname } from "node:path";
 import type { AgonesClient, GameServer } from "#sdk";
 import type { Config } from "../config/load-config.ts";
+import type { MonitorOptions } from "../config/monitor-options.ts";
+import type { Session } from "../core/session.ts";
+import { waitForSidecar } from "../core/sidecar.ts";
 import { assertWritableFolder } from "../output/files.ts";
-import type { Session } from "../pipeline/session.ts";
-import { waitForSidecar } from "../pipeline/sidecar.ts";
+import { checkHost, openProbe } from "../probes/open.ts";
 import { formatDuration } from "../support/duration.ts";
 import { retry } from "../support/retry.ts";
 import { runAllocationHook } from "./allocation-hook.ts";
 import { checkSecrets, checkTemplates, monitorSection, PREFLIGHT_STEP } from "./checks.ts";
 import { GameServerView } from "./game-server-view.ts";
-import type { MonitorOptions } from "./options.ts";
 import { asNamedPort, lookUpPort } from "./port.ts";
 import { Prober } from "./prober.ts";
-import { checkHost, openProbe } from "./probes/open.ts";
 import { RecordKeeper, readRecord } from "./record.ts";
 import { RunOutput } from "./run-output.ts";
 import { supervise } from "./supervise.ts";
@@ -35,7 +35,7 @@ export class Monitor {
     this.#config = config;
     this.#options = monitorSection(config);
     this.#session = session;
-    this.#output = new RunOutput(config, session);
+    this.#output = new RunOutput(session);
   }
 
   /** Ends only when the signal aborts, or with an error in its set-up. */
@@ -44,7 +44,7 @@ export class Monitor {
     const { log } = session;
     const files = await checkTemplates(this.#config, session.output);
     for (const { path } of files) assertWritableFolder(dirname(path));
-    checkSecrets(this.#config, session.tools(undefined, signal));
+    checkSecrets(this.#config, session.context(signal));
 
     // To give up would only put the kubelet's back-off between the sidecar's return and the next ping.
     const timeoutMs = Number.POSITIVE_INFINITY;
@@ -107,7 +107,7 @@ export class Monitor {
 
   async #lookUpPort(gameServer: GameServer, signal: AbortSignal): Promise<number> {
     const { port, type } = this.#options.probe;
-    const tools = this.#session.tools(undefined, signal);
+    const tools = this.#session.context(signal);
     const origin = this.#config.origin.at("monitor", "probe", "port");
     const attempt = (): ReturnType<typeof lookUpPort> =>
       lookUpPort({ name: String(port), type }, gameServer, tools, origin);
@@ -117,7 +117,7 @@ export class Monitor {
   async #openProber(gameServer: GameServer, port: number, signal: AbortSignal): Promise<Prober> {
     const options = this.#options.probe;
     const { render } = this.#output.scope(gameServer);
-    const probe = await openProbe(options, { render, secret: this.#session.tools(undefined, signal).secret });
+    const probe = await openProbe(options, { render, secret: this.#session.context(signal).secret });
     // The game may be able to write the output files, so agones.env never chooses where a secret header goes.
     const { render: renderHost } = this.#session.scope(gameServer, this.#output.steps(gameServer));
     const host = options.host && checkHost(await renderHost(options.host), options.host);

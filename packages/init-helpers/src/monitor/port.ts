@@ -1,13 +1,13 @@
 import type { GameServer } from "#sdk";
-import { isMapping } from "../config/fields.ts";
-import type { Origin } from "../config/origin.ts";
+import type { ProbeOptions } from "../config/monitor-options.ts";
+import type { BaseContext } from "../core/contexts.ts";
+import type { Origin } from "../options/origin.ts";
 import { portsByName } from "../output/game-server-env.ts";
-import type { Tools } from "../pipeline/session.ts";
 import type { GameServerResource } from "../services/kubernetes/index.ts";
 import { InitError, messageOf } from "../support/errors.ts";
-import { canPass } from "../support/retry.ts";
+import { isMapping } from "../support/is-mapping.ts";
+import { isRetryable } from "../support/retry.ts";
 import { suggest } from "../support/suggest.ts";
-import type { ProbeOptions } from "./options.ts";
 
 /** A port's name, with the number that the game binds inside the Pod. */
 export interface NamedPort {
@@ -32,7 +32,7 @@ export function asNamedPort(value: unknown): NamedPort | undefined {
 export async function lookUpPort(
   { name, type }: { name: string; type: ProbeOptions["type"] },
   gameServer: GameServer,
-  tools: Tools,
+  tools: BaseContext,
   origin: Origin,
 ): Promise<NamedPort> {
   const names = Object.keys(portsByName(gameServer));
@@ -53,7 +53,7 @@ export async function lookUpPort(
     if (!resource) throw new Error(`Kubernetes lists no GameServer "${gameServer.name}"`);
   } catch (cause) {
     tools.signal.throwIfAborted();
-    const retryable = canPass(cause);
+    const retryable = isRetryable(cause);
     throw new InitError(
       `${origin}: cannot look up the port "${name}" (${messageOf(cause)}); ${GIVE_THE_NUMBER}`,
       {

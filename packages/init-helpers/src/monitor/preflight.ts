@@ -1,6 +1,7 @@
 import type { Config } from "../config/load-config.ts";
-import type { Step } from "../pipeline/step.ts";
-import type { RunContext, SetupContext } from "../steps/definition.ts";
+import type { ConfiguredStep } from "../core/configured-step.ts";
+import type { PrepareContext, StepContext } from "../core/contexts.ts";
+import type { Step } from "../core/step.ts";
 import { formatDuration } from "../support/duration.ts";
 import { suggest } from "../support/suggest.ts";
 import { checkTemplates, monitorSection, PREFLIGHT_STEP } from "./checks.ts";
@@ -10,19 +11,19 @@ import { lookUpPort, type NamedPort } from "./port.ts";
  * The step that `run` puts first when the config has a `monitor` section: a monitor that exits is only
  * restarted, whereas `run` fails the Pod. It reads none of the monitor's secrets.
  */
-export function monitorPreflight(config: Config): Step {
+export function monitorPreflight(config: Config): ConfiguredStep {
   const { probe, counter, startupGrace } = monitorSection(config);
   const origin = config.origin.at("monitor");
-  return {
+  const step: Step = {
     name: PREFLIGHT_STEP,
     retries: 8,
-    async prepare({ output, plan }: SetupContext): Promise<void> {
+    async prepare({ output, plan }: PrepareContext): Promise<void> {
       await checkTemplates(config, output);
       plan(
         `check the monitor: ${probe.type} probe of port ${probe.port}, grace ${formatDuration(startupGrace)}`,
       );
     },
-    async run(context: RunContext): Promise<{ port?: NamedPort }> {
+    async run(context: StepContext): Promise<{ port?: NamedPort }> {
       const { gameServer } = context;
       const counters = Object.keys(gameServer.counters);
       if (counter !== undefined && !counters.includes(counter)) {
@@ -34,4 +35,5 @@ export function monitorPreflight(config: Config): Step {
       return { port: await lookUpPort({ name, type }, gameServer, context, origin.at("probe", "port")) };
     },
   };
+  return { name: step.name, uses: undefined, step, settings: {}, options: undefined, origin, inputs: [] };
 }

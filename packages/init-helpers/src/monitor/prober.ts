@@ -1,7 +1,7 @@
+import { describeTarget, type Players, type Probe } from "../probes/probe.ts";
 import { onAbort, startTimer } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
 import { messageOf } from "../support/errors.ts";
-import { describeTarget, type Players, type Probe } from "./probes/probe.ts";
 
 export type Reading = { passed: true; players: Players | undefined } | { passed: false; problem: string };
 

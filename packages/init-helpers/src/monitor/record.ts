@@ -1,7 +1,7 @@
 import type { GameServer } from "#sdk";
-import { isMapping } from "../config/fields.ts";
 import { abandonOnAbort, sleep } from "../support/deadline.ts";
 import { messageOf } from "../support/errors.ts";
+import { isMapping } from "../support/is-mapping.ts";
 import type { Logger } from "../support/log.ts";
 import { SDK_KEY_PREFIX } from "../support/suggest.ts";
 import { type MonitorContext, SETTLE_MS } from "./context.ts";

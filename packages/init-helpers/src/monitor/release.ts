@@ -1,13 +1,12 @@
 import type { Config } from "../config/load-config.ts";
-import { withinTimeout } from "../pipeline/clean-up-hooks.ts";
-import { releaseSteps } from "../pipeline/release.ts";
-import type { Session } from "../pipeline/session.ts";
+import type { Session } from "../core/session.ts";
+import { withinTimeout } from "../pipeline/clean-up.ts";
+import { RELEASE_TIMEOUT_MS, releaseSteps } from "../pipeline/release.ts";
 import type { GameServerView } from "./game-server-view.ts";
 import type { Prober } from "./prober.ts";
 
 /** The whole clean-up may have just 2 s. */
 const LAST_READ_TIMEOUT_MS = 200;
-const RELEASE_TIMEOUT_MS = 20_000;
 
 export interface Ending {
   config: Config;
@@ -26,7 +25,7 @@ export function releaseIfEnded(ending: Ending): Promise<void> {
     if (!reason) return session.log.info("nothing is released, since the game may still be running");
     signal.throwIfAborted();
     session.log.info(`releasing, since ${reason}`);
-    await releaseSteps({ config, session, gameServer: view?.current, signal });
+    await releaseSteps({ groups: config.groups, session, gameServer: view?.current, signal });
   });
 }
 

@@ -1,24 +1,20 @@
 import { existsSync } from "node:fs";
 import type { GameServer } from "#sdk";
-import type { Config } from "../config/load-config.ts";
+import type { TemplateScope } from "../core/contexts.ts";
+import type { Session } from "../core/session.ts";
 import { assertWritableFolder, writeFilesAtomically } from "../output/files.ts";
-import { type InitState, readExportedEnv, readState, STATE_FILE, stateFile } from "../output/state-file.ts";
-import type { Scope, Session } from "../pipeline/session.ts";
-import type { StepResults } from "../pipeline/step.ts";
+import type { StepResults } from "../output/state-file.ts";
+import { type InitState, readState, STATE_FILE, stateFile } from "../output/state-file.ts";
 import { messageOf } from "../support/errors.ts";
-import { Redactor } from "../support/redactor.ts";
-import { exportedSecrets } from "./exported-secrets.ts";
 
 /** What `run` left in the output folder, which may be read-only or absent. */
 export class RunOutput {
-  readonly #config: Config;
   readonly #session: Session;
   #state: InitState | undefined;
   #exported = new Map<string, string>();
   #unreadable = false;
 
-  constructor(config: Config, session: Session) {
-    this.#config = config;
+  constructor(session: Session) {
     this.#session = session;
     this.#load();
   }
@@ -32,20 +28,18 @@ export class RunOutput {
     return this.#state?.gameServer.uid === uid ? this.#state.steps : {};
   }
 
-  scope(gameServer: GameServer): Scope {
+  scope(gameServer: GameServer): TemplateScope {
     return this.#session.scope(gameServer, this.steps(gameServer), this.#exported);
   }
 
   /** Rewrites `agones.json`, if the folder allows that. Never throws. */
   update(gameServer: GameServer): void {
-    const { output, redactor, log } = this.#session;
+    const { output, log } = this.#session;
     this.#load();
     // It may be a later release's file.
     if (this.#unreadable) return;
     try {
-      // `run` has masked the results. It knew the secrets, which the monitor can only overestimate.
-      const masked = { ...gameServer, annotations: redactor.data(gameServer.annotations) };
-      const file = stateFile(output, { gameServer: masked, steps: this.steps(gameServer) }, new Redactor());
+      const file = stateFile(output, { ...this.#state, gameServer, steps: this.steps(gameServer) });
       if (isWritable(output)) writeFilesAtomically([file]);
       else log.info(`${STATE_FILE} is not updated: ${output} is absent or read-only`);
     } catch (error) {
@@ -56,16 +50,18 @@ export class RunOutput {
   /** The first good reading is kept, since the game may be able to change the files later. */
   #load(): void {
     if (this.#state) return;
-    const { output, redactor, log } = this.#session;
+    const { output, log } = this.#session;
     try {
-      this.#exported = readExportedEnv(output);
-      this.#state = readState(output);
+      try {
+        this.#state = readState(output);
+      } finally {
+        this.#exported = this.#session.loadExportedEnv(this.#state);
+      }
       this.#unreadable = false;
     } catch (error) {
       this.#unreadable = true;
       log.warn(`what run left is ignored: ${messageOf(error)}`);
     }
-    for (const value of exportedSecrets(this.#exported, this.#config)) redactor.add(value);
   }
 }
 

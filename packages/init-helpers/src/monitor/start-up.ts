@@ -1,5 +1,5 @@
 import type { GameServer } from "#sdk";
-import { endedBecause } from "../pipeline/sidecar.ts";
+import { endedBecause } from "../core/sidecar.ts";
 import { nowMs } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
 import type { MonitorContext } from "./context.ts";

@@ -1,5 +1,5 @@
 import { AgonesError, type GameServer } from "#sdk";
-import { endedBecause } from "../pipeline/sidecar.ts";
+import { endedBecause } from "../core/sidecar.ts";
 import { sleep } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
 import { messageOf } from "../support/errors.ts";

@@ -1,10 +1,10 @@
+import type { MonitorOptions } from "../config/monitor-options.ts";
 import { nowMs, sleep } from "../support/deadline.ts";
 import { messageOf } from "../support/errors.ts";
 import { Allocations, type AllocationWork } from "./allocations.ts";
 import type { MonitorContext } from "./context.ts";
 import { CounterMirror } from "./counter-mirror.ts";
 import { EmptyServer } from "./empty-server.ts";
-import type { MonitorOptions } from "./options.ts";
 import type { Prober } from "./prober.ts";
 import type { RecordKeeper } from "./record.ts";
 import { StartUp } from "./start-up.ts";

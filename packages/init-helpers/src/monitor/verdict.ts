@@ -1,5 +1,5 @@
+import type { ProbeOptions } from "../config/monitor-options.ts";
 import type { Logger } from "../support/log.ts";
-import type { ProbeOptions } from "./options.ts";
 import type { Reading } from "./prober.ts";
 
 type Thresholds = Pick<ProbeOptions, "successThreshold" | "failureThreshold">;

@@ -15,6 +15,7 @@ import {
 import { dirname, join } from "node:path";
 import { codeOf, configError, InitError, messageOf } from "../support/errors.ts";
 
+export const DEFAULT_OUTPUT = "/agones-init";
 export const FILE_MODE = 0o644;
 export const FOLDER_MODE = 0o755;
 

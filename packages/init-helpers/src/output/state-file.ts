@@ -1,9 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { GameServer } from "#sdk";
-import type { StepResults } from "../pipeline/step.ts";
 import { configError } from "../support/errors.ts";
-import type { Redactor } from "../support/redactor.ts";
 import { MIB, readTextFile } from "../support/text-file.ts";
 import { ENV_FILE, parseEnvFile } from "./env-file.ts";
 import type { FileToWrite } from "./files.ts";
@@ -14,27 +12,29 @@ export const STATE_FILE = "agones.json";
 const FORMAT_VERSION = 1;
 const MAX_OUTPUT_BYTES = 16 * MIB;
 
+/** What a step returned, with `ok` added. A failed optional step has `ok: false` and `error`. */
+export interface StepResult {
+  ok: boolean;
+  [key: string]: unknown;
+}
+
+export type StepResults = Record<string, StepResult>;
+
 /** The content of `agones.json`. */
 export interface InitState {
   version: 1;
   gameServer: GameServer;
   ports: Record<string, number>;
   steps: StepResults;
+  /** The variables in `agones.env` that hold a secret. Absent in a file from release 0.1. */
+  secretNames?: string[];
 }
 
-/** `agones.json` for `writeFilesAtomically`, with secrets masked. */
-export function stateFile(
-  output: string,
-  { gameServer, steps }: Pick<InitState, "gameServer" | "steps">,
-  redactor: Redactor,
-): FileToWrite {
-  const state: InitState = {
-    version: FORMAT_VERSION,
-    // Only free text is masked: a short secret must not damage the names and UID that `release` needs.
-    gameServer: { ...gameServer, annotations: redactor.data(gameServer.annotations) },
-    ports: portsByName(gameServer),
-    steps: redactor.data(steps),
-  };
+/** `agones.json` for `writeFilesAtomically`. The caller has masked any secrets. */
+export function stateFile(output: string, content: Omit<InitState, "version" | "ports">): FileToWrite {
+  const { gameServer, ...rest } = content;
+  const state: InitState = { version: FORMAT_VERSION, gameServer, ports: {}, ...rest };
+  state.ports = portsByName(gameServer);
   return { path: join(output, STATE_FILE), content: `${JSON.stringify(state, null, 2)}\n` };
 }
 
@@ -58,6 +58,7 @@ export function readState(output: string): InitState | undefined {
   if (![name, namespace, uid].every((value) => typeof value === "string") || !Array.isArray(ports)) {
     throw configError(`${path} names no GameServer; something other than agones-init has changed it`);
   }
+  if (!Array.isArray(state.secretNames)) delete state.secretNames;
   return { ...state, ports: state.ports ?? {}, steps: state.steps ?? {} } as InitState;
 }
 

@@ -1,5 +1,8 @@
 import type { AgonesClient, GameServer } from "#sdk";
+import type { TemplateScope } from "../core/contexts.ts";
+import type { Session } from "../core/session.ts";
 import { gameServerEnv } from "../output/game-server-env.ts";
+import type { StepResults } from "../output/state-file.ts";
 import { nowMs, withController } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
 import { InitError, messageOf } from "../support/errors.ts";
@@ -7,8 +10,6 @@ import type { Logger } from "../support/log.ts";
 import { retry } from "../support/retry.ts";
 import type { Plan, PlannedStep } from "./plan.ts";
 import { runStep, type StepOutput } from "./run-step.ts";
-import type { Scope, Session } from "./session.ts";
-import type { StepResults } from "./step.ts";
 import { type Undo, undoStep } from "./undo.ts";
 
 const REFRESH_RETRIES = 5;
@@ -69,12 +70,12 @@ export class Pipeline {
 
   async #runMember(
     step: PlannedStep,
-    scope: Scope,
+    scope: TemplateScope,
     group: AbortController,
   ): Promise<StepOutput & { name: string }> {
     const { name } = step;
     const { signal } = group;
-    const { log } = this.#session.tools(name, signal);
+    const { log } = this.#session.context(signal, step);
     const undos: Undo[] = [];
     const startedAt = nowMs();
     const finish = (outcome: StepTiming["outcome"]): { durationMs: number; took: string } => {

@@ -1,22 +1,22 @@
-import type { SetupContext } from "../steps/definition.ts";
+import { type ConfiguredStep, checkInputs } from "../core/configured-step.ts";
+import type { PrepareContext } from "../core/contexts.ts";
+import type { Session } from "../core/session.ts";
+import { Template } from "../options/values.ts";
 import { formatDuration, parseTimeout } from "../support/duration.ts";
 import { configError, InitError, messageOf } from "../support/errors.ts";
 import { checkTemplate } from "../template/render.ts";
-import type { Session } from "./session.ts";
-import type { ParallelSteps, Step } from "./step.ts";
-import { uniqueNames } from "./step-names.ts";
 
 const DEFAULT_STEP_TIMEOUT_MS = 60_000;
 const DEFAULT_RETRIES = 3;
 
-/** A checked step, with its settings resolved. */
-export interface PlannedStep {
-  name: string;
+/** A step that has been prepared, with its settings resolved. */
+export interface PlannedStep extends ConfiguredStep {
   timeoutMs: number;
   retries: number;
   optional: boolean;
+  /** Its lines in a dry run's plan. */
   notes: string[];
-  step: Step;
+  /** What its `prepare` returned. */
   prepared: unknown;
 }
 
@@ -25,57 +25,52 @@ export type Plan = PlannedStep[][];
 
 /** Checks every step and its inputs. Nothing is changed, and the sidecar is not called. */
 export async function makePlan(
-  entries: readonly (Step | ParallelSteps)[],
+  groups: readonly ConfiguredStep[][],
   session: Session,
   signal: AbortSignal,
 ): Promise<Plan> {
-  const groups = entries
-    .map((entry) => (typeof entry === "object" && entry && "parallel" in entry ? entry.parallel : [entry]))
-    .map((group) => group.map(identify))
-    .filter((group) => group.length > 0);
-  const names = uniqueNames(groups.flat(), (_, problem) => configError(problem));
   const plan: Plan = [];
-  for (const group of groups) {
-    const earlierSteps = plan.flat().map(({ name }) => name);
+  const earlierSteps: string[] = [];
+  for (const group of groups.filter((members) => members.length > 0)) {
     const planned: PlannedStep[] = [];
     for (const member of group) {
-      const name = names.get(member) ?? member.name;
       const notes: string[] = [];
-      const context: SetupContext = {
-        ...session.tools(name, signal),
+      const context: PrepareContext = {
+        ...session.context(signal, member),
         plan: (line) => notes.push(line),
-        checkTemplate: (template) => checkTemplate(template, earlierSteps),
+        checkTemplate: (template: string | Template) =>
+          checkTemplate(Template.from(template, member.origin), earlierSteps),
       };
-      const { step } = member;
-      planned.push({ ...settingsOf(step, name), notes, step, prepared: await prepare(step, name, context) });
+      planned.push({
+        ...member,
+        ...resolveSettings(member),
+        notes,
+        prepared: await prepare(member, context),
+      });
     }
     plan.push(planned);
+    earlierSteps.push(...group.map(({ name }) => name));
   }
   return plan;
 }
 
-function identify(step: Step): { step: Step; name: string; uses?: string } {
-  if (typeof step === "function")
-    throw configError("a step function was not called; write ports(), not ports");
-  if (typeof step?.run !== "function" || typeof step.name !== "string" || step.name === "") {
-    throw configError("each step needs a name and a run function, and parallel groups do not nest");
-  }
-  return { step, name: step.name, uses: (step as { uses?: string }).uses };
-}
-
-function settingsOf(
-  step: Step,
-  name: string,
-): Pick<PlannedStep, "name" | "timeoutMs" | "retries" | "optional"> {
-  const { timeout = DEFAULT_STEP_TIMEOUT_MS, retries = DEFAULT_RETRIES, optional = false } = step;
+function resolveSettings({
+  name,
+  step,
+  settings,
+}: ConfiguredStep): Pick<PlannedStep, "timeoutMs" | "retries" | "optional"> {
+  const timeout = settings.timeout ?? step.timeout ?? DEFAULT_STEP_TIMEOUT_MS;
+  const retries = settings.retries ?? step.retries ?? DEFAULT_RETRIES;
   if (!Number.isInteger(retries) || retries < 0) {
     throw configError(`step "${name}": retries must be a whole number of 0 or more, not ${retries}`);
   }
-  return { name, timeoutMs: parseTimeout(timeout, `step "${name}": timeout`), retries, optional };
+  const optional = settings.optional ?? step.optional ?? false;
+  return { timeoutMs: parseTimeout(timeout, `step "${name}": timeout`), retries, optional };
 }
 
-async function prepare(step: Step, name: string, context: SetupContext): Promise<unknown> {
+async function prepare({ name, step, inputs }: ConfiguredStep, context: PrepareContext): Promise<unknown> {
   try {
+    await checkInputs(inputs, context);
     return await step.prepare?.(context);
   } catch (error) {
     if (error instanceof InitError && error.code === "CONFIG") throw error;

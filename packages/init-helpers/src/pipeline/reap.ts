@@ -1,23 +1,23 @@
-import type { Config } from "../config/load-config.ts";
+import type { ConfiguredStep } from "../core/configured-step.ts";
+import type { ReapContext } from "../core/contexts.ts";
+import type { Session } from "../core/session.ts";
 import { type KubernetesOptions, openKubernetes } from "../services/kubernetes/index.ts";
-import type { ReapContext } from "../steps/definition.ts";
 import { configError, type InitError } from "../support/errors.ts";
 import { retry } from "../support/retry.ts";
-import { stepsWith, throwFailures, tryHook } from "./clean-up-hooks.ts";
-import type { Session } from "./session.ts";
+import { stepsWith, throwFailures, tryHook } from "./clean-up.ts";
 
 const CLUSTER_ID_RETRIES = 3;
 
-export interface ReapOptions extends Pick<ReapContext, "dryRun" | "otherClusters" | "signal" | "report"> {
-  config: Config;
+interface ReapOptions extends Pick<ReapContext, "dryRun" | "otherClusters" | "signal" | "report"> {
+  groups: readonly ConfiguredStep[][];
   session: Session;
   cluster: KubernetesOptions;
 }
 
 /** Runs each step's `reap` in turn. One step's failure does not stop the others. */
 export async function reapSteps(options: ReapOptions): Promise<void> {
-  const { config, session, signal, dryRun, otherClusters } = options;
-  const steps = stepsWith("reap", config);
+  const { groups, session, signal, dryRun, otherClusters } = options;
+  const steps = stepsWith("reap", groups);
   if (steps.length === 0) {
     throw configError(
       "no step of this config leaves anything to reap; give the config with the gslt or proxy step",
@@ -26,7 +26,7 @@ export async function reapSteps(options: ReapOptions): Promise<void> {
   const report = (line: string): void => options.report(session.redactor.text(line));
   const kubernetes = await openKubernetes(session.env, options.cluster);
   const { namespace, server } = kubernetes;
-  const own = session.tools(undefined, signal);
+  const own = session.context(signal);
   const clusterId = await retry(() => kubernetes.clusterId(own), { ...own, retries: CLUSTER_ID_RETRIES });
   report(
     `namespace ${namespace} at ${new URL(server).origin}${dryRun ? " (dry run: nothing is deleted)" : ""}`,
@@ -39,17 +39,17 @@ export async function reapSteps(options: ReapOptions): Promise<void> {
 
   const outcomes: (InitError | undefined)[] = [];
   for (const step of steps) {
-    const tools = session.tools(step.name, signal);
+    const base = session.context(signal, step);
     const context: ReapContext = {
-      ...tools,
+      ...base,
       dryRun,
       otherClusters,
       namespace,
       clusterId,
-      listGameServers: () => kubernetes.listGameServers(tools),
+      listGameServers: () => kubernetes.listGameServers(base),
       report: (line) => report(`${step.name}: ${line}`),
     };
-    outcomes.push(await tryHook(step, tools, () => step.definition.reap?.(step.options, context)));
+    outcomes.push(await tryHook(step, base, () => step.step.reap?.(context)));
   }
   throwFailures(outcomes, signal);
 }

@@ -1,14 +1,23 @@
-import type { GameServer } from "#sdk";
-import { isMapping } from "../config/fields.ts";
-import type { Config } from "../config/load-config.ts";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type ConnectOptions, connect, type GameServer } from "#sdk";
+import type { ConfiguredStep } from "../core/configured-step.ts";
+import type { ReleaseContext } from "../core/contexts.ts";
+import type { Session } from "../core/session.ts";
+import { describeSidecar } from "../core/sidecar.ts";
 import { type InitState, readState, STATE_FILE } from "../output/state-file.ts";
-import type { ReleaseContext } from "../steps/definition.ts";
 import { InitError, messageOf } from "../support/errors.ts";
-import { stepsWith, throwFailures, tryHook } from "./clean-up-hooks.ts";
-import type { Session } from "./session.ts";
+import { isMapping } from "../support/is-mapping.ts";
+import { stepsWith, throwFailures, tryHook } from "./clean-up.ts";
+import { getClusterId } from "./cluster-id.ts";
 
-export interface ReleaseOptions {
-  config: Config;
+export const RELEASE_TIMEOUT_MS = 20_000;
+
+/** A Pod that is ending has little time, and its sidecar may be gone for good. */
+const SIDECAR_WAIT_MS = { withRecord: 300, withoutRecord: 3000 };
+
+export interface Release {
+  groups: readonly ConfiguredStep[][];
   session: Session;
   /** As the sidecar last gave it. Without it, `agones.json` says which GameServer this is. */
   gameServer?: GameServer | undefined;
@@ -17,16 +26,11 @@ export interface ReleaseOptions {
 }
 
 /**
- * Gives back what the config's steps took, side by side and with no call to the sidecar.
+ * Gives back what the steps took, side by side and with no call to the sidecar.
  * One step's failure does not stop the others; this rejects when all have ended.
  */
-export async function releaseSteps({
-  config,
-  session,
-  gameServer: known,
-  signal,
-}: ReleaseOptions): Promise<void> {
-  const steps = stepsWith("release", config);
+export async function releaseSteps({ groups, session, gameServer: known, signal }: Release): Promise<void> {
+  const steps = stepsWith("release", groups);
   if (steps.length === 0) return session.log.info("no step of this config has anything to release");
   const state = known ? stateOf(known, session) : readState(session.output);
   const gameServer = known ?? state?.gameServer;
@@ -35,22 +39,46 @@ export async function releaseSteps({
       `cannot tell which GameServer this is: the sidecar does not answer, and ${session.output} has no ${STATE_FILE}; check --output, or leave the clean-up to reap`,
     );
   }
+  try {
+    session.loadExportedEnv(state);
+  } catch (error) {
+    session.log.warn(`the values that run exported are ignored: ${messageOf(error)}`);
+  }
   const results = state?.steps ?? {};
   const scope = session.scope(gameServer, results);
-  const outcomes = steps.map((step) => {
-    const recorded = Object.hasOwn(results, step.name) ? results[step.name] : undefined;
+  const outcomes = steps.map((configured) => {
+    const recorded = Object.hasOwn(results, configured.name) ? results[configured.name] : undefined;
     const context: ReleaseContext = {
-      ...session.tools(step.name, signal),
+      ...session.context(signal, configured),
       ...scope,
       result: isMapping(recorded) ? recorded : undefined,
       confirmed: known !== undefined,
+      getClusterId: () => getClusterId(session),
     };
-    return tryHook(step, context, () => step.definition.release?.(step.options, context));
+    return tryHook(configured, context, () => configured.step.release?.(context));
   });
   throwFailures(await Promise.all(outcomes), signal);
 }
 
-/** What `run` left for this GameServer. Since that is known, a damaged or foreign file only costs the results. */
+/** The game may have changed `agones.json`, so the sidecar's answer is more reliable. This waits briefly for it. */
+export async function askSidecar(
+  { env, output, log }: Session,
+  options: ConnectOptions & { signal: AbortSignal },
+): Promise<GameServer | undefined> {
+  const { signal } = options;
+  const address = describeSidecar({ ...options, env });
+  const timeoutMs = SIDECAR_WAIT_MS[existsSync(join(output, STATE_FILE)) ? "withRecord" : "withoutRecord"];
+  try {
+    const sdk = await connect({ ...options, env, timeoutMs, callTimeoutMs: timeoutMs });
+    return await sdk.getGameServer({ signal }).finally(() => sdk.close());
+  } catch {
+    signal.throwIfAborted();
+    log.info(`no answer from the sidecar at ${address}; going by ${STATE_FILE}`);
+    return undefined;
+  }
+}
+
+/** What `run` left for this GameServer. A damaged file, or another server's, only loses the steps' results. */
 function stateOf({ uid }: GameServer, { output, log }: Session): InitState | undefined {
   try {
     const state = readState(output);

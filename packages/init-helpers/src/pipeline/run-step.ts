@@ -1,22 +1,23 @@
 import type { AgonesClient } from "#sdk";
+import type { StepContext, TemplateScope } from "../core/contexts.ts";
+import type { Session } from "../core/session.ts";
 import { envNameProblem } from "../output/env-file.ts";
-import type { RunContext } from "../steps/definition.ts";
+import type { StepResult } from "../output/state-file.ts";
 import { abandonOnAbort, withDeadline } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
 import { InitError, messageOf } from "../support/errors.ts";
 import { whileWaiting } from "../support/log.ts";
 import { retry } from "../support/retry.ts";
+import { getClusterId } from "./cluster-id.ts";
 import type { PlannedStep } from "./plan.ts";
-import type { Scope, Session } from "./session.ts";
-import type { StepContext, StepResult } from "./step.ts";
 
 /** How long an aborted step may take to stop before the run goes on without it. */
 const ABORT_GRACE_MS = 2000;
 
-export interface StepRun {
+interface StepRun {
   session: Session;
   sdk: AgonesClient;
-  scope: Scope;
+  scope: TemplateScope;
   signal: AbortSignal;
   onUndo: StepContext["onUndo"];
 }
@@ -28,18 +29,18 @@ export interface StepOutput {
 
 /** Runs one step's attempts within its timeout. */
 export function runStep(planned: PlannedStep, run: StepRun): Promise<StepOutput> {
-  const { name, timeoutMs, retries } = planned;
+  const { timeoutMs, retries } = planned;
   let lastFailure = "";
   const onTimeout = (): Error =>
     new InitError(
       `timed out after ${formatDuration(timeoutMs)}; raise the step's timeout if it needs longer${lastFailure}`,
     );
 
-  // See `interrupted`.
+  // An aborted step can say what it was waiting for (see `interrupted`), which is more use than the abort's reason.
   let explained: InitError | undefined;
 
   const outcome = withDeadline({ timeoutMs, signal: run.signal, onTimeout }, (signal) => {
-    const { log } = run.session.tools(name, signal);
+    const { log } = run.session.context(signal, planned);
     const attempt = (number: number): Promise<StepOutput> =>
       runAttempt(planned, { ...run, signal }, number).catch((error: unknown) => {
         if (signal.aborted && error instanceof InitError && error.cause === signal.reason) explained = error;
@@ -52,26 +53,23 @@ export function runStep(planned: PlannedStep, run: StepRun): Promise<StepOutput>
   return outcome.catch((error: unknown) => Promise.reject(explained ?? error));
 }
 
-async function runAttempt(
-  { name, step, prepared }: PlannedStep,
-  run: StepRun,
-  attempt: number,
-): Promise<StepOutput> {
+async function runAttempt(planned: PlannedStep, run: StepRun, attempt: number): Promise<StepOutput> {
   const { session, sdk, scope, signal, onUndo } = run;
   const exported = new Map<string, string>();
-  const context: RunContext = {
-    ...session.tools(name, signal),
+  const context: StepContext = {
+    ...session.context(signal, planned),
     ...scope,
     sdk,
     attempt,
     onUndo,
+    getClusterId: () => getClusterId(session),
     exportEnv(variable, value, options) {
       const text = exportable(variable, value);
       if (options?.secret) session.redactor.add(text);
       exported.set(variable, text);
     },
   };
-  const returned = await step.run(context, prepared);
+  const returned = await planned.step.run(context, planned.prepared);
   // A step that ignored its signal is still late.
   signal.throwIfAborted();
   return { result: toResult(returned), exported };

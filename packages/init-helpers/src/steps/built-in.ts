@@ -1,65 +1,53 @@
-import { Origin } from "../config/origin.ts";
-import { locatedValues, Secret, Template } from "../config/values.ts";
-import type { Step, StepSettings } from "../pipeline/step.ts";
-import type { RunContext, SetupContext, StepDefinition } from "./definition.ts";
-import { registrationOf, type StepKind } from "./registry.ts";
+import { type ConfiguredStep, checkInputs } from "../core/configured-step.ts";
+import type { Step, StepSettings } from "../core/step.ts";
+import { Origin } from "../options/origin.ts";
+import { inputsIn } from "../options/values.ts";
+import { type BuiltInName, builtInSteps } from "./registry.ts";
 
 const SETTINGS: (keyof StepSettings)[] = ["name", "timeout", "retries", "optional"];
 
-/** A built-in step with its options parsed. */
-export interface BoundStep {
-  definition: StepDefinition;
-  options: unknown;
-  origin: Origin;
-}
-
-export async function bindStep(uses: StepKind, input: unknown, origin: Origin): Promise<BoundStep> {
+/** Loads a built-in step and checks its options. */
+export async function configureBuiltIn(
+  uses: BuiltInName,
+  input: unknown,
+  origin: Origin,
+): Promise<Omit<ConfiguredStep, "name" | "settings">> {
   const [{ definition }, { parseOptions }] = await Promise.all([
-    registrationOf(uses).load(),
-    import("../config/parse-options.ts"),
+    builtInSteps[uses](),
+    import("../options/parse-options.ts"),
   ]);
-  return { definition, options: parseOptions(definition.options, input, origin, SETTINGS), origin };
+  const options = parseOptions(definition.optionsSchema, input, origin, SETTINGS);
+  return { uses, step: definition, options, origin, inputs: inputsIn(options) };
 }
 
-/** Checks the templates and reads the secrets inside parsed options. */
-export async function checkInputs(
-  options: unknown,
-  context: Pick<SetupContext, "secret" | "checkTemplate">,
-): Promise<void> {
-  for (const [value] of locatedValues(options)) {
-    if (value instanceof Secret) context.secret(value);
-    if (value instanceof Template) await context.checkTemplate(value);
-  }
-}
+export const LOAD = Symbol.for("agones-ts.loadStep");
 
-/** Presents a built-in step through the interface that users' steps have. */
-export function asStep(
-  uses: StepKind,
-  settings: StepSettings,
-  bind: () => BoundStep | Promise<BoundStep>,
-): Step {
-  const defaults = registrationOf(uses);
-  const step: Step<(context: RunContext) => unknown> & { uses: StepKind } = {
-    uses,
-    name: settings.name ?? uses,
-    timeout: settings.timeout ?? defaults.timeout,
-    retries: settings.retries ?? defaults.retries,
-    optional: settings.optional,
-    async prepare(context: SetupContext) {
-      const { definition, options, origin } = await bind();
-      await checkInputs(options, context);
-      const prepared = await definition.prepare(options, context, origin);
-      return (runContext) => definition.run(options, runContext, prepared);
-    },
-    run: (context: RunContext, run) => run(context),
-  };
-  return step;
-}
+/** What a built-in step's library function returns. The pipeline calls `LOAD` to learn its other hooks. */
+export type LazyStep = Step & { [LOAD]?: () => ReturnType<typeof configureBuiltIn> };
 
 /** The body of each step's library function. Its code loads, and its options are checked, when the run starts. */
-export function builtInStep(uses: StepKind, options: StepSettings = {}): Step {
-  const { name, timeout, retries, optional, ...input } = options;
-  return asStep(uses, { name, timeout, retries, optional }, () =>
-    bindStep(uses, input, Origin.inCode(`${uses}()`)),
-  );
+export function builtInStep(uses: BuiltInName, given: StepSettings = {}): LazyStep {
+  const { name = uses, timeout, retries, optional, ...input } = given;
+  let loading: ReturnType<typeof configureBuiltIn> | undefined;
+  const load = (): ReturnType<typeof configureBuiltIn> => {
+    loading ??= configureBuiltIn(uses, input, Origin.inCode(`${uses}()`));
+    return loading;
+  };
+  // A program may call these two from a step of its own, so they do not count on the context for the options.
+  return {
+    name,
+    timeout,
+    retries,
+    optional,
+    [LOAD]: load,
+    async prepare(context) {
+      const { step, options, origin, inputs } = await load();
+      await checkInputs(inputs, context);
+      return step.prepare?.({ ...context, options, origin });
+    },
+    async run(context, prepared) {
+      const { step, options, origin } = await load();
+      return step.run({ ...context, options, origin }, prepared);
+    },
+  };
 }

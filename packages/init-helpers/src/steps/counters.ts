@@ -1,10 +1,12 @@
 import * as v from "valibot";
 import type { GameServer } from "#sdk";
-import { choice, isMapping, mapOf, section, template } from "../config/fields.ts";
-import { Template } from "../config/values.ts";
+import type { StepContext } from "../core/contexts.ts";
+import { defineStep, type OptionsOf } from "../core/step.ts";
+import { choice, mapOf, section, template } from "../options/fields.ts";
+import { Template } from "../options/values.ts";
 import { InitError } from "../support/errors.ts";
+import { isMapping } from "../support/is-mapping.ts";
 import { checkAmount, matches, renderAmount, undeclared, writeAndConfirm } from "./common/game-state.ts";
-import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
 
 const counter = choice(
   { count: template, both: section({ count: v.optional(template), capacity: v.optional(template) }) },
@@ -23,11 +25,12 @@ const expand = (setting: Setting): Exclude<Setting, Template> =>
   setting instanceof Template ? { count: setting } : setting;
 
 export const definition = defineStep({
-  options: section({
+  name: "counters",
+  optionsSchema: section({
     /** By name: a count, or `{ count, capacity }`. Each is a number or a template. */
     counters: mapOf(counter),
   }),
-  prepare({ counters }, { plan }) {
+  prepare({ options: { counters }, plan }) {
     for (const [name, setting] of counters) {
       for (const [key, amount] of Object.entries(expand(setting))) {
         checkAmount(amount);
@@ -35,7 +38,8 @@ export const definition = defineStep({
       }
     }
   },
-  async run({ counters }, context) {
+  async run(context) {
+    const { counters } = context.options;
     const { sdk, signal } = context;
     const targets: Target[] = [];
     for (const [name, setting] of counters) targets.push(await resolveTarget(name, setting, context));
@@ -57,7 +61,7 @@ export const definition = defineStep({
 
 export type CountersOptions = OptionsOf<typeof definition>;
 
-async function resolveTarget(name: string, setting: Setting, context: RunContext): Promise<Target> {
+async function resolveTarget(name: string, setting: Setting, context: StepContext): Promise<Target> {
   const { gameServer } = context;
   const count = await renderAmount(expand(setting).count, context);
   const capacity = await renderAmount(expand(setting).capacity, context);

@@ -1,8 +1,10 @@
-import { choice, envName, integer, isMapping, mapOf, secret, section, template } from "../config/fields.ts";
-import { Secret, Template } from "../config/values.ts";
+import type { StepContext } from "../core/contexts.ts";
+import { defineStep, type OptionsOf } from "../core/step.ts";
+import { choice, envName, integer, mapOf, secret, section, template } from "../options/fields.ts";
+import { Secret, Template } from "../options/values.ts";
 import { readExportedEnv, readState } from "../output/state-file.ts";
 import { messageOf } from "../support/errors.ts";
-import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
+import { isMapping } from "../support/is-mapping.ts";
 
 const ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
 
@@ -12,11 +14,12 @@ const value = choice({ template, secret, random: section({ random: integer(4, 10
 });
 
 export const definition = defineStep({
-  options: section({
+  name: "env",
+  optionsSchema: section({
     /** Each is a template, a secret reference, or `{ random: length }`. A template sees those before it. */
     vars: mapOf(value, envName),
   }),
-  prepare({ vars }, { plan }) {
+  prepare({ options: { vars }, plan }) {
     for (const [name, source] of vars) {
       if (source instanceof Template) plan(`export ${name}=${JSON.stringify(source.source)}`);
       else
@@ -25,7 +28,8 @@ export const definition = defineStep({
         );
     }
   },
-  async run({ vars }, context) {
+  async run(context) {
+    const { vars } = context.options;
     let env = context.env;
     for (const [name, source] of vars) {
       let text: string;
@@ -46,7 +50,7 @@ export type EnvOptions = OptionsOf<typeof definition>;
 function earlierValue(
   name: string,
   length: number,
-  { output, gameServer, log }: RunContext,
+  { output, gameServer, log }: StepContext,
 ): string | undefined {
   try {
     if (readState(output)?.gameServer.uid !== gameServer.uid) return undefined;

@@ -1,25 +1,26 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
+import type { StepContext } from "../core/contexts.ts";
+import { defineStep, type OptionsOf } from "../core/step.ts";
 import {
   choice,
   envName,
   inputPath,
-  isMapping,
   listOf,
   mapOf,
   nonEmptyText,
   secret,
   section,
   template,
-} from "../config/fields.ts";
-import { Secret, type Template } from "../config/values.ts";
+} from "../options/fields.ts";
+import { Secret, type Template } from "../options/values.ts";
 import { makeFolder, temporaryPathFor } from "../output/files.ts";
 import { ChildError, runChild } from "../support/child-process.ts";
 import { InitError, messageOf } from "../support/errors.ts";
+import { isMapping } from "../support/is-mapping.ts";
 import { suggest } from "../support/suggest.ts";
 import { MIB, readTextFile } from "../support/text-file.ts";
-import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
 
 /** EX_TEMPFAIL in sysexits.h. */
 const TRY_AGAIN_STATUS = 75;
@@ -54,12 +55,13 @@ const options = section({
 type Options = v.InferOutput<typeof options>;
 
 export const definition = defineStep({
-  options,
-  prepare({ command }, { plan }) {
+  name: "exec",
+  optionsSchema: options,
+  prepare({ options: { command }, plan }) {
     plan(`run ${JSON.stringify(command.map(({ source }) => source))}`);
   },
-  async run(options, context) {
-    const { output, signal } = context;
+  async run(context) {
+    const { options, output, signal } = context;
     const execute = await executor(options, context);
     const { undo } = options;
     if (undo && context.attempt === 1) context.onUndo((undoSignal) => execute(undo, undoSignal));
@@ -87,7 +89,7 @@ export type ExecOptions = OptionsOf<typeof definition>;
 
 type Execute = (command: Template[], signal: AbortSignal, moreEnv?: Record<string, string>) => Promise<void>;
 
-async function executor({ env: sources, cwd }: Options, context: RunContext): Promise<Execute> {
+async function executor({ env: sources, cwd }: Options, context: StepContext): Promise<Execute> {
   const render = (source: Template): Promise<string> => context.render(source, { trackSecrets: true });
   const own = new Map([["AGONES_INIT_OUTPUT", context.output]]);
   for (const [name, source] of sources) {
@@ -113,7 +115,7 @@ function readValues(
   path: string,
   variable: string,
   { secretValues }: Options,
-  context: RunContext,
+  context: StepContext,
 ): Record<string, unknown> {
   let values: Record<string, unknown>;
   try {

@@ -1,5 +1,5 @@
 // The built-in steps as typed functions. Each takes the keys that it takes in YAML.
-import type { ParallelSteps, Step } from "../pipeline/step.ts";
+import type { ParallelSteps, Step } from "../core/step.ts";
 import { builtInStep } from "./built-in.ts";
 import type { CountersOptions } from "./counters.ts";
 import type { EnvOptions } from "./env.ts";

@@ -1,7 +1,9 @@
 import * as v from "valibot";
 import type { GameServer } from "#sdk";
-import { choice, listOf, mapOf, section, template } from "../config/fields.ts";
-import type { Template } from "../config/values.ts";
+import type { StepContext } from "../core/contexts.ts";
+import { defineStep, type OptionsOf } from "../core/step.ts";
+import { choice, listOf, mapOf, section, template } from "../options/fields.ts";
+import type { Template } from "../options/values.ts";
 import { InitError, messageOf } from "../support/errors.ts";
 import { isSidecarOutage } from "../support/retry.ts";
 import {
@@ -12,7 +14,6 @@ import {
   undeclared,
   writeAndConfirm,
 } from "./common/game-state.ts";
-import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
 
 const list = choice(
   {
@@ -35,11 +36,12 @@ const expand = (setting: Setting): Exclude<Setting, Template[]> =>
   Array.isArray(setting) ? { values: setting } : setting;
 
 export const definition = defineStep({
-  options: section({
+  name: "lists",
+  optionsSchema: section({
     /** By name: the values, or `{ values, capacity }`. Each value is a template. */
     lists: mapOf(list),
   }),
-  prepare({ lists }, { plan }) {
+  prepare({ options: { lists }, plan }) {
     for (const [name, setting] of lists) {
       const { values, capacity } = expand(setting);
       checkAmount(capacity);
@@ -47,11 +49,12 @@ export const definition = defineStep({
       if (values) plan(`set the list ${name} to ${JSON.stringify(values.map(({ source }) => source))}`);
     }
   },
-  async run({ lists }, context) {
+  async run(context) {
+    const { lists } = context.options;
     const targets: Target[] = [];
     for (const [name, setting] of lists) targets.push(await resolveTarget(name, setting, context));
     const applyToAll = (
-      write: (target: Target, context: RunContext) => Promise<void>,
+      write: (target: Target, context: StepContext) => Promise<void>,
       isShown: (target: Target, shown: GameServer["lists"][string] | undefined) => boolean,
     ): Promise<GameServer> =>
       writeAndConfirm(
@@ -73,7 +76,7 @@ export const definition = defineStep({
 
 export type ListsOptions = OptionsOf<typeof definition>;
 
-async function resolveTarget(name: string, setting: Setting, context: RunContext): Promise<Target> {
+async function resolveTarget(name: string, setting: Setting, context: StepContext): Promise<Target> {
   const { gameServer, render } = context;
   const sources = expand(setting);
   const capacity = await renderAmount(sources.capacity, context);
@@ -92,7 +95,7 @@ async function resolveTarget(name: string, setting: Setting, context: RunContext
   return { name, values, capacity: matches(capacity, declared.capacity) ? undefined : capacity };
 }
 
-async function setCapacity({ name, capacity }: Target, { sdk, signal }: RunContext): Promise<void> {
+async function setCapacity({ name, capacity }: Target, { sdk, signal }: StepContext): Promise<void> {
   if (capacity === undefined) return;
   try {
     await sdk.beta.setListCapacity(name, capacity, { signal });
@@ -104,7 +107,7 @@ async function setCapacity({ name, capacity }: Target, { sdk, signal }: RunConte
 }
 
 /** By add and remove, since replacing the values needs a call that the stock role cannot make. */
-async function setValues({ name, values }: Target, { sdk, signal }: RunContext): Promise<void> {
+async function setValues({ name, values }: Target, { sdk, signal }: StepContext): Promise<void> {
   if (!values) return;
   const present = new Set(await sdk.beta.getListValues(name, { signal }));
   for (const value of present)

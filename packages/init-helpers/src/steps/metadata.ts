@@ -1,24 +1,26 @@
 import * as v from "valibot";
 import { assertValidAnnotation, assertValidLabel } from "#sdk";
-import { mapOf, section, template } from "../config/fields.ts";
-import type { Template } from "../config/values.ts";
+import type { StepContext } from "../core/contexts.ts";
+import { defineStep, type OptionsOf } from "../core/step.ts";
+import { mapOf, section, template } from "../options/fields.ts";
+import type { Template } from "../options/values.ts";
 import { InitError, interrupted, messageOf } from "../support/errors.ts";
 import { isSidecarOutage } from "../support/retry.ts";
 import { SDK_KEY_PREFIX } from "../support/suggest.ts";
-import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
 
 const MAX_ANNOTATION_BYTES = 256 * 1024;
 
 type Check = (key: string, value: string) => void;
 
 export const definition = defineStep({
-  options: section({
+  name: "metadata",
+  optionsSchema: section({
     /** Short keys: Agones stores each with the prefix `agones.dev/sdk-`. Values are templates. */
     labels: v.optional(mapOf(template), {}),
     /** Short keys: Agones stores each with the prefix `agones.dev/sdk-`. Values are templates. */
     annotations: v.optional(mapOf(template), {}),
   }),
-  prepare({ labels, annotations }, { plan }) {
+  prepare({ options: { labels, annotations }, plan }) {
     const kinds = [
       ["label", labels, assertValidLabel],
       ["annotation", annotations, assertValidAnnotation],
@@ -34,8 +36,8 @@ export const definition = defineStep({
       }
     }
   },
-  async run(options, context) {
-    const { sdk, signal } = context;
+  async run(context) {
+    const { options, sdk, signal } = context;
     // Everything is rendered and checked before the first write, so a bad value publishes nothing.
     const labels = await renderAll(options.labels, assertValidLabel, context);
     const annotations = await renderAll(options.annotations, assertValidAnnotation, context);
@@ -60,7 +62,7 @@ export type MetadataOptions = OptionsOf<typeof definition>;
 async function renderAll(
   entries: Map<string, Template>,
   check: Check,
-  { render }: RunContext,
+  { render }: StepContext,
 ): Promise<Map<string, string>> {
   const values = new Map<string, string>();
   for (const [key, source] of entries) {
@@ -75,7 +77,7 @@ async function renderAll(
   return values;
 }
 
-function assertAnnotationsFit(added: Map<string, string>, { gameServer }: RunContext): void {
+function assertAnnotationsFit(added: Map<string, string>, { gameServer }: StepContext): void {
   const all = new Map(Object.entries(gameServer.annotations));
   for (const [key, value] of added) all.set(SDK_KEY_PREFIX + key, value);
   const bytes = [...all].reduce((sum, [key, value]) => sum + Buffer.byteLength(key + value), 0);

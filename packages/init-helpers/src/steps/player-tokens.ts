@@ -1,6 +1,8 @@
 import { rmSync } from "node:fs";
 import { resolve } from "node:path";
 import * as v from "valibot";
+import type { StepContext } from "../core/contexts.ts";
+import { defineStep, type OptionsOf } from "../core/step.ts";
 import {
   duration,
   envName,
@@ -10,13 +12,12 @@ import {
   secret,
   section,
   template,
-} from "../config/fields.ts";
+} from "../options/fields.ts";
 import { ENV_FILE } from "../output/env-file.ts";
 import { writeFilesAtomically } from "../output/files.ts";
 import { STATE_FILE } from "../output/state-file.ts";
 import { FORMAT_VERSION } from "../player-tokens/format.ts";
 import { InitError, messageOf } from "../support/errors.ts";
-import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
 
 const MAX_TOKENS = 1000;
 
@@ -40,7 +41,8 @@ const batch = v.pipe(
 );
 
 export const definition = defineStep({
-  options: section({
+  name: "player-tokens",
+  optionsSchema: section({
     /** Shared with the matchmaker, and never with the game. At least 32 characters. */
     masterKey: secret,
     /** The variable for this server's secret. Default: PLAYER_TOKEN_SECRET. */
@@ -48,7 +50,8 @@ export const definition = defineStep({
     /** Also writes a batch of join tokens. */
     tokens: v.optional(batch),
   }),
-  async prepare({ masterKey, exportAs, tokens }, context, origin) {
+  async prepare(context) {
+    const { masterKey, exportAs, tokens } = context.options;
     const { deriveSecret } = await import("../player-tokens/derive-secret.ts");
     const key = context.secret(masterKey);
     try {
@@ -58,13 +61,14 @@ export const definition = defineStep({
     }
     const reserved = [ENV_FILE, STATE_FILE].map((name) => resolve(context.output, name));
     if (tokens && reserved.includes(resolve(context.output, tokens.to))) {
-      throw origin.at("tokens", "to").error("is a file that the run itself writes; choose another");
+      throw context.origin.at("tokens", "to").error("is a file that the run itself writes; choose another");
     }
     context.plan(`export this server's secret as ${exportAs}`);
     if (tokens) context.plan(`write ${tokens.count ?? tokens.players?.length} join tokens to ${tokens.to}`);
     return { key, deriveSecret };
   },
-  async run({ exportAs, tokens }, context, { key, deriveSecret }) {
+  async run(context, { key, deriveSecret }) {
+    const { exportAs, tokens } = context.options;
     const { uid } = context.gameServer;
     if (uid === "") {
       throw new InitError(
@@ -83,7 +87,7 @@ export type PlayerTokensOptions = OptionsOf<typeof definition>;
 async function writeBatch(
   { count = 0, players, ttl, to }: v.InferOutput<typeof batch>,
   masterKey: string,
-  context: RunContext,
+  context: StepContext,
 ): Promise<{ file: string; tokens: { playerId: string; token: string }[] }> {
   const { issue } = await import("../player-tokens/issue.ts");
   const gameServerUid = context.gameServer.uid;

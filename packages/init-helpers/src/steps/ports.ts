@@ -1,11 +1,12 @@
 import { isIP } from "node:net";
 import * as v from "valibot";
 import type { GameServer } from "#sdk";
-import { listOf, nonEmptyText, oneOf, section } from "../config/fields.ts";
+import type { StepContext } from "../core/contexts.ts";
+import { defineStep, type OptionsOf } from "../core/step.ts";
+import { listOf, nonEmptyText, oneOf, section } from "../options/fields.ts";
 import { InitError, interrupted } from "../support/errors.ts";
 import { whileWaiting } from "../support/log.ts";
 import { suggest } from "../support/suggest.ts";
-import { defineStep, type OptionsOf, type RunContext } from "./definition.ts";
 
 const options = section({
   /** Port names that the GameServer must have. */
@@ -21,8 +22,9 @@ const options = section({
 type AddressChoice = Pick<v.InferOutput<typeof options>, "addressType" | "ipFamily">;
 
 export const definition = defineStep({
-  options,
-  prepare({ require, addressType, ipFamily }, { plan }, origin) {
+  name: "ports",
+  optionsSchema: options,
+  prepare({ options: { require, addressType, ipFamily }, plan, origin }) {
     if (ipFamily && addressType && !addressType.endsWith("IP")) {
       throw origin
         .at("ipFamily")
@@ -31,7 +33,8 @@ export const definition = defineStep({
     if (require.length > 0) plan(`require the ports ${require.join(", ")}`);
     if (addressType ?? ipFamily) plan(`export the ${describe({ addressType, ipFamily })}`);
   },
-  async run({ require, ...choice }, context) {
+  async run(context) {
+    const { require, ...choice } = context.options;
     const { ports } = context;
     const missing = require.filter((name) => !Object.hasOwn(ports, name));
     if (missing.length > 0) {
@@ -46,7 +49,7 @@ export const definition = defineStep({
 
 export type PortsOptions = OptionsOf<typeof definition>;
 
-async function chooseAddress(choice: AddressChoice, context: RunContext): Promise<string> {
+async function chooseAddress(choice: AddressChoice, context: StepContext): Promise<string> {
   let { gameServer } = context;
   // The node's addresses arrive with the ports. Only the Pod's own can come later.
   if (choice.addressType === "PodIP") {

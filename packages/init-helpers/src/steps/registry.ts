@@ -1,28 +1,20 @@
-import type { StepSettings } from "../pipeline/step.ts";
-import type { StepDefinition } from "./definition.ts";
+import type * as v from "valibot";
+import type { Step } from "../core/step.ts";
 
-interface Registration extends Pick<StepSettings, "timeout" | "retries"> {
-  load(): Promise<{ definition: StepDefinition }>;
-}
+/** Every built-in step. Its code is loaded only when a run uses it. */
+export const builtInSteps = {
+  ports: () => import("./ports.ts"),
+  metadata: () => import("./metadata.ts"),
+  gslt: () => import("./gslt/index.ts"),
+  env: () => import("./env.ts"),
+  validate: () => import("./validate/index.ts"),
+  counters: () => import("./counters.ts"),
+  lists: () => import("./lists.ts"),
+  render: () => import("./render.ts"),
+  proxy: () => import("./proxy/index.ts"),
+  mods: () => import("./mods/index.ts"),
+  "player-tokens": () => import("./player-tokens.ts"),
+  exec: () => import("./exec.ts"),
+} satisfies Record<string, () => Promise<{ definition: Step & { optionsSchema: v.GenericSchema } }>>;
 
-/** Every built-in step, loaded only when used, with its defaults where they are not the usual ones. */
-export const registry = {
-  ports: { load: () => import("./ports.ts") },
-  metadata: { load: () => import("./metadata.ts") },
-  gslt: { load: () => import("./gslt/index.ts"), timeout: "3m", retries: 20 },
-  env: { load: () => import("./env.ts") },
-  validate: { load: () => import("./validate/index.ts") },
-  counters: { load: () => import("./counters.ts") },
-  lists: { load: () => import("./lists.ts") },
-  render: { load: () => import("./render.ts") },
-  proxy: { load: () => import("./proxy/index.ts"), retries: 5 },
-  mods: { load: () => import("./mods/index.ts"), timeout: "9m", retries: 5 },
-  "player-tokens": { load: () => import("./player-tokens.ts") },
-  exec: { load: () => import("./exec.ts") },
-} satisfies Record<string, Registration>;
-
-export type StepKind = keyof typeof registry;
-
-export function registrationOf(uses: StepKind): Registration {
-  return registry[uses];
-}
+export type BuiltInName = keyof typeof builtInSteps;

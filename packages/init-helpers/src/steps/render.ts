@@ -1,19 +1,20 @@
 import { existsSync, rmSync } from "node:fs";
-import { listOf, section } from "../config/fields.ts";
+import { defineStep, type OptionsOf } from "../core/step.ts";
+import { listOf, section } from "../options/fields.ts";
 import { loadTemplateFiles, renderFiles, templateFile } from "../template/files.ts";
-import { defineStep, type OptionsOf } from "./definition.ts";
 
 export const definition = defineStep({
-  options: section({
+  name: "render",
+  optionsSchema: section({
     /** Written together: none appears unless every template renders. */
     files: listOf(templateFile),
   }),
-  async prepare({ files }, context) {
-    const loaded = await loadTemplateFiles(files, context);
+  async prepare(context) {
+    const loaded = await loadTemplateFiles(context.options.files, context);
     for (const { template, path } of loaded) context.plan(`render ${template.file} to ${path}`);
     return loaded;
   },
-  async run(_, context, files) {
+  async run(context, files) {
     const paths = files.map(({ path }) => path);
     // A file that was there before may be the user's own, so undoing leaves it.
     const created = paths.filter((path) => !existsSync(path));

@@ -20,7 +20,7 @@ export function isSidecarOutage(error: unknown): error is AgonesError {
 }
 
 /** Whether another attempt can pass, and is safe. */
-export function canPass(error: unknown): boolean {
+export function isRetryable(error: unknown): boolean {
   if (isSidecarOutage(error)) return !error.outcomeUnknown;
   return (error as { retryable?: unknown } | null | undefined)?.retryable === true;
 }
@@ -41,7 +41,7 @@ export async function retry<T>(attempt: (number: number) => Promise<T>, options:
         // The pause is taken below: p-retry's own knows no Retry-After, and loses its jitter at the cap.
         minTimeout: 0,
         async shouldRetry({ error: { cause }, attemptNumber }) {
-          if (signal.aborted || !canPass(cause)) return false;
+          if (signal.aborted || !isRetryable(cause)) return false;
           const backoffMs =
             Math.min(firstPauseMs * 2 ** (attemptNumber - 1), MAX_PAUSE_MS) * (1 + Math.random());
           const pauseMs = ((cause as { retryAfterMs?: number }).retryAfterMs ?? 0) + backoffMs;

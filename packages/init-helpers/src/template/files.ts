@@ -1,11 +1,10 @@
 import { resolve } from "node:path";
 import * as v from "valibot";
-import { type Field, inputPath, nonEmptyText, section, text } from "../config/fields.ts";
-import { Template } from "../config/values.ts";
+import { type Field, inputPath, nonEmptyText, section, text } from "../options/fields.ts";
+import { Template } from "../options/values.ts";
 import { ENV_FILE } from "../output/env-file.ts";
 import { writeFilesAtomically } from "../output/files.ts";
 import { STATE_FILE } from "../output/state-file.ts";
-import type { Scope } from "../pipeline/session.ts";
 import { messageOf } from "../support/errors.ts";
 import { MIB, readTextFile } from "../support/text-file.ts";
 
@@ -68,7 +67,7 @@ export async function loadTemplateFiles(
 /** Writes nothing unless every template renders. */
 export async function renderFiles(
   files: readonly LoadedFile[],
-  { render }: Pick<Scope, "render">,
+  { render }: { render(template: Template): Promise<string> },
 ): Promise<void> {
   const rendered = files.map(async ({ template, path, mode }) => ({
     path,

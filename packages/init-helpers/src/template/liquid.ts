@@ -1,5 +1,5 @@
 import { type Context, Liquid, LiquidError, type Template as Parsed, toValue } from "liquidjs";
-import type { Template } from "../config/values.ts";
+import type { Template } from "../options/values.ts";
 import { InitError, type InitErrorCode, messageOf } from "../support/errors.ts";
 import { closest } from "../support/suggest.ts";
 import { quotingFilters, scalarText } from "./filters.ts";

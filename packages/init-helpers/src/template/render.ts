@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Template } from "../config/values.ts";
+import type { Template } from "../options/values.ts";
 import { InitError } from "../support/errors.ts";
 import type { Redactor } from "../support/redactor.ts";
 
@@ -10,10 +10,7 @@ export interface RenderOptions {
   escape?: (value: string) => string;
   /** Fails if the text would hold a secret or be derived from one. Default: false. */
   refuseSecrets?: boolean;
-}
-
-export interface BuiltInRenderOptions extends RenderOptions {
-  /** Makes the text a secret too, if a filter has disguised one in it. For text that later steps can read. */
+  /** Makes the text a secret too, if a filter has disguised one in it. Default: false. */
   trackSecrets?: boolean;
 }
 
@@ -30,7 +27,7 @@ export async function renderTemplate(
   template: Template,
   baseScope: object,
   redactor: Redactor,
-  options: BuiltInRenderOptions = {},
+  options: RenderOptions = {},
 ): Promise<string> {
   const liquid = template.isLiteral ? undefined : await import("./liquid.ts");
   const render = (scope: object): string =>

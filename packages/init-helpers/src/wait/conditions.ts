@@ -1,5 +1,5 @@
 import type { GameServer } from "#sdk";
-import { hasAddress } from "../pipeline/sidecar.ts";
+import { hasAddress } from "../core/sidecar.ts";
 import { configError } from "../support/errors.ts";
 import { SDK_KEY_PREFIX, suggest } from "../support/suggest.ts";
 

@@ -1,5 +1,5 @@
 import type { AgonesClient, GameServer } from "#sdk";
-import { endedBecause } from "../pipeline/sidecar.ts";
+import { endedBecause } from "../core/sidecar.ts";
 import { withDeadline } from "../support/deadline.ts";
 import { InitError } from "../support/errors.ts";
 import { type Logger, whileWaiting } from "../support/log.ts";

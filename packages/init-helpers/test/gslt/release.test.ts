@@ -5,8 +5,8 @@ import { eresult } from "../../../../test/doubles/steam.ts";
 import { agonesInit } from "../../../../test/support/commands.ts";
 import { temporaryFolder } from "../../../../test/support/folders.ts";
 import { loadConfig } from "../../src/config/load-config.ts";
+import { Session } from "../../src/core/session.ts";
 import { releaseSteps } from "../../src/pipeline/release.ts";
-import { Session } from "../../src/pipeline/session.ts";
 import { API_KEY, startFleet } from "./fleet.ts";
 
 /** Two running servers, of which `game` is to be released. */
@@ -17,7 +17,7 @@ async function start() {
   const command = (...flags) => game.command(["release", "--config", "init.json", ...flags]);
   const inProcess = async (gameServer, config = "init.json") =>
     releaseSteps({
-      config: await loadConfig(join(game.folder, config)),
+      groups: (await loadConfig(join(game.folder, config))).groups,
       session: new Session({ output: game.output, env: game.env, log: (entry) => game.logs.push(entry) }),
       signal: new AbortController().signal,
       gameServer,

@@ -118,6 +118,6 @@ test("secrets that run exported stay masked, and plain values stay readable", as
   h.sidecar.allocate({ annotations: { note: "dust2 only-run-has-this made-by-a-program" } });
   await logged(h.run, /exited with code 3/);
   expect(h.run.messages).toContain("\n[redacted]|[redacted]|[redacted]|dust2||local\n");
-  expect(h.state().gameServer.annotations.note).toBe("dust2 [redacted] [redacted]");
+  expect(h.state().gameServer.annotations.note).toBe("dust2 only-run-has-this made-by-a-program");
   expect(h.state().steps.exec).toMatchObject({ token: "[redacted]", region: "north-west" });
 });

@@ -10,11 +10,11 @@ import {
 import { startHttpServer } from "../../../../test/doubles/http-server.ts";
 import { afterTest, closedAfterTest } from "../../../../test/support/clean-up.ts";
 import { Prober } from "../../src/monitor/prober.ts";
-import { a2sProbe } from "../../src/monitor/probes/a2s.ts";
-import { httpProbe } from "../../src/monitor/probes/http.ts";
-import { minecraftProbe } from "../../src/monitor/probes/minecraft.ts";
-import { tcpProbe } from "../../src/monitor/probes/tcp.ts";
 import { Verdict } from "../../src/monitor/verdict.ts";
+import { a2sProbe } from "../../src/probes/a2s.ts";
+import { httpProbe } from "../../src/probes/http.ts";
+import { minecraftProbe } from "../../src/probes/minecraft.ts";
+import { tcpProbe } from "../../src/probes/tcp.ts";
 
 const TYPES = {
   tcp: [startTcpGame, tcpProbe],

@@ -1,6 +1,6 @@
-import { isMapping } from "../../config/fields.ts";
-import { readYamlData } from "../../config/yaml-data.ts";
 import { InitError } from "../../support/errors.ts";
+import { isMapping } from "../../support/is-mapping.ts";
+import { readYamlData } from "../../support/yaml-data.ts";
 
 /** What the rules need from a config of `agones-init`. */
 export interface InitConfig {

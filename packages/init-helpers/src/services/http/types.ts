@@ -1,4 +1,4 @@
-import type { BaseContext } from "../../pipeline/step.ts";
+import type { BaseContext } from "../../core/contexts.ts";
 
 /** Any step's context will do. The proxy variables are read from `containerEnv`. */
 export type HttpContext = Pick<BaseContext, "signal" | "containerEnv">;

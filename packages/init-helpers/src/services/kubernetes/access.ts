@@ -1,8 +1,8 @@
-import type { Tools } from "../../pipeline/session.ts";
+import type { BaseContext } from "../../core/contexts.ts";
 import type { HttpContext, TlsOptions } from "../http/index.ts";
 
 /** Any built-in step's context will do. */
-export type KubernetesContext = HttpContext & Pick<Tools, "markSecret" | "visibleEnv">;
+export type KubernetesContext = HttpContext & Pick<BaseContext, "markSecret" | "visibleEnv">;
 
 export interface Credentials {
   token?: string | undefined;

@@ -1,5 +1,5 @@
-import { isMapping } from "../../config/fields.ts";
 import { configError, InitError } from "../../support/errors.ts";
+import { isMapping } from "../../support/is-mapping.ts";
 import { MIB } from "../../support/text-file.ts";
 import { type BoundedRequest, HttpError, type Reply, request, statusError } from "../http/index.ts";
 import type { ClusterAccess, KubernetesContext } from "./access.ts";

@@ -1,6 +1,6 @@
 import { dirname, resolve } from "node:path";
-import { isMapping } from "../../config/fields.ts";
 import { codeOf, configError, InitError } from "../../support/errors.ts";
+import { isMapping } from "../../support/is-mapping.ts";
 import type { TlsOptions } from "../http/index.ts";
 import { type ClusterAccess, type Credentials, isTrue, type KubernetesContext } from "./access.ts";
 

@@ -1,9 +1,9 @@
 import { dirname, resolve } from "node:path";
-import { isMapping } from "../../config/fields.ts";
-import { readYamlDocuments } from "../../config/yaml-data.ts";
 import { configError } from "../../support/errors.ts";
+import { isMapping } from "../../support/is-mapping.ts";
 import { suggest } from "../../support/suggest.ts";
 import { MIB, readTextFile } from "../../support/text-file.ts";
+import { readYamlDocuments } from "../../support/yaml-data.ts";
 import { type ClusterAccess, isTrue } from "./access.ts";
 import { execCredentials } from "./exec-plugin.ts";
 

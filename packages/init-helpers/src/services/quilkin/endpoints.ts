@@ -1,6 +1,7 @@
 // Quilkin's HTTP provider.
-import { isMapping } from "../../config/fields.ts";
+
 import { InitError } from "../../support/errors.ts";
+import { isMapping } from "../../support/is-mapping.ts";
 import { MIB } from "../../support/text-file.ts";
 import { type BoundedRequest, type HttpContext, type Reply, request, statusError } from "../http/index.ts";
 

@@ -1,4 +1,4 @@
-import { isMapping } from "../../config/fields.ts";
+import { isMapping } from "../../support/is-mapping.ts";
 import { type HttpContext, request } from "../http/index.ts";
 import { failureOf, OWNER_ADVICE, SteamError } from "./failures.ts";
 

@@ -1,10 +1,10 @@
 // What the counters and lists steps share.
 import type { GameServer, Int64 } from "#sdk";
-import type { Template } from "../../config/values.ts";
+import type { StepContext } from "../../core/contexts.ts";
+import type { Template } from "../../options/values.ts";
 import { InitError, interrupted, messageOf } from "../../support/errors.ts";
 import { isSidecarOutage } from "../../support/retry.ts";
 import { suggest } from "../../support/suggest.ts";
-import type { RunContext } from "../definition.ts";
 
 /** Ten of the sidecar's flushes. After that the write counts as lost, and the step is retried. */
 const CONFIRM_TIMEOUT_MS = 5000;
@@ -28,7 +28,7 @@ export function checkAmount(amount: Template | undefined): void {
 
 export async function renderAmount(
   amount: Template | undefined,
-  { render }: RunContext,
+  { render }: StepContext,
 ): Promise<bigint | undefined> {
   if (amount === undefined) return undefined;
   const text = await render(amount);
@@ -66,7 +66,7 @@ export function undeclared(
  * stored: the sidecar's own reads include what it may yet lose.
  */
 export async function writeAndConfirm(
-  { sdk, signal }: RunContext,
+  { sdk, signal }: StepContext,
   write: () => Promise<unknown>,
   isShown: (gameServer: GameServer) => boolean,
 ): Promise<GameServer> {

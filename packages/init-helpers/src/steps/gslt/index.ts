@@ -1,7 +1,6 @@
 import * as v from "valibot";
-import { baseUrl, envName, integer, nonEmptyText, secret, section } from "../../config/fields.ts";
-import type { Tools } from "../../pipeline/session.ts";
-import { defineStep, type OptionsOf } from "../definition.ts";
+import { defineStep, type OptionsOf } from "../../core/step.ts";
+import { baseUrl, envName, integer, nonEmptyText, secret, section } from "../../options/fields.ts";
 import type { Acquisition } from "./work.ts";
 
 /** Steam makes an account for a dedicated server's app id too, and the logon then fails. */
@@ -29,22 +28,23 @@ const options = section({
 
 export type Gslt = v.InferOutput<typeof options>;
 
-/** The scopes and app ids taken so far in each plan, whose steps are all prepared under one signal. */
-const takenInPlan = new WeakMap<Tools["signal"], Set<string>>();
-
 const work = (): Promise<typeof import("./work.ts")> => import("./work.ts");
 
 export const definition = defineStep({
-  options,
-  async prepare(gslt, context, origin): Promise<Acquisition> {
+  name: "gslt",
+  timeout: "3m",
+  retries: 20,
+  optionsSchema: options,
+  async prepare(context): Promise<Acquisition> {
+    const { options: gslt, origin } = context;
     const { appId, scope, apiUrl, exportAs } = gslt;
-    const taken = takenInPlan.get(context.signal) ?? new Set();
+    const taken = context.shared("gslt: app ids and scopes", () => new Set<string>());
     if (taken.has(`${appId}/${scope}`)) {
       throw origin.error(
         "two gslt steps with one appId and scope would share a token; give one another scope",
       );
     }
-    takenInPlan.set(context.signal, taken.add(`${appId}/${scope}`));
+    taken.add(`${appId}/${scope}`);
     const meant = GAMES_BY_SERVER_APP.get(appId);
     if (meant) {
       context.log.warn(
@@ -55,9 +55,9 @@ export const definition = defineStep({
     context.plan(`export its login token as ${exportAs}`);
     return (await work()).prepareAcquisition(gslt, context);
   },
-  run: (_, context, acquire) => acquire(context),
-  release: async (gslt, context) => (await work()).release(gslt, context),
-  reap: async (gslt, context) => (await work()).reap(gslt, context),
+  run: (context, acquire) => acquire(context),
+  release: async (context) => (await work()).release(context.options, context),
+  reap: async (context) => (await work()).reap(context.options, context),
 });
 
 export type GsltOptions = OptionsOf<typeof definition>;

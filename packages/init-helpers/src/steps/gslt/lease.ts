@@ -1,4 +1,4 @@
-import type { BaseContext } from "../../pipeline/step.ts";
+import type { BaseContext } from "../../core/contexts.ts";
 import { type HttpContext, HttpError } from "../../services/http/index.ts";
 import { type Account, MAX_ACCOUNTS, type SteamAccounts } from "../../services/steam/accounts.ts";
 import { BANNED, MANAGE_URL, SteamError } from "../../services/steam/failures.ts";

@@ -1,9 +1,9 @@
+import type { ReapContext } from "../../core/contexts.ts";
 import { type Account, MAX_ACCOUNTS, type SteamAccounts } from "../../services/steam/accounts.ts";
 import { batches } from "../../support/batches.ts";
 import { InitError, messageOf } from "../../support/errors.ts";
-import { canPass } from "../../support/retry.ts";
+import { isRetryable } from "../../support/retry.ts";
 import { type Claim, sortByStanding } from "../common/ownership.ts";
-import type { ReapContext } from "../definition.ts";
 import { clusterHash, NO_CLUSTER, ownerHash, parseMemo, scopeHash } from "./memo.ts";
 
 const DELETES_AT_ONCE = 4;
@@ -84,9 +84,9 @@ async function deleteAll(
     if (failures.length >= MAX_FAILURES) break;
   }
   if (left === 0) return;
-  const last = failures.findLast(canPass) ?? failures.at(-1);
+  const last = failures.findLast(isRetryable) ?? failures.at(-1);
   throw new InitError(`${left} of ${accounts.length} accounts are not deleted: ${messageOf(last)}`, {
-    retryable: canPass(last),
+    retryable: isRetryable(last),
     retryAfterMs: (last as Partial<InitError>).retryAfterMs,
   });
 }

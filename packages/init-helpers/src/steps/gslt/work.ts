@@ -1,11 +1,10 @@
 // What the step's hooks do. Kept apart from its options, which every command loads.
-import type { Tools } from "../../pipeline/session.ts";
+import type { BaseContext, ReapContext, ReleaseContext, StepContext } from "../../core/contexts.ts";
 import { podClusterId } from "../../services/kubernetes/service-account.ts";
 import { SteamAccounts } from "../../services/steam/accounts.ts";
 import { sleep } from "../../support/deadline.ts";
 import { interrupted } from "../../support/errors.ts";
 import { retry } from "../../support/retry.ts";
-import type { ReapContext, ReleaseContext, RunContext } from "../definition.ts";
 import { exportedTokens, hasPlaceholderUid, memoOf } from "./identity.ts";
 import type { Gslt } from "./index.ts";
 import { Lease, type LeaseContext } from "./lease.ts";
@@ -18,14 +17,14 @@ const LATE_CREATE_MS = 1000;
 
 /** One attempt at the step. */
 export type Acquisition = (
-  context: RunContext,
+  context: StepContext,
 ) => Promise<{ steamId: string; appId: number; memo: string; token: string }>;
 
-export function prepareAcquisition(gslt: Gslt, tools: Tools): Acquisition {
+export function prepareAcquisition(gslt: Gslt, tools: BaseContext): Acquisition {
   const { appId, scope, exportAs } = gslt;
   const steam = steamFor(gslt, tools);
   const clusterId = podClusterId(tools.containerEnv);
-  const begin = (context: RunContext): Lease => {
+  const begin = (context: StepContext): Lease => {
     const memo = formatMemo(memoOf(context, scope, clusterId));
     const lease = new Lease(steam, appId, memo);
     context.onUndo((signal) => undo(lease, { ...context, signal }));
@@ -77,6 +76,6 @@ export function reap(gslt: Gslt, context: ReapContext): Promise<void> {
   return reapAccounts(steamFor(gslt, context), gslt.scope, context);
 }
 
-function steamFor({ apiUrl, apiKey }: Gslt, tools: Tools): SteamAccounts {
+function steamFor({ apiUrl, apiKey }: Gslt, tools: BaseContext): SteamAccounts {
   return new SteamAccounts({ apiUrl, apiKey: tools.secret(apiKey) });
 }

@@ -4,9 +4,9 @@ import { constants, lstatSync, statSync } from "node:fs";
 import { chmod, copyFile, lstat, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as v from "valibot";
+import type { StepContext } from "../../core/contexts.ts";
 import { FILE_MODE, makeFolder } from "../../output/files.ts";
 import { codeOf, messageOf } from "../../support/errors.ts";
-import type { RunContext } from "../definition.ts";
 import { hasDigest, keyOf } from "./digest.ts";
 import type { Digest } from "./mod.ts";
 import type { Options } from "./options.ts";
@@ -33,12 +33,12 @@ export interface Note<T> {
 /** Files by checksum, and notes by key. A fault in it costs a warning and a download, never the step. */
 export class Cache {
   readonly #settings: NonNullable<Options["cache"]>;
-  readonly #context: Pick<RunContext, "log" | "signal">;
+  readonly #context: Pick<StepContext, "log" | "signal">;
   readonly #folder: string;
   #hasWarned = false;
 
   /** `settings.path` is absolute. */
-  constructor(settings: NonNullable<Options["cache"]>, context: Pick<RunContext, "log" | "signal">) {
+  constructor(settings: NonNullable<Options["cache"]>, context: Pick<StepContext, "log" | "signal">) {
     this.#settings = settings;
     this.#context = context;
     this.#folder = join(settings.path, `v${FORMAT_VERSION}`);

@@ -1,27 +1,31 @@
 import { resolve } from "node:path";
-import type { Origin } from "../../config/origin.ts";
-import { Secret } from "../../config/values.ts";
-import { defineStep, type OptionsOf, type SetupContext } from "../definition.ts";
+import type { PrepareContext } from "../../core/contexts.ts";
+import { defineStep, type OptionsOf } from "../../core/step.ts";
+import type { Origin } from "../../options/origin.ts";
+import { Secret } from "../../options/values.ts";
 import type { Job, Run } from "./job.ts";
 import { type Item, type Options, options } from "./options.ts";
 
-/** The steps of one run are prepared under one signal. */
-const runs = new WeakMap<AbortSignal, Run>();
-
 export const definition = defineStep({
-  options,
-  async prepare(given, context, origin): Promise<{ run: Run; job?: Job }> {
+  name: "mods",
+  timeout: "9m",
+  retries: 5,
+  optionsSchema: options,
+  async prepare(context): Promise<{ job?: Job }> {
+    const { options: given, origin } = context;
     for (const [index, item] of given.items.entries()) {
       const subject = await checkItem(item, given, context, origin.at("items", index));
       const folder = resolve(context.output, given.to.source, item.to?.source ?? "");
       context.plan(`${item.extract ? "unpack" : "install"} ${subject} in ${folder}`);
     }
-    const run = runs.get(context.signal) ?? { id: Math.random().toString(36).slice(2), owners: new Map() };
-    runs.set(context.signal, run);
-    return { run };
+    return {};
   },
-  async run(given, context, prepared) {
-    prepared.job ??= await (await import("./job.ts")).Job.open(given, context, prepared.run);
+  async run(context, prepared) {
+    const run = context.shared(
+      "mods: run",
+      (): Run => ({ id: Math.random().toString(36).slice(2), owners: new Map() }),
+    );
+    prepared.job ??= await (await import("./job.ts")).Job.open(context.options, context, run);
     return prepared.job.attempt(context);
   },
 });
@@ -29,7 +33,12 @@ export const definition = defineStep({
 export type ModsOptions = OptionsOf<typeof definition>;
 
 /** Checks what can be checked with no GameServer and no network, and names the item for the plan. */
-async function checkItem(item: Item, given: Options, context: SetupContext, origin: Origin): Promise<string> {
+async function checkItem(
+  item: Item,
+  given: Options,
+  context: PrepareContext,
+  origin: Origin,
+): Promise<string> {
   if ("modrinth" in item) {
     if (!given.modrinth)
       throw origin.error("add to the step: modrinth: { gameVersion: VERSION, loader: LOADER }");

@@ -1,6 +1,6 @@
+import type { StepContext } from "../../core/contexts.ts";
 import { withController } from "../../support/deadline.ts";
 import { codeOf, InitError, messageOf } from "../../support/errors.ts";
-import type { RunContext } from "../definition.ts";
 import type { Cache } from "./cache.ts";
 import { Installer, type Progress } from "./installer.ts";
 import type { Mod } from "./mod.ts";
@@ -11,7 +11,7 @@ const REPORT_INTERVAL_MS = 2000;
 
 export interface Installation {
   options: Options;
-  context: RunContext;
+  context: StepContext;
   cache: Cache | undefined;
   progress: Progress;
 }

@@ -1,9 +1,9 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as v from "valibot";
+import type { StepContext } from "../../core/contexts.ts";
 import { messageOf } from "../../support/errors.ts";
-import { canPass } from "../../support/retry.ts";
-import type { RunContext } from "../definition.ts";
+import { isRetryable } from "../../support/retry.ts";
 import { Tree } from "./archive/tree.ts";
 import { adopt, unpack } from "./archive/unpack.ts";
 import type { Cache } from "./cache.ts";
@@ -41,11 +41,11 @@ const ARRIVALS = { download: "downloaded", cache: "copied from the cache", targe
 /** Brings single mods into the target. */
 export class Installer {
   readonly #progress: Progress;
-  readonly #context: RunContext;
+  readonly #context: StepContext;
   readonly #limits: Limits;
   readonly #cache: Cache | undefined;
 
-  constructor(progress: Progress, context: RunContext, limits: Limits, cache: Cache | undefined) {
+  constructor(progress: Progress, context: StepContext, limits: Limits, cache: Cache | undefined) {
     this.#progress = progress;
     this.#context = context;
     this.#limits = limits;
@@ -100,7 +100,7 @@ export class Installer {
       if (!validator || !(await isUnchanged(this.#context, mod, validator))) return undefined;
       await cache.writeNote(pointerKey(mod), note.value);
     } catch (error) {
-      if (!canPass(error)) throw error;
+      if (!isRetryable(error)) throw error;
       this.#context.log.warn(`the cache's last copy of ${mod.label} is used: ${messageOf(error)}`);
     }
     return digest;

@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
+import type { StepContext } from "../../core/contexts.ts";
 import type { Replies } from "../../services/modrinth/client.ts";
-import { canPass } from "../../support/retry.ts";
-import type { RunContext } from "../definition.ts";
+import { isRetryable } from "../../support/retry.ts";
 import { Cache } from "./cache.ts";
 import { Claims, type Owners } from "./claims.ts";
 import { installAll } from "./install-all.ts";
@@ -27,12 +27,12 @@ export class Job {
   #mods: Mod[] | undefined;
   #hasUndo = false;
 
-  static async open(options: Options, context: RunContext, run: Run): Promise<Job> {
+  static async open(options: Options, context: StepContext, run: Run): Promise<Job> {
     const folder = await renderTarget(options.to, context);
     return new Job(resolve(context.output, folder), options, context, run);
   }
 
-  private constructor(root: string, options: Options, { output, gameServer, log }: RunContext, run: Run) {
+  private constructor(root: string, options: Options, { output, gameServer, log }: StepContext, run: Run) {
     const cache = options.cache && { ...options.cache, path: resolve(output, options.cache.path) };
     this.#options = { ...options, cache };
     this.#progress = {
@@ -45,21 +45,21 @@ export class Job {
     this.#progress.workspace.sweep();
   }
 
-  async attempt(context: RunContext): Promise<object> {
+  async attempt(context: StepContext): Promise<object> {
     try {
       const result = await this.#install(context);
       this.#end();
       return result;
     } catch (error) {
       // Parts of downloads stay for as long as another attempt may follow.
-      if (context.signal.aborted || !canPass(error)) this.#end();
+      if (context.signal.aborted || !isRetryable(error)) this.#end();
       else if (!this.#hasUndo) context.onUndo(() => this.#end());
       this.#hasUndo = true;
       throw error;
     }
   }
 
-  async #install(context: RunContext): Promise<object> {
+  async #install(context: StepContext): Promise<object> {
     const [options, progress] = [this.#options, this.#progress];
     const { target, installed } = progress;
     const cache = options.cache && (await new Cache(options.cache, context).open());

@@ -5,15 +5,15 @@ import {
   duration,
   flag,
   integer,
-  isMapping,
   listOf,
   nonEmptyText,
   oneOf,
   secret,
   section,
   template,
-} from "../../config/fields.ts";
-import { headers } from "../../config/request-parts.ts";
+} from "../../options/fields.ts";
+import { headers } from "../../options/request-parts.ts";
+import { isMapping } from "../../support/is-mapping.ts";
 import { closest } from "../../support/suggest.ts";
 import { checksum, ruled, rules } from "./rules.ts";
 import { byteSize } from "./size.ts";

@@ -1,8 +1,8 @@
 import * as v from "valibot";
+import type { StepContext } from "../../core/contexts.ts";
 import type { Replies } from "../../services/modrinth/client.ts";
 import { InitError, messageOf } from "../../support/errors.ts";
-import { canPass } from "../../support/retry.ts";
-import type { RunContext } from "../definition.ts";
+import { isRetryable } from "../../support/retry.ts";
 import type { Cache } from "./cache.ts";
 import type { Claims } from "./claims.ts";
 import { isOneFile, type Mod, type Resolution } from "./mod.ts";
@@ -24,7 +24,7 @@ const resolutionShape = v.object({
 
 export interface Resolving {
   options: Options;
-  context: RunContext;
+  context: StepContext;
   cache: Cache | undefined;
   replies: Replies;
   claims: Claims;
@@ -138,7 +138,7 @@ async function remembered(
     else await cache?.removeNote(key);
     return resolution;
   } catch (error) {
-    if (!note || !canPass(error)) throw error;
+    if (!note || !isRetryable(error)) throw error;
     context.log.warn(`the cache's last answer is used: ${messageOf(error)}`);
     return note.value;
   }

@@ -9,8 +9,8 @@ import {
   tagged,
   template,
   templateWith,
-} from "../../config/fields.ts";
-import { headers } from "../../config/request-parts.ts";
+} from "../../options/fields.ts";
+import { headers } from "../../options/request-parts.ts";
 import { listing, registration, removal } from "./http/options.ts";
 
 const originKeys = {

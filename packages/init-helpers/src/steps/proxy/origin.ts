@@ -1,11 +1,11 @@
 // The origin is the game server as the proxy dials it.
 import { isIP } from "node:net";
 import type { GameServer } from "#sdk";
-import type { Template } from "../../config/values.ts";
+import type { StepContext } from "../../core/contexts.ts";
+import type { Template } from "../../options/values.ts";
 import { abandonOnAbort } from "../../support/deadline.ts";
 import { codeOf, InitError } from "../../support/errors.ts";
 import { suggest } from "../../support/suggest.ts";
-import type { RunContext } from "../definition.ts";
 import { type HostPort, hostPort } from "./host-port.ts";
 import type { Options } from "./options.ts";
 
@@ -18,7 +18,7 @@ const IP_TYPES = new Map([
   ["Hostname", "InternalIP"],
 ]);
 
-export async function chooseOrigin(options: Options, context: RunContext): Promise<HostPort> {
+export async function chooseOrigin(options: Options, context: StepContext): Promise<HostPort> {
   const { gameServer } = context;
   const port = choosePort(options.port, context);
   if (options.provider === "quilkin-annotation") {
@@ -32,14 +32,14 @@ export async function chooseOrigin(options: Options, context: RunContext): Promi
   return hostPort(usable ? host : await ipAddressOf(host, gameServer, context.signal), port);
 }
 
-function choosePort(name: string | undefined, { gameServer, ports }: RunContext): number {
+function choosePort(name: string | undefined, { gameServer, ports }: StepContext): number {
   const port = name === undefined ? gameServer.ports[0]?.port : new Map(Object.entries(ports)).get(name);
   if (port !== undefined) return port;
   const problem = name === undefined ? "no port" : `no port "${name}" (${suggest(name, Object.keys(ports))})`;
   throw new InitError(`the GameServer has ${problem}; add it under its spec.ports`);
 }
 
-async function chooseHost(address: Template | undefined, context: RunContext): Promise<string> {
+async function chooseHost(address: Template | undefined, context: StepContext): Promise<string> {
   const written = address
     ? await context.render(address, { refuseSecrets: true })
     : (context.env.GAMESERVER_ADDRESS ?? context.gameServer.address);

@@ -1,7 +1,7 @@
 // The mark that tells whose an entry is. Entries outlive releases, so a change here needs a new prefix.
 import { hostname } from "node:os";
 import type { GameServer } from "#sdk";
-import type { Tools } from "../../pipeline/session.ts";
+import type { BaseContext } from "../../core/contexts.ts";
 import { podClusterId, serviceAccountAccess } from "../../services/kubernetes/service-account.ts";
 import { digest } from "../common/ownership.ts";
 
@@ -27,12 +27,12 @@ export const clusterHash = (id: string | undefined): string => (id ? digest(id, 
 export const serverHash = (uid: string): string => digest(uid, 11);
 
 /** The same in each container of a Pod, and out of the game's reach. */
-export function podName(env: Tools["containerEnv"]): string {
+export function podName(env: BaseContext["containerEnv"]): string {
   return env.HOSTNAME?.trim() || hostname();
 }
 
 /** The mark ends in a hash of what the kubelet says this Pod is, so no `agones.json` gives another Pod's mark. */
-export function ownerOf({ name, namespace, uid }: GameServer, env: Tools["containerEnv"]): Owner {
+export function ownerOf({ name, namespace, uid }: GameServer, env: BaseContext["containerEnv"]): Owner {
   const parts = [
     namespaceHash(namespace),
     clusterHash(podClusterId(env)),

@@ -1,10 +1,10 @@
-import type { Scope, Tools } from "../../pipeline/session.ts";
+import type { BaseContext, TemplateScope } from "../../core/contexts.ts";
 import type { HostPort } from "./host-port.ts";
 import type { Options } from "./options.ts";
 import type { Owner } from "./owner.ts";
 
 /** `reap` has no GameServer, and so no scope. */
-export type ProviderContext = Tools & Partial<Pick<Scope, "env">>;
+export type ProviderContext = BaseContext & Partial<Pick<TemplateScope, "env">>;
 
 /** One server's record in a proxy. */
 export interface Entry {
@@ -30,7 +30,7 @@ export interface Claim {
   /** Whether the entry is what `register` would make now. */
   fits(entry: Entry, origin: HostPort): boolean;
   /** May resolve to the proxy's reply. */
-  register(origin: HostPort, scope: Scope): Promise<unknown>;
+  register(origin: HostPort, scope: TemplateScope): Promise<unknown>;
 }
 
 /** Every entry of a proxy, for `reap`. */

@@ -1,7 +1,7 @@
+import type { ReapContext } from "../../core/contexts.ts";
 import { InitError, messageOf } from "../../support/errors.ts";
-import { canPass } from "../../support/retry.ts";
+import { isRetryable } from "../../support/retry.ts";
 import { type Claim, sortByStanding } from "../common/ownership.ts";
-import type { ReapContext } from "../definition.ts";
 import type { Options } from "./options.ts";
 import { clusterHash, findMark, NO_CLUSTER, namespaceHash, serverHash } from "./owner.ts";
 import { type Entry, type Inventory, openProvider } from "./provider.ts";
@@ -66,7 +66,7 @@ async function removeDoomed(
       signal.throwIfAborted();
       // A proxy that is throttling gets its pause, and one that is down is not asked for each entry.
       const { status } = error as { status?: number };
-      if (canPass(error) && (status === undefined || status === 429)) throw error;
+      if (isRetryable(error) && (status === undefined || status === 429)) throw error;
       failures.push(error);
     }
   }
@@ -74,7 +74,7 @@ async function removeDoomed(
   throw new InitError(
     `${failures.length} of ${doomed.size} entries are not removed: ${messageOf(failures[0])}`,
     {
-      retryable: failures.some(canPass),
+      retryable: failures.some(isRetryable),
     },
   );
 }

@@ -1,7 +1,7 @@
+import type { StepContext } from "../../core/contexts.ts";
 import { HttpError } from "../../services/http/index.ts";
 import { InitError, messageOf } from "../../support/errors.ts";
-import { canPass, retry } from "../../support/retry.ts";
-import type { RunContext } from "../definition.ts";
+import { isRetryable, retry } from "../../support/retry.ts";
 import type { HostPort } from "./host-port.ts";
 import type { Options } from "./options.ts";
 import type { Owner } from "./owner.ts";
@@ -24,7 +24,7 @@ export class Registration {
   }
 
   /** Leaves exactly one entry of this GameServer in the proxy, leading to `origin`. */
-  async ensure(owner: Owner, origin: HostPort, context: RunContext): Promise<Entry> {
+  async ensure(owner: Owner, origin: HostPort, context: StepContext): Promise<Entry> {
     const provider = await openProvider(this.#options, context);
     const claim = await provider.claim(owner);
     if (!this.#undoable) context.onUndo((signal) => this.#undo(owner, origin, { ...context, signal }));
@@ -65,7 +65,7 @@ export class Registration {
     });
   }
 
-  async #register(provider: Provider, claim: Claim, origin: HostPort, context: RunContext): Promise<void> {
+  async #register(provider: Provider, claim: Claim, origin: HostPort, context: StepContext): Promise<void> {
     const mayHaveExisted = this.#mayExist;
     // Set first, since an abort leaves the outcome unknown too.
     this.#mayExist = true;
@@ -86,7 +86,7 @@ export class Registration {
     }
   }
 
-  async #undo(owner: Owner, origin: HostPort, context: RunContext): Promise<void> {
+  async #undo(owner: Owner, origin: HostPort, context: StepContext): Promise<void> {
     if (!this.#mayExist) return;
     const provider = await openProvider(this.#options, context);
     const claim = await provider.claim(owner);
@@ -96,9 +96,9 @@ export class Registration {
 }
 
 /** A proxy that cannot be read may hold an earlier run's entry. Mostly it does not, and may say so in any way. */
-async function clearUnseen({ remove }: Provider, entry: Entry, { signal, log }: RunContext): Promise<void> {
+async function clearUnseen({ remove }: Provider, entry: Entry, { signal, log }: StepContext): Promise<void> {
   await remove?.(entry).catch((error: unknown) => {
-    if (signal.aborted || canPass(error)) throw error;
+    if (signal.aborted || isRetryable(error)) throw error;
     log.info(`no earlier entry was removed: ${messageOf(error)}`);
   });
 }

@@ -1,5 +1,5 @@
+import type { ReleaseContext } from "../../core/contexts.ts";
 import { InitError } from "../../support/errors.ts";
-import type { ReleaseContext } from "../definition.ts";
 import type { Options } from "./options.ts";
 import { ownerOf, podName } from "./owner.ts";
 import { type Claim, type Entry, openProvider, type Provider } from "./provider.ts";

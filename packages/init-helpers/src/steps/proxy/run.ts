@@ -1,5 +1,5 @@
+import type { PrepareContext, StepContext } from "../../core/contexts.ts";
 import { InitError } from "../../support/errors.ts";
-import type { RunContext, SetupContext } from "../definition.ts";
 import { parseHostPort } from "./host-port.ts";
 import type { Options } from "./options.ts";
 import { chooseOrigin } from "./origin.ts";
@@ -20,8 +20,8 @@ export interface ProxyResult {
 /** Checks the options, and returns what each attempt runs. */
 export async function prepare(
   options: Options,
-  context: SetupContext,
-): Promise<(context: RunContext) => Promise<ProxyResult>> {
+  context: PrepareContext,
+): Promise<(context: StepContext) => Promise<ProxyResult>> {
   const { plan } = context;
   const port = options.port === undefined ? "the first port" : `the port "${options.port}"`;
   if (options.provider === "http") {
@@ -42,7 +42,7 @@ export async function prepare(
   return (runContext) => run(options, registration, runContext);
 }
 
-async function run(options: Options, registration: Registration, context: RunContext): Promise<ProxyResult> {
+async function run(options: Options, registration: Registration, context: StepContext): Promise<ProxyResult> {
   const owner = ownerOf(context.gameServer, context.containerEnv);
   const origin = await chooseOrigin(options, context);
   const { key, token, data: entry } = await registration.ensure(owner, origin, context);

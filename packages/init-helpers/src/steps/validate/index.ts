@@ -1,9 +1,9 @@
 import { type Stats, statSync } from "node:fs";
 import type { GameServer } from "#sdk";
-import type { Origin } from "../../config/origin.ts";
+import { defineStep, type OptionsOf } from "../../core/step.ts";
+import type { Origin } from "../../options/origin.ts";
 import { InitError, messageOf } from "../../support/errors.ts";
 import { MIB, readTextFile } from "../../support/text-file.ts";
-import { defineStep, type OptionsOf } from "../definition.ts";
 import { type Checks, options } from "./options.ts";
 import { Report } from "./report.ts";
 import { matchesPattern } from "./rule.ts";
@@ -11,15 +11,15 @@ import { matchesPattern } from "./rule.ts";
 const MAX_SEARCHED_BYTES = 16 * MIB;
 
 export const definition = defineStep({
-  options,
-  prepare({ health, ...named }, { plan }, origin) {
+  name: "validate",
+  optionsSchema: options,
+  prepare({ options: { health, ...named }, plan }) {
     for (const [kind, checks] of Object.entries(named)) {
       if (checks.size > 0) plan(`check ${kind}: ${[...checks.keys()].join(", ")}`);
     }
     if (health) plan("check the health settings");
-    return origin;
   },
-  run(checks, { gameServer, ports, env, containerEnv }, origin) {
+  run({ options: checks, gameServer, ports, env, containerEnv, origin }) {
     const report = new Report();
     // Hidden variables can be checked too: their values are masked in the report.
     const variables = Object.entries({ ...containerEnv, ...env }).filter((entry): entry is [string, string] =>

@@ -1,15 +1,6 @@
 import * as v from "valibot";
-import {
-  choice,
-  duration,
-  type Field,
-  flag,
-  isMapping,
-  listOf,
-  mapOf,
-  section,
-  text,
-} from "../../config/fields.ts";
+import { choice, duration, type Field, flag, listOf, mapOf, section, text } from "../../options/fields.ts";
+import { isMapping } from "../../support/is-mapping.ts";
 import { presenceKeys, rule, valueKeys } from "./rule.ts";
 
 /** Conditions by name, or a list of names that must just be present. */

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { DEFAULT_OUTPUT } from "../../../pipeline/session.ts";
+import { DEFAULT_OUTPUT } from "../../../output/files.ts";
 import type { Action, Container } from "../container.ts";
 import type { Pod } from "../pod.ts";
 import { RUN } from "../programs.ts";

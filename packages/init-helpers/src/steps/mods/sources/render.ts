@@ -1,13 +1,13 @@
-import type { Template } from "../../../config/values.ts";
+import type { StepContext } from "../../../core/contexts.ts";
+import type { Template } from "../../../options/values.ts";
 import { InitError } from "../../../support/errors.ts";
-import type { RunContext } from "../../definition.ts";
 import type { Placement } from "../mod.ts";
 import type { Item } from "../options.ts";
 import { joinInside, pathProblem } from "../paths.ts";
 import { type Rule, rules } from "../rules.ts";
 
 /** Renders a value, and holds it to the rule that plain text in its place must meet. */
-export async function renderRuled(template: Template, rule: Rule, context: RunContext): Promise<string> {
+export async function renderRuled(template: Template, rule: Rule, context: StepContext): Promise<string> {
   const text = await context.render(template);
   const problem = rule(text);
   if (problem) throw new InitError(`${template.origin}: ${JSON.stringify(text)} ${problem}`);
@@ -15,7 +15,7 @@ export async function renderRuled(template: Template, rule: Rule, context: RunCo
 }
 
 /** The config's own text may name any folder. A value can only go deeper. */
-export function renderTarget(template: Template, context: RunContext): Promise<string> {
+export function renderTarget(template: Template, context: StepContext): Promise<string> {
   const checkValue = (value: string): string => {
     const problem = pathProblem(value) ?? (joinInside(value) === "" ? "is empty" : undefined);
     if (problem) throw new Error(`${JSON.stringify(value)} ${problem}, so it cannot stand in this path`);
@@ -24,6 +24,6 @@ export function renderTarget(template: Template, context: RunContext): Promise<s
   return context.render(template, { escape: checkValue });
 }
 
-export async function placementOf({ to, extract, strip }: Item, context: RunContext): Promise<Placement> {
+export async function placementOf({ to, extract, strip }: Item, context: StepContext): Promise<Placement> {
   return { folder: to ? joinInside(await renderRuled(to, rules.folder, context)) : "", extract, strip };
 }

@@ -1,9 +1,9 @@
 import { unescape as decodePercent } from "node:querystring";
-import { encodeForUrl, renderHeaders } from "../../../config/request-parts.ts";
-import { Secret, type Template } from "../../../config/values.ts";
+import type { StepContext } from "../../../core/contexts.ts";
+import { encodeForUrl, renderHeaders } from "../../../options/request-parts.ts";
+import { Secret, type Template } from "../../../options/values.ts";
 import { displayUrl } from "../../../services/http/index.ts";
 import { InitError } from "../../../support/errors.ts";
-import type { RunContext } from "../../definition.ts";
 import type { Digest, Mod } from "../mod.ts";
 import type { ItemWith } from "../options.ts";
 import { fileNameProblem, joinInside } from "../paths.ts";
@@ -19,7 +19,7 @@ export function urlProblem(url: string, { as, extract }: ItemWith<"url">): strin
   return problem && `the file name at the end of its path ${problem}; name the file with "as"`;
 }
 
-export async function urlMod(item: ItemWith<"url">, context: RunContext): Promise<Mod> {
+export async function urlMod(item: ItemWith<"url">, context: StepContext): Promise<Mod> {
   const url = item.url instanceof Secret ? context.secret(item.url) : await renderUrl(item.url, context);
   const problem = urlProblem(url, item);
   if (problem) throw new InitError(`${item.url.origin}: ${problem}`);
@@ -52,7 +52,7 @@ function lastName({ pathname }: URL): string {
 }
 
 /** A value that opens the template is the URL, or its start. Any other stays within its part of the URL. */
-function renderUrl(template: Template, context: RunContext): Promise<string> {
+function renderUrl(template: Template, context: StepContext): Promise<string> {
   let opensUrl = template.source.startsWith("{{");
   const escapeValue = (value: string): string => {
     const isStart = opensUrl;
@@ -62,7 +62,7 @@ function renderUrl(template: Template, context: RunContext): Promise<string> {
   return context.render(template, { escape: escapeValue });
 }
 
-async function declaredDigest(item: ItemWith<"url">, context: RunContext): Promise<Digest | undefined> {
+async function declaredDigest(item: ItemWith<"url">, context: StepContext): Promise<Digest | undefined> {
   const algorithm = item.sha512 ? "sha512" : "sha256";
   const written = item[algorithm];
   return written && { algorithm, hex: (await renderRuled(written, rules[algorithm], context)).toLowerCase() };

@@ -1,6 +1,6 @@
 // What makes a config of templated requests unsafe or useless, found before anything is sent.
-import { Origin } from "../../../config/origin.ts";
-import { Template } from "../../../config/values.ts";
+import { Origin } from "../../../options/origin.ts";
+import { Template } from "../../../options/values.ts";
 import { checkTemplate } from "../../../template/render.ts";
 import type { HttpOptions } from "../options.ts";
 import type { ProviderContext } from "../provider.ts";

@@ -1,7 +1,8 @@
 // Reads entries out of a proxy's replies.
-import { isMapping } from "../../../config/fields.ts";
+
 import type { Reply } from "../../../services/http/index.ts";
 import { InitError } from "../../../support/errors.ts";
+import { isMapping } from "../../../support/is-mapping.ts";
 import { hostPort, parseHostPort } from "../host-port.ts";
 import type { Entry } from "../provider.ts";
 import { reads } from "./names.ts";

@@ -14,7 +14,7 @@ export async function renderKey(
   { name, mark }: Pick<Owner, "name" | "mark">,
 ): Promise<string> {
   if (!GAME_SERVER_NAME.test(name)) throw new InitError(`${JSON.stringify(name)} is no GameServer's name`);
-  const key = await fixedRenderer(options, context, { owner: mark, gameServer: { name } })(options.key);
+  const key = await fixedRenderer(context, { owner: mark, gameServer: { name } })(options.key);
   const holds = (part: string): boolean => key.toLowerCase().includes(part);
   if (reads(options.key, "owner")) {
     if (holds(mark) && findMark(key)) return key;

@@ -1,5 +1,5 @@
 import { Liquid } from "liquidjs";
-import { locatedValues, Template } from "../../../config/values.ts";
+import { locatedValues, Template } from "../../../options/values.ts";
 
 const parser = new Liquid({ templates: {}, locale: "en-US" });
 

@@ -3,7 +3,6 @@ import {
   choice,
   type Field,
   flag,
-  isMapping,
   listOf,
   mapOf,
   nonEmptyText,
@@ -11,9 +10,10 @@ import {
   type Section,
   section,
   templateWith,
-} from "../../../config/fields.ts";
-import { headerName, type headers } from "../../../config/request-parts.ts";
-import { Template } from "../../../config/values.ts";
+} from "../../../options/fields.ts";
+import { headerName, type headers } from "../../../options/request-parts.ts";
+import { Template } from "../../../options/values.ts";
+import { isMapping } from "../../../support/is-mapping.ts";
 
 /** JSON in which each text is a template. */
 export type JsonTemplate = Template | number | boolean | null | JsonTemplate[] | Map<string, JsonTemplate>;

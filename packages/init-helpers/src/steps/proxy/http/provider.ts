@@ -17,7 +17,7 @@ export async function templatedHttp(options: HttpOptions, context: ProviderConte
   const { register, list, find, remove } = options;
   const idempotent = register.idempotent ?? register.method === "PUT";
   const marked = reads(options.key, "owner");
-  const fixed = (names: object): Render => fixedRenderer(options, context, names);
+  const fixed = (names: object): Render => fixedRenderer(context, names);
   const send = (request: RequestTemplate, render: Render, repeatable = true): Promise<Reply> =>
     sendRequest(options, context, request, render, repeatable);
   const read = (listing: Listing, key?: string): Promise<Entry[]> =>

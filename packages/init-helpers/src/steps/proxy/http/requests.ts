@@ -1,9 +1,10 @@
 // Turns a request's templates into a request, encoding each value for where it lands.
-import { isMapping } from "../../../config/fields.ts";
-import { encodeForUrl, renderHeaders } from "../../../config/request-parts.ts";
-import { secretVariables, Template } from "../../../config/values.ts";
+
+import { encodeForUrl, renderHeaders } from "../../../options/request-parts.ts";
+import { Template } from "../../../options/values.ts";
 import { type BoundedRequest, type Reply, request, statusError } from "../../../services/http/index.ts";
 import { InitError } from "../../../support/errors.ts";
+import { isMapping } from "../../../support/is-mapping.ts";
 import { Redactor } from "../../../support/redactor.ts";
 import { MIB } from "../../../support/text-file.ts";
 import { renderTemplate } from "../../../template/render.ts";
@@ -16,12 +17,8 @@ const MAX_DETAIL_LENGTH = 300;
 export type Render = (template: Template, escapeValue?: (value: string) => string) => Promise<string>;
 
 /** Renders with `names` and the container's own variables, which are the same in `run`, `release` and `reap`. */
-export function fixedRenderer(options: HttpOptions, context: ProviderContext, names: object): Render {
-  const { containerEnv, env: visible = containerEnv } = context;
-  const hidden = secretVariables(options);
-  const variables = Object.entries(containerEnv).filter(
-    ([name]) => Object.hasOwn(visible, name) && !hidden.includes(name),
-  );
+export function fixedRenderer(context: ProviderContext, names: object): Render {
+  const variables = Object.entries(context.visibleEnv());
   const scope = { env: Object.fromEntries(variables), ...names };
   return (template, escapeValue) => renderTemplate(template, scope, new Redactor(), { escape: escapeValue });
 }
@@ -46,7 +43,7 @@ export async function sendRequest(
   const { secret } = context;
   const sent = {
     accept: "application/json",
-    ...(await renderHeaders(options.headers, { secret, render: fixedRenderer(options, context, {}) })),
+    ...(await renderHeaders(options.headers, { secret, render: fixedRenderer(context, {}) })),
     ...(await renderHeaders(headers, { secret, render })),
   };
   const body: Pick<BoundedRequest, "json" | "form"> = {};

@@ -1,4 +1,4 @@
-import { isMapping } from "../../config/fields.ts";
+import { isMapping } from "../support/is-mapping.ts";
 import type { Players, Target } from "./probe.ts";
 
 /** Any version gets a status, but some servers hang up on one that never existed. This is 1.8's. */

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
-import { MIB } from "../../support/text-file.ts";
+import { MIB } from "../support/text-file.ts";
 import { describeTarget, type Outcome, type Probe } from "./probe.ts";
 import { connectToGame } from "./tcp.ts";
 

@@ -2,15 +2,12 @@
 import * as v from "valibot";
 import { envNameProblem } from "../output/env-file.ts";
 import { DURATION_ADVICE, DURATION_PATTERN, tryParseDuration } from "../support/duration.ts";
+import { isMapping } from "../support/is-mapping.ts";
 import { suggest } from "../support/suggest.ts";
 import { InputPath, Secret, type SecretSource, Template } from "./values.ts";
 
 export type Field<Input, Output = Input> = v.GenericSchema<Input, Output>;
 export type Scalar = string | number | boolean;
-
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** Says what kind of thing stands there. Text is not repeated, since it may be a secret. */
 function found({ input }: v.BaseIssue<unknown>): string {

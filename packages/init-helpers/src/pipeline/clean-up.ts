@@ -1,27 +1,22 @@
 // What `release` and `reap` share.
-import type { Config, ConfiguredStep } from "../config/load-config.ts";
+import type { ConfiguredStep } from "../core/configured-step.ts";
+import type { BaseContext } from "../core/contexts.ts";
 import { abandonOnAbort, type Deadline, withDeadline } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
-import { configError, InitError, messageOf } from "../support/errors.ts";
+import { InitError, messageOf } from "../support/errors.ts";
 import { retry } from "../support/retry.ts";
-import type { Tools } from "./session.ts";
 
 const DEFAULT_RETRIES = 4;
 
-export function requireConfig(config: Config | undefined): Config {
-  if (config) return config;
-  throw configError('--config is required; give the file that "agones-init run" uses');
+export function stepsWith(hook: "release" | "reap", groups: readonly ConfiguredStep[][]): ConfiguredStep[] {
+  return groups.flat().filter(({ step }) => step[hook]);
 }
 
-export function stepsWith(hook: "release" | "reap", { groups }: Config): ConfiguredStep[] {
-  return groups.flat().filter(({ definition }) => definition[hook]);
-}
-
-/** Calls a step's hook, again after an error that can pass. Resolves to its failure, if any. */
+/** Calls a step's hook, and again after a transient error. Resolves to its failure, if any. */
 export async function tryHook(
   { name, settings }: ConfiguredStep,
-  { signal, log }: Tools,
-  hook: () => Promise<void> | undefined,
+  { signal, log }: BaseContext,
+  hook: () => unknown,
 ): Promise<InitError | undefined> {
   try {
     await retry(async () => hook(), { retries: settings.retries ?? DEFAULT_RETRIES, signal, log });
@@ -42,11 +37,11 @@ export function throwFailures(outcomes: (InitError | undefined)[], signal: Abort
 }
 
 /** Bounds a whole command by its `--timeout`, even if a step ignores its signal. */
-export function withinTimeout(
+export function withinTimeout<T>(
   command: string,
   { timeoutMs, signal }: Pick<Deadline, "timeoutMs" | "signal">,
-  work: (signal: AbortSignal) => Promise<void>,
-): Promise<void> {
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
   const onTimeout = (): Error =>
     new InitError(`${command} timed out after ${formatDuration(timeoutMs)}; it is safe to run again`, {
       code: "TIMEOUT",

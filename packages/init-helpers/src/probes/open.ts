@@ -1,10 +1,10 @@
 import { isIP } from "node:net";
-import { type Located, Secret } from "../../config/values.ts";
-import type { Scope, Tools } from "../../pipeline/session.ts";
-import type { ProbeOptions } from "../options.ts";
+import type { ProbeOptions } from "../config/monitor-options.ts";
+import type { BaseContext, TemplateScope } from "../core/contexts.ts";
+import { type Located, Secret } from "../options/values.ts";
 import type { Probe } from "./probe.ts";
 
-type Context = Pick<Scope, "render"> & Pick<Tools, "secret">;
+type Context = Pick<TemplateScope, "render"> & Pick<BaseContext, "secret">;
 
 /** Loads only the code of the type in use. */
 export async function openProbe(options: ProbeOptions, { render, secret }: Context): Promise<Probe> {

@@ -1,10 +1,9 @@
 import * as v from "valibot";
-import { configError } from "../support/errors.ts";
 import { closest } from "../support/suggest.ts";
-import type { KeyPath, Origin } from "./origin.ts";
+import type { KeyPath } from "../support/yaml-data.ts";
+import type { Origin } from "./origin.ts";
+import { problemsError } from "./problems.ts";
 import { locatedValues } from "./values.ts";
-
-const MAX_PROBLEMS_SHOWN = 20;
 
 /**
  * Checks `input`, and reports every problem at once, each with its place. `siblingKeys` stand beside the
@@ -32,13 +31,6 @@ export function parseOptions<Schema extends v.GenericSchema>(
   }
   for (const [value, path] of locatedValues(result.output)) value.origin = origin.at(...path);
   return result.output;
-}
-
-/** One config error with a line for each problem. */
-export function problemsError(problems: readonly string[]): Error {
-  const hidden = problems.length - MAX_PROBLEMS_SHOWN;
-  const more = hidden > 0 ? ["… and more"] : [];
-  return configError([...problems.slice(0, MAX_PROBLEMS_SHOWN), ...more].join("\n"));
 }
 
 function explain(

@@ -1,3 +1,4 @@
+import { isMapping } from "../support/is-mapping.ts";
 import { Origin } from "./origin.ts";
 
 /** Where a secret is kept: a variable of this container, or a file. */
@@ -21,6 +22,13 @@ export class Template extends Located {
     this.source = source;
     this.extraNames = options.extraNames ?? [];
     this.file = options.file;
+  }
+
+  /** Users' steps pass their templates as text. */
+  static from(template: string | Template, origin?: Origin): Template {
+    return typeof template === "string"
+      ? Object.assign(new Template(template), origin && { origin })
+      : template;
   }
 
   /** Whether it is plain text, which needs no template engine. */
@@ -65,9 +73,20 @@ export function* locatedValues(
   }
 }
 
-/** The variables that the secret references inside parsed options name. */
-export function secretVariables(options: unknown): string[] {
-  return [...locatedValues(options)].flatMap(([value]) =>
-    value instanceof Secret && "env" in value.source ? [value.source.env] : [],
-  );
+/** The templates, secret references and paths inside parsed options. */
+export function inputsIn(options: unknown): Located[] {
+  return [...locatedValues(options)].map(([value]) => value);
+}
+
+/** The values inside plain data that are written as secret references: `{ env: NAME }` or `{ file: PATH }`. */
+export function secretReferences(data: unknown, origin: Origin): Secret[] {
+  // A program's options can hold clients and other objects that are not data.
+  if (!Array.isArray(data) && !(isMapping(data) && data.constructor?.name === "Object")) return [];
+  return Object.entries(data).flatMap(([key, value]) => {
+    const place = origin.at(Array.isArray(data) ? Number(key) : key);
+    const isReference =
+      isMapping(value) && Object.keys(value).length === 1 && typeof (value.env ?? value.file) === "string";
+    if (!isReference) return secretReferences(value, place);
+    return Object.assign(new Secret(value as SecretSource), { origin: place });
+  });
 }

@@ -1,36 +1,27 @@
 import { join } from "node:path";
-import type { AgonesClient, ConnectOptions } from "#sdk";
+import type { AgonesClient, ConnectOptions, GameServer } from "#sdk";
+import type { ConfiguredStep } from "../core/configured-step.ts";
+import type { Session } from "../core/session.ts";
+import { ADDRESS, describeSidecar, waitForAddress, waitForSidecar } from "../core/sidecar.ts";
 import { ENV_FILE, formatEnvFile } from "../output/env-file.ts";
 import { assertWritableFolder, writeFilesAtomically } from "../output/files.ts";
 import { portsByName } from "../output/game-server-env.ts";
 import { type InitState, STATE_FILE, stateFile } from "../output/state-file.ts";
 import { abandonOnAbort, nowMs, withDeadline } from "../support/deadline.ts";
 import { formatDuration, parseTimeout } from "../support/duration.ts";
-import { InitError, messageOf } from "../support/errors.ts";
-import type { Logger, LogSink } from "../support/log.ts";
+import { InitError } from "../support/errors.ts";
+import type { Logger } from "../support/log.ts";
+import type { Redactor } from "../support/redactor.ts";
 import { Pipeline, type StepTiming } from "./pipeline.ts";
 import { describePlan, makePlan, type Plan } from "./plan.ts";
-import { Session } from "./session.ts";
-import { ADDRESS, describeSidecar, waitForAddress, waitForSidecar } from "./sidecar.ts";
-import type { ParallelSteps, Step } from "./step.ts";
 
-export interface RunInitOptions {
-  /** Default: none, which writes just the ports and the GameServer. */
-  steps?: readonly (Step | ParallelSteps)[];
-  /** The folder that the game container mounts. Default: `/agones-init`. */
-  output?: string;
-  /** Bounds the whole run, except for undoing. Default: 10 minutes. */
-  timeoutMs?: number;
-  /** Bounds the wait for the sidecar. Default: 60 seconds. */
-  sdkTimeoutMs?: number;
-  /** Aborts running steps, and undoes finished ones. */
-  signal?: AbortSignal;
-  /** Where the sidecar is, if not where the environment says. */
-  connect?: Omit<ConnectOptions, "timeoutMs" | "signal" | "env">;
-  /** Default: `process.env`. */
-  env?: Readonly<Record<string, string | undefined>>;
-  /** Default: standard error, readable on a terminal and JSON lines elsewhere. */
-  log?: LogSink;
+interface RunOptions {
+  /** Gives the groups of steps, in order. The run's timeout covers it. */
+  loadSteps(signal: AbortSignal): Promise<ConfiguredStep[][]>;
+  timeoutMs?: number | undefined;
+  sdkTimeoutMs?: number | undefined;
+  signal?: AbortSignal | undefined;
+  connect?: ConnectOptions | undefined;
 }
 
 /** As `agones.json` and `agones.env` hold it, except that secrets are not masked. */
@@ -38,23 +29,15 @@ export interface InitResult extends Omit<InitState, "version"> {
   env: Record<string, string>;
 }
 
-/** Waits for Agones, runs the steps, and writes the output files. Rejects with an `InitError`. */
-export function runInit(options: RunInitOptions = {}): Promise<InitResult> {
-  return runInSession(new Session(options), options);
-}
-
-/** Checks the steps as `runInit` would, and returns the plan as text. Nothing is changed or contacted. */
-export function planInit(options: RunInitOptions = {}): Promise<string> {
-  return planInSession(new Session(options), options);
-}
-
-export function planInSession(session: Session, options: RunInitOptions): Promise<string> {
-  return withSafeErrors(session, options.signal, async () => {
+/** Checks the steps, and returns the plan as text. Nothing is changed or contacted. */
+export function planInSession(session: Session, options: RunOptions): Promise<string> {
+  return session.withSafeErrors(options.signal, async () => {
     const run = new Run(session, options);
+    const plan = await run.plan();
     const stages = [
       `wait for the Agones sidecar at ${describeSidecar(run.connectOptions)}`,
       "wait for the address and ports",
-      ...describePlan(await run.plan()),
+      ...describePlan(plan),
       `write ${ENV_FILE} and ${STATE_FILE} to ${session.output}`,
     ];
     const numbered = stages.map(
@@ -64,8 +47,9 @@ export function planInSession(session: Session, options: RunInitOptions): Promis
   });
 }
 
-export function runInSession(session: Session, options: RunInitOptions): Promise<InitResult> {
-  return withSafeErrors(session, options.signal, async () => {
+/** Waits for Agones, runs the steps, and writes the output files. */
+export function runInSession(session: Session, options: RunOptions): Promise<InitResult> {
+  return session.withSafeErrors(options.signal, async () => {
     const run = new Run(session, options);
     const plan = await run.plan();
     assertWritableFolder(session.output);
@@ -78,31 +62,16 @@ export function runInSession(session: Session, options: RunInitOptions): Promise
   });
 }
 
-async function withSafeErrors<T>(
-  session: Session,
-  signal: AbortSignal | undefined,
-  work: () => Promise<T>,
-): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    const aborted = signal?.aborted && error === signal.reason;
-    throw session.safeError(
-      aborted ? new InitError(messageOf(error), { code: "ABORTED", cause: error }) : error,
-    );
-  }
-}
-
 /** The stages of one run, under its one deadline. */
 class Run {
   readonly connectOptions: ConnectOptions;
   readonly #session: Session;
-  readonly #options: RunInitOptions;
+  readonly #options: RunOptions;
   readonly #timeoutMs: number;
   readonly #sdkTimeoutMs: number;
   readonly #startedAt = nowMs();
 
-  constructor(session: Session, options: RunInitOptions) {
+  constructor(session: Session, options: RunOptions) {
     this.#session = session;
     this.#options = options;
     this.#timeoutMs = parseTimeout(options.timeoutMs ?? 600_000, "timeoutMs");
@@ -113,7 +82,12 @@ class Run {
   plan(): Promise<Plan> {
     return this.#stage(
       () => "checking the steps",
-      (signal) => abandonOnAbort(makePlan(this.#options.steps ?? [], this.#session, signal), signal),
+      (signal) => {
+        const planned = this.#options
+          .loadSteps(signal)
+          .then((groups) => makePlan(groups, this.#session, signal));
+        return abandonOnAbort(planned, signal);
+      },
     );
   }
 
@@ -134,12 +108,25 @@ class Run {
       const activity = (): string => `running ${[...pipeline.running].join(" and ") || "the steps"}`;
       await this.#stage(activity, (signal) => pipeline.run(plan, signal));
       const { gameServer, results: steps, exported } = pipeline;
+      const secretNames = [...exported].flatMap(([name, value]) =>
+        redactor.holdsSecret(value) ? [name] : [],
+      );
+      const stored = {
+        gameServer: maskNewAnnotations(gameServer, first, redactor),
+        steps: redactor.data(steps),
+      };
       writeFilesAtomically([
-        stateFile(output, { gameServer, steps }, redactor),
+        stateFile(output, { ...stored, secretNames }),
         { path: join(output, ENV_FILE), content: formatEnvFile(exported) },
       ]);
       this.#summarise(log, `wrote ${ENV_FILE} and ${STATE_FILE} to ${output}`, pipeline.timings);
-      return { gameServer, ports: portsByName(gameServer), steps, env: Object.fromEntries(exported) };
+      return {
+        gameServer,
+        ports: portsByName(gameServer),
+        steps,
+        secretNames,
+        env: Object.fromEntries(exported),
+      };
     } catch (error) {
       await pipeline.undo();
       this.#summarise(log, "gave up", pipeline.timings);
@@ -167,4 +154,13 @@ class Run {
     );
     log.info([`${ending} after ${formatDuration(durationMs)}`, ...rows].join("\n"), { durationMs, steps });
   }
+}
+
+/** A step may have put a secret in an annotation. The rest is other people's data, which a short secret can match by chance. */
+function maskNewAnnotations(gameServer: GameServer, before: GameServer, redactor: Redactor): GameServer {
+  const annotations = Object.entries(gameServer.annotations).map(([key, value]) => [
+    key,
+    value === before.annotations[key] ? value : redactor.text(value),
+  ]);
+  return { ...gameServer, annotations: Object.fromEntries(annotations) };
 }

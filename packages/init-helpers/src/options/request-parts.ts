@@ -1,7 +1,8 @@
 // What a step needs to put users' text into a request: its headers, and the values in its URL.
 import * as v from "valibot";
 import { InitError } from "../support/errors.ts";
-import { choice, type Field, isMapping, mapOf, secret, section, template, text } from "./fields.ts";
+import { isMapping } from "../support/is-mapping.ts";
+import { choice, type Field, mapOf, secret, section, template, text } from "./fields.ts";
 import { Secret, Template } from "./values.ts";
 
 export const headerName: Field<string> = v.pipe(

@@ -1,7 +1,9 @@
 import { type Document, isAlias, isMap, isScalar, isSeq, type Node, type Scalar, type YAMLMap } from "yaml";
-import { configError } from "../support/errors.ts";
-import { aliasTargets, MAX_YAML_DEPTH, parseYamlDocuments } from "../support/yaml-documents.ts";
-import type { KeyPath } from "./origin.ts";
+import { configError } from "./errors.ts";
+import { aliasTargets, MAX_YAML_DEPTH, parseYamlDocuments } from "./yaml-documents.ts";
+
+/** The keys and indexes that lead to a value. */
+export type KeyPath = readonly (string | number)[];
 
 /** Counted after aliases are expanded. */
 const MAX_VALUES = 100_000;

@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import { configError, type InitError } from "../support/errors.ts";
 import { displayKey } from "../support/redactor.ts";
-
-export type KeyPath = readonly (string | number)[];
+import type { KeyPath } from "../support/yaml-data.ts";
 
 export interface ConfigSource {
   /** The file's name in messages, or the step function's. */
@@ -14,19 +13,23 @@ export interface ConfigSource {
 
 /** Where a value was written, so that an error can give its file, line and key. */
 export class Origin {
+  /** @internal */
   readonly source: ConfigSource;
+  /** @internal */
   readonly path: KeyPath;
 
+  /** @internal */
   constructor(source: ConfigSource, path: KeyPath = []) {
     this.source = source;
     this.path = path;
   }
 
-  /** For options that a program passed. */
+  /** @internal For options that a program passed. */
   static inCode(name: string): Origin {
     return new Origin({ name, folder: "." });
   }
 
+  /** The place of a value inside this one, such as `at("files", 0)`. */
   at(...keys: KeyPath): Origin {
     return new Origin(this.source, [...this.path, ...keys]);
   }
@@ -36,6 +39,7 @@ export class Origin {
     return configError(`${this}: ${problem}`, cause);
   }
 
+  /** The absolute form of a path that is relative to the config file. */
   resolve(inputPath: string): string {
     return resolve(this.source.folder, inputPath);
   }

@@ -7,7 +7,6 @@ import {
   type Field,
   flag,
   integer,
-  isMapping,
   listOf,
   mapOf,
   nonEmptyText,
@@ -18,7 +17,8 @@ import {
   tagged,
   template,
   text,
-} from "../config/fields.ts";
+} from "../options/fields.ts";
+import { isMapping } from "../support/is-mapping.ts";
 import { templateFile } from "../template/files.ts";
 
 /** A port's name holds a letter, so anything else is meant as a number. */

@@ -1,0 +1,39 @@
+import { type ConfiguredStep, configureUserStep } from "../core/configured-step.ts";
+import type { Origin } from "../options/origin.ts";
+import { parseOptions } from "../options/parse-options.ts";
+import { configureBuiltIn } from "../steps/built-in.ts";
+import type { BuiltInName } from "../steps/registry.ts";
+import { isMapping } from "../support/is-mapping.ts";
+import { closest } from "../support/suggest.ts";
+import { isModulePath, moduleKeys, stepKeys } from "./schema.ts";
+
+/** Checks one entry of a list of steps, and loads the step that it uses. */
+export async function parseStep(input: unknown, origin: Origin): Promise<ConfiguredStep> {
+  if (!isMapping(input)) throw origin.error('expected a step, such as "- uses: ports"');
+  if ("parallel" in input) throw origin.error("parallel groups do not nest; list all members in one group");
+  if (!("uses" in input)) {
+    for (const key of Object.keys(input)) {
+      const meant = closest(key, ["uses", "parallel"]);
+      if (meant) throw origin.at(key).error(`unknown key; did you mean "${meant}"?`);
+    }
+    throw origin.error('a step needs "uses", such as "uses: ports"');
+  }
+  const isShared = ([key]: [string, unknown]): boolean => Object.hasOwn(stepKeys.entries, key);
+  const shared = Object.fromEntries(Object.entries(input).filter(isShared));
+  const own = Object.fromEntries(Object.entries(input).filter((entry) => !isShared(entry)));
+  const { uses, ...settings } = parseOptions(stepKeys, shared, origin);
+  const configured = isModulePath(uses)
+    ? await configureModule(uses, own, origin)
+    : await configureBuiltIn(uses as BuiltInName, own, origin);
+  return { ...configured, uses, name: settings.name ?? configured.step.name, settings };
+}
+
+async function configureModule(
+  uses: string,
+  own: unknown,
+  origin: Origin,
+): ReturnType<typeof configureUserStep> {
+  const keys = parseOptions(moduleKeys, own, origin, Object.keys(stepKeys.entries));
+  const step = await (await import("./step-module.ts")).importStep(uses, origin.at("uses"));
+  return configureUserStep(step, keys.with ?? step.with, origin.at("with"));
+}

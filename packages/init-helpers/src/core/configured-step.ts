@@ -1,0 +1,55 @@
+import type { Origin } from "../options/origin.ts";
+import { validateOptions } from "../options/standard-schema.ts";
+import { type Located, Secret, secretReferences, Template } from "../options/values.ts";
+import type { PrepareContext } from "./contexts.ts";
+import type { Step, StepSettings } from "./step.ts";
+
+/** One use of a step, in a config or in a program, with its options checked. The pipeline runs these. */
+export interface ConfiguredStep {
+  /** Unique within the run. */
+  name: string;
+  /** A built-in step's name or a module's path. Undefined for a step object that a program made. */
+  uses: string | undefined;
+  step: Step;
+  /** What this use sets. Where it sets nothing, the step's own settings hold. */
+  settings: StepSettings;
+  options: unknown;
+  origin: Origin;
+  /** The templates, secret references and paths among the options. */
+  inputs: Located[];
+}
+
+/** Checks the options of a user's step. They stay plain data, since its module may have nothing of ours to import. */
+export async function configureUserStep(
+  step: Step,
+  input: unknown,
+  origin: Origin,
+): Promise<Pick<ConfiguredStep, "step" | "options" | "origin" | "inputs">> {
+  const given = input ?? {};
+  const options = step.optionsSchema ? await validateOptions(step.optionsSchema, given, origin) : given;
+  return { step, options, origin, inputs: secretReferences(given, origin) };
+}
+
+/** Checks the templates and reads the secrets among a step's options. */
+export async function checkInputs(
+  inputs: readonly Located[],
+  context: Pick<PrepareContext, "secret" | "checkTemplate">,
+): Promise<void> {
+  for (const input of inputs) {
+    if (input instanceof Secret) context.secret(input);
+    if (input instanceof Template) await context.checkTemplate(input);
+  }
+}
+
+/** Why `value` is not a step, if it is not. */
+export function stepProblem(value: unknown): string | undefined {
+  if (typeof value === "function") return "it is a function; call it and give the step that it returns";
+  if (typeof value !== "object" || value === null) return "it is not an object";
+  const step = value as Partial<Step>;
+  if (typeof step.run !== "function") return "it has no run function";
+  if (typeof step.name !== "string" || step.name === "") return "it has no name";
+  if (step.optionsSchema && typeof step.optionsSchema["~standard"]?.validate !== "function") {
+    return "its optionsSchema is not a Standard Schema; use a library such as Valibot or Zod";
+  }
+  return undefined;
+}

@@ -1,0 +1,146 @@
+import { resolve } from "node:path";
+import { inspect } from "node:util";
+import type { GameServer } from "#sdk";
+import { Origin } from "../options/origin.ts";
+import { readSecret } from "../options/read-secret.ts";
+import { type Located, Secret, type SecretSource, Template } from "../options/values.ts";
+import { DEFAULT_OUTPUT } from "../output/files.ts";
+import { portsByName } from "../output/game-server-env.ts";
+import { type InitState, readExportedEnv, type StepResults } from "../output/state-file.ts";
+import { InitError, type InitErrorOptions, messageOf } from "../support/errors.ts";
+import { createLogger, type Logger, type LogSink, stderrSink } from "../support/log.ts";
+import { Redactor } from "../support/redactor.ts";
+import { type RenderOptions, renderTemplate } from "../template/render.ts";
+import type { ConfiguredStep } from "./configured-step.ts";
+import type { BaseContext, TemplateScope } from "./contexts.ts";
+
+export interface SessionOptions {
+  output?: string | undefined;
+  env?: Readonly<Record<string, string | undefined>> | undefined;
+  log?: LogSink | undefined;
+}
+
+/** The state that one command shares among its steps: its variables, its secrets and its log. */
+export class Session {
+  readonly redactor = new Redactor();
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly log: Logger;
+  output: string;
+  readonly #sink: LogSink;
+  readonly #hidden = new Set<string>();
+  readonly #shared = new Map<string, unknown>();
+  /** Values that may be secret. They are masked in logs, but steps can still use them as plain text. */
+  readonly #possibleSecrets = new Redactor();
+
+  constructor({ output = DEFAULT_OUTPUT, env = process.env, log = stderrSink }: SessionOptions = {}) {
+    this.output = resolve(output);
+    this.env = env;
+    this.#sink = ({ time, level, ...rest }) => log({ time, level, ...this.#mask(rest) });
+    this.log = createLogger(this.#sink);
+  }
+
+  /** Hides the variables that secret references name from templates and child processes, and their values from logs. */
+  hideSecretVariables(inputs: readonly Located[]): void {
+    for (const input of inputs) if (input instanceof Secret) this.#hide(input.source);
+  }
+
+  /**
+   * Reads `agones.env`, and masks the values that `run` recorded as secret in `state`. With no such record, as in a
+   * file from release 0.1, any value may be secret.
+   */
+  loadExportedEnv(state: InitState | undefined): Map<string, string> {
+    const exported = readExportedEnv(this.output);
+    const secretNames = state?.secretNames;
+    if (secretNames) for (const name of secretNames) this.redactor.add(exported.get(name) ?? "");
+    else for (const value of exported.values()) this.#possibleSecrets.add(value);
+    return exported;
+  }
+
+  /** What every hook of `step` gets. With no step, the context is the command's own. */
+  context(
+    signal: AbortSignal,
+    step?: Pick<ConfiguredStep, "name"> & Partial<Pick<ConfiguredStep, "options" | "origin">>,
+  ): BaseContext {
+    const origin = step?.origin ?? Origin.inCode("options");
+    return {
+      signal,
+      log: step ? createLogger(this.#sink, { step: step.name }) : this.log,
+      output: this.output,
+      containerEnv: this.env,
+      options: step?.options,
+      origin,
+      secret: (source: SecretSource | Secret) => this.#readSecret(source, origin),
+      markSecret: (value) => this.redactor.add(value),
+      visibleEnv: () => this.#visibleEnv(),
+      shared: <State>(key: string, create: () => State): State => {
+        if (!this.#shared.has(key)) this.#shared.set(key, create());
+        return this.#shared.get(key) as State;
+      },
+    };
+  }
+
+  scope(
+    gameServer: GameServer,
+    steps: StepResults,
+    exported: Iterable<[string, string]> = [],
+  ): TemplateScope {
+    const env = { ...this.#visibleEnv(), ...Object.fromEntries(exported) };
+    const names = { gameServer, ports: portsByName(gameServer), steps: { ...steps }, env };
+    return {
+      ...names,
+      render: (template: string | Template, options?: RenderOptions) =>
+        renderTemplate(Template.from(template), names, this.redactor, options),
+    };
+  }
+
+  /** An error that is safe to print whole. The cause is kept only if it holds no secret. */
+  safeError(error: unknown, options: InitErrorOptions = {}): InitError {
+    const original = error instanceof InitError ? error : undefined;
+    const cause = original ? original.cause : error;
+    const dump = inspect(cause, { depth: 10, maxStringLength: null });
+    return new InitError(this.#mask(messageOf(error)), {
+      code: original?.code,
+      cause: this.#mask(dump) === dump ? cause : undefined,
+      ...options,
+    });
+  }
+
+  /** Runs a library call, so that it rejects only with an `InitError` that is safe to print. */
+  async withSafeErrors<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } catch (error) {
+      const aborted = signal?.aborted && error === signal.reason;
+      throw this.safeError(
+        aborted ? new InitError(messageOf(error), { code: "ABORTED", cause: error }) : error,
+      );
+    }
+  }
+
+  #mask<T>(value: T): T {
+    return this.#possibleSecrets.data(this.redactor.data(value));
+  }
+
+  #hide(source: SecretSource): void {
+    if (!("env" in source)) return;
+    this.#hidden.add(source.env);
+    this.redactor.add(this.env[source.env]?.trim() ?? "");
+  }
+
+  #readSecret(reference: Secret | SecretSource, stepOrigin: Origin): string {
+    const { source, origin } =
+      reference instanceof Secret ? reference : { source: reference, origin: stepOrigin };
+    this.#hide(source);
+    const secret = readSecret(source, origin, this.env);
+    this.redactor.add(secret);
+    return secret;
+  }
+
+  #visibleEnv(): Record<string, string> {
+    return Object.fromEntries(
+      Object.entries(this.env).filter(
+        (entry): entry is [string, string] => entry[1] !== undefined && !this.#hidden.has(entry[0]),
+      ),
+    );
+  }
+}

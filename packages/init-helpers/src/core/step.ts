@@ -1,0 +1,56 @@
+// The contract of every step, whether it is built in or a user's.
+import type { OptionsSchema } from "../options/standard-schema.ts";
+import type { Duration } from "../support/duration.ts";
+import type { PrepareContext, ReapContext, ReleaseContext, StepContext } from "./contexts.ts";
+
+export interface StepSettings {
+  /** Later steps see the result as `steps.<name>`. */
+  name?: string;
+  /** The limit for all attempts together. Default: 1m. */
+  timeout?: Duration;
+  /** How many more attempts to make after a transient error. Default: 3. */
+  retries?: number;
+  /** Lets the run go on when this step fails. Default: false. */
+  optional?: boolean;
+}
+
+export interface Step<Prepared = unknown> extends StepSettings {
+  name: string;
+  /** Runs before the wait for Agones, and in a dry run: check inputs here, and change nothing. */
+  prepare?(context: PrepareContext): Prepared | Promise<Prepared>;
+  /** An object that it returns becomes `steps.<name>`; any other value becomes `steps.<name>.value`. */
+  run(context: StepContext, prepared: Prepared): unknown;
+  /** Gives back what `run` took. It must be safe to call twice, and gets no SDK, since the sidecar may be gone. */
+  release?(context: ReleaseContext): unknown;
+  /** Removes what GameServers that are gone have left behind. */
+  reap?(context: ReapContext): unknown;
+  /** Checks the options before any hook is called. What it gives becomes `context.options`. */
+  optionsSchema?: OptionsSchema;
+  /** The options. In a config, the step's `with` key replaces them. */
+  with?: unknown;
+}
+
+/** Steps that run side by side. None sees another's result. */
+export interface ParallelSteps {
+  parallel: readonly Step[];
+}
+
+/** Returns `step` as it is. It only lets TypeScript take the type of `context.options` from the schema. */
+export function defineStep<Schema extends OptionsSchema, Prepared = void>(
+  step: StepSettings & {
+    name: string;
+    optionsSchema: Schema;
+    prepare?(context: PrepareContext & OptionsFrom<Schema>): Prepared | Promise<Prepared>;
+    run(context: StepContext & OptionsFrom<Schema>, prepared: Prepared): unknown;
+    release?(context: ReleaseContext & OptionsFrom<Schema>): unknown;
+    reap?(context: ReapContext & OptionsFrom<Schema>): unknown;
+  },
+): Step<Prepared> & { optionsSchema: Schema } {
+  return step;
+}
+
+type OptionsFrom<Schema> = { options: Schema extends OptionsSchema<infer Options> ? Options : never };
+
+/** The argument of a built-in step's function: the same keys as in YAML. */
+export type OptionsOf<Definition extends { optionsSchema: { "~standard": { types?: { input: unknown } } } }> =
+  NonNullable<Definition["optionsSchema"]["~standard"]["types"]>["input"] & StepSettings;

@@ -1,0 +1,45 @@
+import { type ConfiguredStep, configureUserStep, stepProblem } from "../core/configured-step.ts";
+import type { Session } from "../core/session.ts";
+import type { ParallelSteps, Step } from "../core/step.ts";
+import { makeNamesUnique } from "../core/step-names.ts";
+import { Origin } from "../options/origin.ts";
+import { type LazyStep, LOAD } from "../steps/built-in.ts";
+import { configError } from "../support/errors.ts";
+import { isMapping } from "../support/is-mapping.ts";
+
+/** Turns the steps that a program gives the library into groups, as the config loader does for a file. */
+export async function configureSteps(
+  entries: readonly (Step | ParallelSteps)[] | undefined,
+  session: Session,
+): Promise<ConfiguredStep[][]> {
+  const groups: ConfiguredStep[][] = [];
+  for (const entry of entries ?? []) {
+    const members = isMapping(entry) && "parallel" in entry ? (entry as ParallelSteps).parallel : [entry];
+    const group: ConfiguredStep[] = [];
+    for (const member of members) group.push(await configure(member as Step));
+    groups.push(group);
+  }
+  makeNamesUnique(groups.flat());
+  session.hideSecretVariables(groups.flat().flatMap(({ inputs }) => inputs));
+  return groups;
+}
+
+async function configure(step: LazyStep): Promise<ConfiguredStep> {
+  if (typeof step === "function")
+    throw configError("a step function was not called; write ports(), not ports");
+  const problem = stepProblem(step);
+  if (problem) {
+    throw configError(
+      `each step needs a name and a run function, and parallel groups do not nest: ${problem}`,
+    );
+  }
+  const use = { name: step.name, settings: step };
+  const builtIn = await step[LOAD]?.();
+  if (!builtIn) {
+    const origin = Origin.inCode(`step "${step.name}"`);
+    return { ...use, uses: undefined, ...(await configureUserStep(step, step.with, origin)) };
+  }
+  // The program may have replaced a hook, as in `{ ...gslt(options), run }`.
+  const { name, timeout, retries } = builtIn.step;
+  return { ...use, ...builtIn, step: { ...builtIn.step, ...step, name, timeout, retries } };
+}
