@@ -188,3 +188,18 @@ export const secret: Field<SecretSource, Secret> = v.pipe(
   ),
   v.transform((source) => new Secret(source)),
 ) as Field<SecretSource, Secret>;
+
+/** A value that is either a template or a secret reference. */
+export const templateOrSecret: Field<Scalar | SecretSource, Template | Secret> = choice(
+  { template, secret },
+  (input) => (isMapping(input) ? "secret" : "template"),
+);
+
+/** A program and its arguments. Only the arguments are templates: whoever sets a label must not choose the program. */
+export const commandLine: Field<readonly Scalar[], Template[]> = v.pipe(
+  listOf(template),
+  v.check(
+    ([program]) => program?.isLiteral === true && program.source !== "",
+    "must start with the program's name, as plain text",
+  ),
+);
