@@ -66,7 +66,8 @@ const HOST: Rule<string> = {
   },
 };
 
-const DEFAULT_PORTS = { grpc: 9357, http: 9358 };
+/** The ports that the sidecar listens on unless the GameServer's `spec.sdkServer` names others. */
+export const DEFAULT_SDK_PORTS: Readonly<Record<TransportName, number>> = { grpc: 9357, http: 9358 };
 
 export function authority({ host, port }: { host: string; port: number }): string {
   return host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`;
@@ -123,7 +124,7 @@ export function locateSidecar(options: SidecarOptions): SidecarLocation & { uses
   return {
     transport,
     endpoints: names.map((name) =>
-      toEndpoint(name, hosts[name], ports[name] ?? { value: DEFAULT_PORTS[name] }),
+      toEndpoint(name, hosts[name], ports[name] ?? { value: DEFAULT_SDK_PORTS[name] }),
     ),
     usesDefaultPort: names.some((name) => !ports[name]),
   };

@@ -11,6 +11,7 @@ export type {
 } from "./api.ts";
 export { type ConnectOptions, connect } from "./connect.ts";
 export {
+  DEFAULT_SDK_PORTS,
   type Endpoint,
   findSidecar,
   type SidecarLocation,
@@ -19,4 +20,10 @@ export {
 } from "./endpoints.ts";
 export { AgonesError, type AgonesErrorCode } from "./errors.ts";
 export type { GameServer, GameServerState, Int64 } from "./game-server.ts";
-export { assertValidAnnotation, assertValidLabel } from "./metadata-rules.ts";
+export {
+  assertValidAnnotation,
+  assertValidLabel,
+  LAST_ALLOCATED_ANNOTATION,
+  MAX_ANNOTATION_BYTES,
+  SDK_KEY_PREFIX,
+} from "./metadata-rules.ts";

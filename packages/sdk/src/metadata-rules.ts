@@ -1,11 +1,11 @@
 import { checkText } from "./client/arguments.ts";
 import { invalidArgument, quote } from "./errors.ts";
 
-/** What the sidecar puts before each key that it is given. */
-export const KEY_PREFIX = "agones.dev/sdk-";
-/** Agones sets this annotation anew on each allocation. */
-export const LAST_ALLOCATED = "agones.dev/last-allocated";
-/** Kubernetes' limit for all of an object's annotations, keys included. */
+/** The prefix that the sidecar adds to the key of every label and annotation set through the SDK. */
+export const SDK_KEY_PREFIX = "agones.dev/sdk-";
+/** The annotation in which Agones records the time of the latest allocation. */
+export const LAST_ALLOCATED_ANNOTATION = "agones.dev/last-allocated";
+/** Kubernetes' limit on the total size of an object's annotations, keys included. */
 export const MAX_ANNOTATION_BYTES = 256 * 1024;
 
 const MAX_NAME_LENGTH = 63;
@@ -28,9 +28,9 @@ function assertValidKey(kind: "label" | "annotation", key: string): void {
   checkText(`the ${kind} key`, key);
   if (key.length <= MAX_KEY_LENGTH && isKubernetesName(key)) return;
   let problem = `must be made of ${NAME_RULE}`;
-  if (key.includes("/")) problem = `must not hold a slash: Agones adds the prefix ${KEY_PREFIX} itself`;
+  if (key.includes("/")) problem = `must not hold a slash: Agones adds the prefix ${SDK_KEY_PREFIX} itself`;
   else if (key.length > MAX_KEY_LENGTH) {
-    problem = `has ${key.length} characters, and only ${MAX_KEY_LENGTH} fit after the prefix ${KEY_PREFIX}`;
+    problem = `has ${key.length} characters, and only ${MAX_KEY_LENGTH} fit after the prefix ${SDK_KEY_PREFIX}`;
   }
   throw invalidArgument(`the ${kind} key ${quote(key)} ${problem}`);
 }
@@ -53,7 +53,7 @@ export function assertValidLabel(key: string, value: string): void {
 export function assertStorableAnnotation(key: string, value: string): void {
   assertValidKey("annotation", key);
   checkText(`the value of the annotation ${quote(key)}`, value);
-  assertAnnotationsFit(key, annotationBytes({ [KEY_PREFIX + key]: value }));
+  assertAnnotationsFit(key, annotationBytes({ [SDK_KEY_PREFIX + key]: value }));
 }
 
 export function assertAnnotationsFit(key: string, totalBytes: number): void {
@@ -73,6 +73,6 @@ export function assertValidAnnotation(key: string, value: string): void {
   assertStorableAnnotation(key, value);
   if (key !== "version") return;
   throw invalidArgument(
-    `the annotation key "version" would overwrite Agones' own ${KEY_PREFIX}version. Use another, such as "game-version"`,
+    `the annotation key "version" would overwrite Agones' own ${SDK_KEY_PREFIX}version. Use another, such as "game-version"`,
   );
 }

@@ -4,48 +4,32 @@ import * as v from "valibot";
 import type { StepContext } from "../core/contexts.ts";
 import { defineStep, type OptionsOf } from "../core/step.ts";
 import {
-  choice,
+  commandLine,
   envName,
   inputPath,
   listOf,
   mapOf,
   nonEmptyText,
-  secret,
   section,
-  template,
+  templateOrSecret,
 } from "../options/fields.ts";
 import { Secret, type Template } from "../options/values.ts";
 import { makeFolder, temporaryPathFor } from "../output/files.ts";
 import { ChildError, runChild } from "../support/child-process.ts";
 import { InitError, messageOf } from "../support/errors.ts";
-import { isMapping } from "../support/is-mapping.ts";
 import { suggest } from "../support/suggest.ts";
 import { MIB, readTextFile } from "../support/text-file.ts";
 
 /** EX_TEMPFAIL in sysexits.h. */
 const TRY_AGAIN_STATUS = 75;
 
-const argumentList = v.pipe(
-  listOf(template),
-  v.check(
-    ([program]) => program?.isLiteral === true && program.source !== "",
-    "must start with the program's name, as plain text",
-  ),
-);
-
 const options = section({
   /** The program and its arguments. Arguments are templates, and no shell sees them. */
-  command: argumentList,
+  command: commandLine,
   /** Run like `command`, when this step or the run fails. */
-  undo: v.optional(argumentList),
+  undo: v.optional(commandLine),
   /** More variables for the program: templates, or secret references. */
-  env: v.optional(
-    mapOf(
-      choice({ template, secret }, (input) => (isMapping(input) ? "secret" : "template")),
-      envName,
-    ),
-    {},
-  ),
+  env: v.optional(mapOf(templateOrSecret, envName), {}),
   /** Default: the config file's folder. */
   cwd: v.optional(inputPath, "."),
   /** Names among the values that the program hands back, to be treated as secrets. */

@@ -1,14 +1,11 @@
 import * as v from "valibot";
-import { assertValidAnnotation, assertValidLabel } from "#sdk";
+import { assertValidAnnotation, assertValidLabel, MAX_ANNOTATION_BYTES, SDK_KEY_PREFIX } from "#sdk";
 import type { StepContext } from "../core/contexts.ts";
 import { defineStep, type OptionsOf } from "../core/step.ts";
 import { mapOf, section, template } from "../options/fields.ts";
 import type { Template } from "../options/values.ts";
 import { InitError, interrupted, messageOf } from "../support/errors.ts";
 import { isSidecarOutage } from "../support/retry.ts";
-import { SDK_KEY_PREFIX } from "../support/suggest.ts";
-
-const MAX_ANNOTATION_BYTES = 256 * 1024;
 
 type Check = (key: string, value: string) => void;
 

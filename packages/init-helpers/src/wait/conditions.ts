@@ -1,7 +1,7 @@
-import type { GameServer } from "#sdk";
+import { type GameServer, SDK_KEY_PREFIX } from "#sdk";
 import { hasAddress } from "../core/sidecar.ts";
 import { configError } from "../support/errors.ts";
-import { SDK_KEY_PREFIX, suggest } from "../support/suggest.ts";
+import { suggest } from "../support/suggest.ts";
 
 const KINDS = ["sdk", "address", "state", "label", "annotation"];
 const FINAL_STATES = ["Shutdown", "Unhealthy", "Error"];

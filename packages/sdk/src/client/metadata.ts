@@ -4,8 +4,8 @@ import type { GameServer } from "../game-server.ts";
 import {
   annotationBytes,
   assertAnnotationsFit,
-  KEY_PREFIX,
   MAX_ANNOTATION_BYTES,
+  SDK_KEY_PREFIX,
 } from "../metadata-rules.ts";
 import { SetAnnotation, SetLabel } from "../wire/generated/methods.ts";
 import type { Scope } from "./scope.ts";
@@ -43,9 +43,9 @@ export class MetadataWriter {
 
   /** A newer write to the key takes this one's place, both in what is awaited and in what is resent. */
   async #setAndConfirm(scope: Scope, key: string, value: string): Promise<void> {
-    const newest = (): string => this.#written.get(KEY_PREFIX + key) ?? value;
+    const newest = (): string => this.#written.get(SDK_KEY_PREFIX + key) ?? value;
     const shows = (gameServer: GameServer): boolean => {
-      const stored = gameServer[`${this.#kind}s`][KEY_PREFIX + key];
+      const stored = gameServer[`${this.#kind}s`][SDK_KEY_PREFIX + key];
       return stored === value || stored === newest();
     };
     let sent = false;
@@ -71,7 +71,7 @@ export class MetadataWriter {
   }
 
   async #send(scope: Scope, key: string, value: string): Promise<void> {
-    const storedKey = KEY_PREFIX + key;
+    const storedKey = SDK_KEY_PREFIX + key;
     if (this.#kind === "annotation") {
       const small = Buffer.byteLength(value) <= SMALL_ANNOTATION_BYTES;
       if (!small || this.#totalBytes(storedKey, value) > MAX_ANNOTATION_BYTES / 2) {

@@ -1,5 +1,5 @@
 import type { GameServer } from "../game-server.ts";
-import { LAST_ALLOCATED } from "../metadata-rules.ts";
+import { LAST_ALLOCATED_ANNOTATION } from "../metadata-rules.ts";
 import type { Duration } from "../wire/generated/messages.ts";
 import { Allocate, Ready, Reserve, Shutdown } from "../wire/generated/methods.ts";
 import type { Method } from "../wire/schema.ts";
@@ -27,7 +27,7 @@ export function isEnding({ state, deletionTimestamp }: GameServer): boolean {
 }
 
 function allocatedSince(now: GameServer, before: GameServer): boolean {
-  return now.annotations[LAST_ALLOCATED] !== before.annotations[LAST_ALLOCATED];
+  return now.annotations[LAST_ALLOCATED_ANNOTATION] !== before.annotations[LAST_ALLOCATED_ANNOTATION];
 }
 
 export function isUnchanged(now: GameServer, before: GameServer): boolean {

@@ -1,7 +1,12 @@
 import { isEnding } from "../client/state-changes.ts";
 import { startTimer } from "../client/timer.ts";
 import type { GameServer } from "../game-server.ts";
-import { annotationBytes, isKubernetesName, KEY_PREFIX, MAX_ANNOTATION_BYTES } from "../metadata-rules.ts";
+import {
+  annotationBytes,
+  isKubernetesName,
+  MAX_ANNOTATION_BYTES,
+  SDK_KEY_PREFIX,
+} from "../metadata-rules.ts";
 import type { Store } from "./store.ts";
 
 type Kind = "labels" | "annotations" | "counters" | "lists" | "players" | "state";
@@ -78,7 +83,7 @@ export class PendingWrites {
     const merged = { ...this.#store.gameServer[kind] };
     for (const [key, value] of this.#metadata[kind]) {
       if (!isKubernetesName(`sdk-${key}`)) return;
-      merged[KEY_PREFIX + key] = value;
+      merged[SDK_KEY_PREFIX + key] = value;
     }
     if (kind === "labels" || annotationBytes(merged) <= MAX_ANNOTATION_BYTES)
       this.#store.update({ [kind]: merged });

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { invalidArgument, messageOf } from "../errors.ts";
 import type { GameServer } from "../game-server.ts";
-import { LAST_ALLOCATED } from "../metadata-rules.ts";
+import { LAST_ALLOCATED_ANNOTATION } from "../metadata-rules.ts";
 import { fromWire, toWire } from "../wire/game-server.ts";
 import * as wire from "../wire/generated/messages.ts";
 import { fromJson, toJson } from "../wire/json.ts";
@@ -60,7 +60,7 @@ export class Store {
 
   allocate({ labels, annotations }: Partial<Pick<GameServer, "labels" | "annotations">> = {}): void {
     this.#lastAllocatedMs = Math.max(Date.now(), this.#lastAllocatedMs + 1);
-    const stamp = { [LAST_ALLOCATED]: new Date(this.#lastAllocatedMs).toISOString() };
+    const stamp = { [LAST_ALLOCATED_ANNOTATION]: new Date(this.#lastAllocatedMs).toISOString() };
     this.update({
       state: "Allocated",
       labels: { ...this.gameServer.labels, ...labels },
