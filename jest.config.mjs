@@ -3,7 +3,10 @@ export default {
   modulePathIgnorePatterns: ["<rootDir>/packages/.*/dist/"],
   transform: { "\\.(ts|js)$": "<rootDir>/test/support/transform.cjs" },
   // These dependencies ship ES modules only.
-  transformIgnorePatterns: ["/node_modules/(?!\\.pnpm|p-retry|is-network-error|jose)", "/packages/.*/dist/"],
+  transformIgnorePatterns: [
+    "/node_modules/(?!\\.pnpm|p-retry|is-network-error|jose|unbash|@exodus)",
+    "/packages/.*/dist/",
+  ],
   moduleNameMapper: {
     "^#sdk$": "<rootDir>/packages/sdk/src/index.ts",
     "^#sdk/testing$": "<rootDir>/packages/sdk/src/testing.ts",

@@ -6,7 +6,7 @@ import { licenceNotices } from "./licences.mjs";
 import { packChunks } from "./packs.mjs";
 
 /** Dependencies that `require` cannot load on Node 20, so CommonJS output carries a copy. */
-const ESM_ONLY = ["p-retry", "jose"];
+const ESM_ONLY = ["p-retry", "jose", "unbash"];
 
 const shared = (pkg) => ({
   bundle: true,
@@ -45,7 +45,10 @@ async function buildCommonJs(options, arrange = (files) => files) {
   writeFileSync(`${options.outdir}/THIRD-PARTY-NOTICES.txt`, licenceNotices(metafile));
 }
 
-/** Libraries leave their dependencies to the user's package manager. */
+/**
+ * Libraries leave their dependencies to the user's package manager. A dev dependency that the source imports is
+ * bundled instead: `@exodus/bytes` declares Node 20.19, so installing it would warn or fail on Node 20.18.
+ */
 export async function bundleLibrary(pkg) {
   const external = [...pkg.dependencies, "#sdk"];
   const options = {

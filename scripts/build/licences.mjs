@@ -12,5 +12,5 @@ export function licenceNotices(metafile) {
       .map((file) => readFileSync(`${folder}/${file}`, "utf8"));
     return [`== ${name} ${version} (${license})`, ...texts].join("\n\n");
   });
-  return ["The CommonJS files here hold code from the packages below.", ...notices].join("\n\n");
+  return ["The files in this folder include code from the packages below.", ...notices].join("\n\n");
 }
