@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { AGONES_INIT, start } from "../../../test/support/commands.ts";
+import { readExportedEnv } from "../src/output/state-file.ts";
 import { initHarness } from "./harness.ts";
 
 const exporting = (variables) => ({
@@ -38,6 +39,15 @@ test.each(["sh", "bash"])("%s loads any value from agones.env unchanged", async 
   });
   expect(JSON.parse(loaded)).toMatchObject(variables);
 });
+
+test.each(["a\r\nb", "a\rb", "a\r", "\ufeffa", "'\r\nB='x'\r\n"])(
+  "an exported %j reads back the same",
+  async (value) => {
+    const { run, output } = await initHarness();
+    await run([exporting({ A: value })]);
+    expect(readExportedEnv(output).get("A")).toBe(value);
+  },
+);
 
 test("agones.env has each variable in both forms, and values with a quote last", async () => {
   const { run, read } = await initHarness({ gameServer: { ports: [] } });

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { GameServer } from "#sdk";
 import { configError } from "../support/errors.ts";
-import { MIB, readTextFile } from "../support/text-file.ts";
+import { MIB, readStoredFile } from "../support/text-file.ts";
 import { ENV_FILE, parseEnvFile } from "./env-file.ts";
 import type { FileToWrite } from "./files.ts";
 import { portsByName } from "./game-server-env.ts";
@@ -42,7 +42,7 @@ export function stateFile(output: string, content: Omit<InitState, "version" | "
 export function readState(output: string): InitState | undefined {
   const path = join(output, STATE_FILE);
   if (!existsSync(path)) return undefined;
-  const text = readTextFile(path, MAX_OUTPUT_BYTES);
+  const text = readStoredFile(path, MAX_OUTPUT_BYTES);
   let state: Partial<InitState> | null;
   try {
     state = JSON.parse(text);
@@ -65,5 +65,5 @@ export function readState(output: string): InitState | undefined {
 /** The variables that an earlier `run` exported, if any. Trust no value in it. */
 export function readExportedEnv(output: string): Map<string, string> {
   const path = join(output, ENV_FILE);
-  return existsSync(path) ? parseEnvFile(readTextFile(path, MAX_OUTPUT_BYTES)) : new Map();
+  return existsSync(path) ? parseEnvFile(readStoredFile(path, MAX_OUTPUT_BYTES)) : new Map();
 }

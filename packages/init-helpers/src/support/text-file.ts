@@ -1,11 +1,14 @@
 import { closeSync, constants, createReadStream, fstatSync, openSync, readSync, statSync } from "node:fs";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { codeOf, configError, messageOf } from "./errors.ts";
 
 export const MIB = 1024 * 1024;
 
+const TEXT_ADVICE = "save it as UTF-8 text, and write binary data as base64 or hex";
+
 const READ_PROBLEMS: Record<string, string> = {
   ENOENT: "there is no such file; check the path and the volume mount",
-  ENOTDIR: "part of the path is no folder; check the path",
+  ENOTDIR: "part of the path is not a folder; check the path",
   EISDIR: "it is a folder; name a file inside it",
   EACCES: "permission denied; make it readable to this container's user",
   ELOOP: "its links form a loop",
@@ -16,15 +19,28 @@ export function displayName(path: string): string {
   return path === "-" ? "standard input" : path;
 }
 
-/** Reads a file as people save them (see `decodeText`). Links are followed, and a pipe is refused. */
+/**
+ * Reads UTF-8, or UTF-16 that has a byte order mark, as text whose lines end in LF. Links are followed, and a
+ * pipe is refused.
+ */
 export function readTextFile(path: string, maxBytes: number): string {
-  return decodeText(readBytes(path, maxBytes), path);
+  return decodeText(readBytes(path, maxBytes), path, "utf-8");
 }
 
-/** As `readTextFile`, for a path from the command line: `-` is standard input, and a pipe is welcome. */
+/** Like `readTextFile`, for YAML and templates. These may also be UTF-16 without a mark, as YAML's spec asks. */
+export function readDocumentFile(path: string, maxBytes: number): string {
+  return decodeDocument(readBytes(path, maxBytes), path);
+}
+
+/** Reads a file that this program wrote. It is plain UTF-8, and its line endings are data, so they are kept. */
+export function readStoredFile(path: string, maxBytes: number): string {
+  return decode(readBytes(path, maxBytes), path, "utf-8");
+}
+
+/** Like `readDocumentFile`, for a path from the command line: `-` is standard input, and a pipe is allowed. */
 export async function readTextArgument(path: string, maxBytes: number): Promise<string> {
-  // A stream takes several milliseconds to load.
-  if (path !== "-" && isRegularFile(path)) return readTextFile(path, maxBytes);
+  // Loading Node's streams takes several milliseconds, so a regular file is read without them.
+  if (path !== "-" && isRegularFile(path)) return readDocumentFile(path, maxBytes);
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -36,7 +52,7 @@ export async function readTextArgument(path: string, maxBytes: number): Promise<
   } catch (error) {
     throw unreadable(displayName(path), error);
   }
-  return decodeText(Buffer.concat(chunks), displayName(path));
+  return decodeDocument(Buffer.concat(chunks), displayName(path));
 }
 
 function isRegularFile(path: string): boolean {
@@ -54,7 +70,7 @@ function readBytes(path: string, maxBytes: number): Buffer {
     descriptor = openSync(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
     const stats = fstatSync(descriptor);
     if (stats.isDirectory()) throw new Error(READ_PROBLEMS.EISDIR);
-    if (!stats.isFile()) throw new Error("it is no regular file");
+    if (!stats.isFile()) throw new Error("it is not a regular file");
     if (stats.size > maxBytes) throw tooLarge(maxBytes);
     const bytes = Buffer.allocUnsafe(stats.size);
     return bytes.subarray(0, readSync(descriptor, bytes));
@@ -74,21 +90,24 @@ function unreadable(name: string, error: unknown): Error {
   return configError(`cannot read ${name}: ${READ_PROBLEMS[codeOf(error) ?? ""] ?? messageOf(error)}`, error);
 }
 
-/** UTF-8 or UTF-16, with or without a byte order mark, as text whose lines end in LF. */
-export function decodeText(bytes: Uint8Array, name: string): string {
-  let text: string;
-  try {
-    text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
-  } catch (error) {
-    throw configError(`cannot read ${name}: it is neither UTF-8 nor UTF-16; save it as UTF-8`, error);
-  }
-  if (text.includes("\0"))
-    throw configError(`cannot read ${name}: it holds NUL bytes; save it as UTF-8 text`);
+/** YAML 1.2, section 5.2: a document without a mark starts with an ASCII character, so a zero byte means UTF-16. */
+function decodeDocument(bytes: Uint8Array, name: string): string {
+  return decodeText(bytes, name, bytes[0] === 0 ? "utf-16be" : bytes[1] === 0 ? "utf-16le" : "utf-8");
+}
+
+function decodeText(bytes: Uint8Array, name: string, encodingWithoutMark: string): string {
+  const text = decode(bytes, name, getBOMEncoding(bytes) ?? encodingWithoutMark);
+  if (text.includes("\0")) throw configError(`cannot read ${name}: it contains NUL bytes; ${TEXT_ADVICE}`);
   return text.replace(/\r\n?/g, "\n");
 }
 
-function encodingOf([first, second]: Uint8Array): string {
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return "utf-16be";
-  return "utf-8";
+function decode(bytes: Uint8Array, name: string, encoding: string): string {
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch (error) {
+    throw configError(
+      `cannot read ${name}: it is not valid ${encoding.toUpperCase()}; ${TEXT_ADVICE}`,
+      error,
+    );
+  }
 }

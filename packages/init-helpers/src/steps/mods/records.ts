@@ -1,7 +1,7 @@
 // The small JSON files of the cache and the target. Others can write there, so nothing in them is taken on trust.
 import * as v from "valibot";
 import { writeFilesAtomically } from "../../output/files.ts";
-import { MIB, readTextFile } from "../../support/text-file.ts";
+import { MIB, readStoredFile } from "../../support/text-file.ts";
 import { joinInside, pathProblem } from "./paths.ts";
 
 export const FORMAT_VERSION = 1;
@@ -25,7 +25,7 @@ export function writeRecord(path: string, record: object): void {
 /** Undefined for one that is missing, damaged or of another version. */
 export function readRecord<T>(path: string, schema: v.GenericSchema<unknown, T>): T | undefined {
   try {
-    const record = JSON.parse(readTextFile(path, MAX_RECORD_BYTES));
+    const record = JSON.parse(readStoredFile(path, MAX_RECORD_BYTES));
     return record.formatVersion === FORMAT_VERSION ? v.parse(schema, record) : undefined;
   } catch {
     return undefined;
