@@ -1,29 +1,11 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { toJsonSchema } from "@valibot/to-json-schema";
 import { build } from "esbuild";
+import { docCommentOf, keepDocComments } from "./doc-comments.mjs";
 
-const DOCUMENTED_KEY = /\/\*\*((?:(?!\*\/)[\s\S])*)\*\/(\s+)(\w+)(?=[:,])/g;
-const INTERFACE = /^(export )?interface .*\{\n[\s\S]*?^\}$/gm;
-const docKey = (key) => Symbol.for(`doc:${key}`);
-
-/** Keeps each key's doc comment beside it, under a symbol, so that editors can show it. */
-const keepDocComments = {
-  name: "keep-doc-comments",
-  setup: (bundler) =>
-    bundler.onLoad({ filter: /init-helpers.src.*\.ts$/ }, ({ path }) => {
-      const source = readFileSync(path, "utf8");
-      if (!/import \{[^}]*\} from "[./\w]*fields\.ts"/.test(source)) return undefined;
-      const contents = source.replace(INTERFACE, "").replace(DOCUMENTED_KEY, (_, comment, space, key) => {
-        const text = comment.replace(/\s*\n\s*\*? ?/g, " ").trim();
-        return `[Symbol.for("doc:${key}")]: ${JSON.stringify(text)},${space}${key}`;
-      });
-      return { contents, loader: "ts" };
-    }),
-};
-
-/** The schemas that validate a config at run time. */
+/** Loads the schemas that validate a config at run time, with their doc comments. */
 async function loadSchemas(folder) {
   const outfile = resolve(folder, "dist/schemas.tmp.mjs");
   const contents = `
@@ -50,14 +32,14 @@ function convert(schema) {
 }
 
 function overrideSchema({ valibotSchema: { jsonSchemaEquivalent, entries }, jsonSchema, referenceMap }) {
-  // The converter would turn later uses of a choice's form into references, which merging would break.
+  // The converter would replace a schema that it meets twice with a reference, which breaks when results are merged.
   referenceMap.clear();
   if (jsonSchemaEquivalent) return convert(jsonSchemaEquivalent);
   if (!entries) return undefined;
   const properties = Object.entries(jsonSchema.properties).map(([key, property]) => {
     // A key with no value counts as absent.
     const allowed = jsonSchema.required?.includes(key) ? property : { anyOf: [property, { type: "null" }] };
-    return [key, { description: entries[docKey(key)], ...allowed }];
+    return [key, { description: docCommentOf(entries, key), ...allowed }];
   });
   return { ...jsonSchema, properties: Object.fromEntries(properties) };
 }
