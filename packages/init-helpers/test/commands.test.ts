@@ -11,16 +11,18 @@ describe("usage", () => {
     readFileSync(join(repository, "packages/init-helpers/package.json"), "utf8"),
   );
 
-  test.each([[[]], ...[...commands.keys()].map((name) => [[name]])])(
-    "%j has --help and --version",
-    async (args) => {
+  describe.each([[[]], ...[...commands.keys()].map((name) => [[name]])])("%j", (args) => {
+    test("has --help", async () => {
       expect(await agonesInit([...args, "--help"])).toMatchObject({
         code: 0,
         stdout: expect.stringMatching(/^Usage.*Example/s),
       });
+    });
+
+    test("has --version", async () => {
       expect((await agonesInit([...args, "--version"])).stdout).toBe(`${version}\n`);
-    },
-  );
+    });
+  });
 
   test.each([
     [[], "name a command"],
@@ -78,10 +80,15 @@ describe("run", () => {
     },
   );
 
-  test("a wrong variable and an unusable output folder exit 2 before the wait", async () => {
-    const { command, sidecar } = await initHarness({ files: { file: "" } });
+  test("an invalid variable exits 2 before the wait", async () => {
+    const { command, sidecar } = await initHarness();
     const wrongPort = await command(["run", "--output", "out"], { env: { AGONES_SDK_HTTP_PORT: "$(PORT)" } });
     expect(wrongPort).toMatchObject({ code: 2, messages: expect.stringContaining("AGONES_SDK_HTTP_PORT") });
+    expect(sidecar.calls).toEqual([]);
+  });
+
+  test("an unusable output folder exits 2 before the wait", async () => {
+    const { command, sidecar } = await initHarness({ files: { file: "" } });
     expect(await command(["run", "--output", "file/out"])).toMatchObject({
       code: 2,
       messages: expect.stringContaining("emptyDir"),
@@ -134,13 +141,47 @@ spec:
     });
   });
 
-  test("takes a GameServer's status, and names a mistake in it", async () => {
-    const status = (port) =>
-      `kind: GameServer\nstatus:\n  state: Allocated\n  ports: [{ name: game, port: ${port} }]`;
+  const server = {
+    kind: "GameServer",
+    metadata: { name: "arena" },
+    spec: { ports: [{ name: "game", containerPort: 7001 }] },
+  };
+  const json = JSON.stringify(server);
+
+  test.each([
+    ["a List", `kind: List\nitems:\n- kind: Service\n- ${json}`],
+    ["a GameServerList", JSON.stringify({ kind: "GameServerList", items: [{ ...server, kind: undefined }] })],
+    ["a JSON array", `[${json}]`],
+    ["JSON objects in a row", `{"kind":"Service"}\n${json}`],
+    ["null fields", JSON.stringify({ ...server, status: { ports: null, addresses: null } })],
+    ["a repeated key", json.replace("{", '{"metadata":{"name":"old"},')],
+    [
+      "unindented brackets",
+      "kind: GameServer\nmetadata: {name: arena}\nspec:\n  ports: [\n{name: game, containerPort: 7001}]",
+    ],
+    ["an older API group", JSON.stringify({ apiVersion: "stable.agones.dev/v1alpha1", ...server })],
+  ])("reads a GameServer from %s", async (_, manifest) => {
+    expect(await runBeside(manifest)).toMatchObject({ ports: { game: 7001 }, gameServer: { name: "arena" } });
+  });
+
+  test("exits 2 if the file has no GameServer", async () => {
+    expect(await runBeside("kind: Pod")).toMatchObject({
+      code: 2,
+      messages: expect.stringContaining("gs.yaml contains no GameServer"),
+    });
+  });
+
+  const status = (port) =>
+    `kind: GameServer\nstatus:\n  state: Allocated\n  ports: [{ name: game, port: ${port} }]`;
+
+  test("takes a GameServer's status", async () => {
     expect(await runBeside(status(7206))).toMatchObject({
       ports: { game: 7206 },
       gameServer: { state: "Allocated" },
     });
+  });
+
+  test("gives the line and the key of a mistake", async () => {
     expect((await runBeside(status("x"))).messages).toContain("gs.yaml:4: status.ports[0].port");
   });
 
@@ -149,8 +190,15 @@ spec:
     const dev = startInit(["dev"], { env });
     await until(() => dev.stdout.includes(`export AGONES_SDK_HTTP_PORT=${env.AGONES_SDK_HTTP_PORT}`));
     expect((await command(["run", "--output", "out"])).code).toBe(0);
-    expect((await agonesInit(["dev"], { env })).code).toBe(2);
     dev.child.kill("SIGINT");
     expect((await dev.ended).code).toBe(130);
+  });
+
+  test("exits 2 if its ports are taken", async () => {
+    const { env } = await initHarness();
+    expect(await agonesInit(["dev"], { env })).toMatchObject({
+      code: 2,
+      messages: expect.stringContaining("choose other ports"),
+    });
   });
 });

@@ -1,12 +1,15 @@
 import * as v from "valibot";
+import { isMap, isSeq } from "yaml";
 import type { GameServer, Int64 } from "#sdk";
+import { readManifest } from "../manifest/documents.ts";
+import type { Field } from "../manifest/field.ts";
+import { layoutOf } from "../manifest/kinds.ts";
+import { MAX_MANIFEST_BYTES } from "../manifest/limits.ts";
 import { flag, integer, listOf, mapOf, text } from "../options/fields.ts";
 import { Origin } from "../options/origin.ts";
 import { parseOptions } from "../options/parse-options.ts";
 import { configError } from "../support/errors.ts";
-import { isMapping } from "../support/is-mapping.ts";
-import { displayName, MIB, readTextArgument } from "../support/text-file.ts";
-import { readYamlDocuments } from "../support/yaml-data.ts";
+import { displayName, readTextArgument } from "../support/text-file.ts";
 
 const FIRST_PORT = 7777;
 const DEFAULT_CAPACITY = 1000;
@@ -70,22 +73,41 @@ const manifest = v.object({
 });
 const templated = v.object({ metadata: v.optional(metadata, {}), spec: v.object({ template: manifest }) });
 
-/** The GameServer that a manifest would give once scheduled: the first GameServer, Fleet or set in the file. */
+/** The GameServer that Agones would schedule for the file's first GameServer, GameServerSet or Fleet. */
 export async function readGameServerFile(path: string): Promise<Partial<GameServer>> {
   const name = displayName(path);
-  for (const { data, lineOf } of readYamlDocuments(await readTextArgument(path, MIB), name)) {
-    const origin = new Origin({ name, folder: ".", lineOf });
-    const kind = isMapping(data) ? data.kind : undefined;
-    if (kind === "GameServer") return scheduled(parseOptions(manifest, data, origin));
-    if (kind === "Fleet" || kind === "GameServerSet") {
-      const { metadata: owner, spec } = parseOptions(templated, data, origin);
-      const { template } = spec;
-      if (kind === "Fleet" && owner.name) template.metadata.labels.set("agones.dev/fleet", owner.name);
-      const identity = { name: `${owner.name ?? "fleet"}-local`, namespace: owner.namespace };
-      return scheduled({ ...template, metadata: { ...template.metadata, ...identity } });
-    }
-  }
-  throw configError(`${name} holds no GameServer, GameServerSet or Fleet; check its "kind"`);
+  const { documents } = readManifest({ name, text: await readTextArgument(path, MAX_MANIFEST_BYTES) });
+  const object = documents
+    .flatMap(({ objects }) => objects)
+    .find(({ kind }) => layoutOf(kind)?.gameServerSpec);
+  if (!object) throw configError(`${name} contains no GameServer, GameServerSet or Fleet; check its "kind"`);
+  const { kind, root } = object;
+  const origin = new Origin({ name, folder: ".", lineOf: (keys) => keys.reduce(childOf, root).line });
+  if (kind === "GameServer") return scheduled(parseOptions(manifest, dataOf(root), origin));
+
+  const { metadata: owner, spec } = parseOptions(templated, dataOf(root), origin);
+  const { template } = spec;
+  if (kind === "Fleet" && owner.name) template.metadata.labels.set("agones.dev/fleet", owner.name);
+  const identity = { name: `${owner.name ?? "fleet"}-local`, namespace: owner.namespace };
+  return scheduled({ ...template, metadata: { ...template.metadata, ...identity } });
+}
+
+function childOf(field: Field, key: string | number): Field {
+  return typeof key === "number" ? (field.items[key] ?? field) : field.at(key);
+}
+
+/**
+ * Plain data for the schemas, with each scalar as text. A null field counts as absent, as it does in Kubernetes,
+ * except that a name with no value still declares a counter or a list.
+ */
+function dataOf(field: Field, keepsNulls = false): unknown {
+  if (isSeq(field.node)) return field.items.map((item) => dataOf(item));
+  if (!isMap(field.node)) return field.text ?? null;
+  // `entries` starts with the last key that was written.
+  const entries = [...field.entries].reverse().filter(([, value]) => keepsNulls || value.present);
+  return Object.fromEntries(
+    entries.map(([key, value]) => [key, dataOf(value, Object.hasOwn(gameState, key))]),
+  );
 }
 
 function scheduled({ metadata, spec, status }: v.InferOutput<typeof manifest>): Partial<GameServer> {

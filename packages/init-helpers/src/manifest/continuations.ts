@@ -9,7 +9,8 @@ const MARKERS: readonly string[] = [CST.DOCUMENT, CST.SCALAR, CST.FLOW_END];
 export function indentContinuations(text: string): string {
   let result = "";
   let rest = text;
-  for (let start = firstCutValue(rest); start !== undefined; start = firstCutValue(rest)) {
+  for (let cut = firstCutValue(rest); cut; cut = firstCutValue(rest)) {
+    const { start } = cut;
     const end = endOfValue(rest, start);
     if (end === undefined || DOCUMENT_MARKER.test(rest.slice(start, end))) break;
     const lineStart = rest.lastIndexOf("\n", start) + 1;
@@ -47,15 +48,15 @@ function* tokensOf(text: string): Generator<Token> {
   }
 }
 
-/** The start of the first value that the standard ends early, at a line that is not indented enough. */
-function firstCutValue(text: string): number | undefined {
+/** The first value that standard YAML cuts short, because one of its lines is not indented enough. */
+export function firstCutValue(text: string): { start: number; inQuotes: boolean } | undefined {
   let start = 0;
   let inBrackets = false;
   for (const { source, offset, depth, quoted } of tokensOf(text)) {
     if (!inBrackets) start = offset;
     inBrackets = depth > 0;
     if (source === CST.FLOW_END || (quoted && endOfQuoted(text, offset) !== offset + source.length))
-      return start;
+      return { start, inQuotes: quoted };
   }
   return undefined;
 }

@@ -1,8 +1,8 @@
 import { type Document, isMap, isSeq, type YAMLMap } from "yaml";
-import { configError, messageOf } from "../support/errors.ts";
+import { configError } from "../support/errors.ts";
 import { MIB } from "../support/text-file.ts";
 import { aliasTargets, parseYamlDocuments, type YamlSource } from "../support/yaml-documents.ts";
-import { indentContinuations } from "./continuations.ts";
+import { firstCutValue, indentContinuations } from "./continuations.ts";
 import { Field, type FieldScope } from "./field.ts";
 import { type KindLayout, layoutOf } from "./kinds.ts";
 import { documentGuard, MAX_MANIFEST_BYTES } from "./limits.ts";
@@ -70,8 +70,8 @@ function parse(written: string, name: string): YamlSource & { text: string } {
     try {
       return { text, ...parseYamlDocuments(text, name) };
     } catch (later) {
-      // A quote that is never closed pairs with a later one, and only the first error has its line.
-      throw /closing .?quote/.test(messageOf(error)) ? error : later;
+      // Indenting pairs an unclosed quote with a later one, so only the first error has the right line.
+      throw firstCutValue(written)?.inQuotes ? error : later;
     }
   }
 }

@@ -53,25 +53,34 @@ test("prints JSON, and takes a version, gates and rules to skip", async () => {
   });
 });
 
-test("warnings alone exit 0, other kinds pass in silence, and empty input is pointed out", async () => {
+test("warnings alone exit 0", async () => {
   expect(await check(["-", "--ignore", "waits-for-game"], STUCK)).toMatchObject({
     code: 0,
     stdout: expect.stringContaining("1 warning"),
   });
+});
+
+test("a kind that makes no Pod passes with no output", async () => {
   expect(await check(["-"], "kind: Service")).toMatchObject({ code: 0, stdout: "", stderr: "" });
+});
+
+test("empty input gets a warning", async () => {
   expect(await check(["-"], "")).toMatchObject({
     code: 0,
     messages: expect.stringContaining("nothing was checked"),
   });
 });
 
-test("a repeated key is a warning where a Pod loses a value, and passes elsewhere", async () => {
+test("a repeated key passes if no Pod loses a value", async () => {
   const labels = "metadata:\n  labels: { a: b, a: b }\n";
   expect(await check(["-"], `kind: Service\na: 1\na: 2\n---\nkind: Pod\n${labels}`)).toMatchObject({
     code: 0,
     stdout: "",
     stderr: "",
   });
+});
+
+test("a repeated key gets a warning if a Pod loses a value", async () => {
   const { code, stdout } = await check(["-"], `${STUCK}      initContainers: []\n`);
   expect([code, stdout]).toEqual([
     0,

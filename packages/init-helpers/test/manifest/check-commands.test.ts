@@ -44,6 +44,11 @@ test.each([
   shell("sleep 1 & agones-wait & wait"),
   shell("agones-wait & pid=$!; trap 'kill $pid' TERM; wait $pid"),
   shell("echo > /dev/tcp/127.0.0.1/9358"),
+  shell("exec 3<>/dev/tcp/127.0.0.1/9358"),
+  shell("{ echo; } > /dev/tcp/127.0.0.1/9358"),
+  shell("case $MODE in a) ;; *) agones-wait ;; esac"),
+  shell(": ${NAME:=$(curl localhost:9358/gameserver)}"),
+  shell("cat > /out/gs.json <<END\n$(curl localhost:9358/gameserver)\nEND"),
   { command: ["node", "-e", "fetch('http://[::1]:' + process.env.AGONES_SDK_HTTP_PORT)"] },
   env({ AGONES_SDK_TRANSPORT: "grpc" }),
   env({ SDK_URL: "http://localhost:9358" }),
@@ -73,6 +78,8 @@ test.each([
   shell("command -v agones-wait && npm install agones-wait"),
   shell("cat > /tools/start <<END\nagones-wait\ncurl localhost:9358/ready\nEND"),
   shell('echo "sdk=localhost:9358 $AGONES_SDK_HTTP_PORT" > /out/game.cfg'),
+  shell("cat > /tools/start <<'END'\n$(curl localhost:9358/gameserver)\nEND"),
+  shell("case $1 in agones-wait) echo ;; esac"),
   shell("agones-wait && touch /up &"),
   shell("(agones-wait; touch /up) &"),
   shell("agones-wait & ./fetch & wait $!"),
@@ -94,23 +101,26 @@ test.each([
   expect(withNoSidecarYet(init)).toEqual([]);
 });
 
-test("bare arguments are ours when their config is", () => {
+test.each([
+  ["steps: [{ uses: ports }]", ["sidecar-order"]],
+  ["listen: 80", []],
+  ["[", []],
+])("arguments with no command, and the config %j, give %j", (config, expected) => {
   const server = gameServer({ init: { args: ["run", "--config", "/config/a"], ...mounted }, volumes });
-  expect(errorIds([server, configMap({ a: "steps: [{ uses: ports }]" })], GATE_OFF)).toEqual([
-    "sidecar-order",
-  ]);
-  expect(errorIds([server, configMap({ a: "listen: 80" })], GATE_OFF)).toEqual([]);
-  expect(errorIds([server, configMap({ a: "[" })], GATE_OFF)).toEqual([]);
+  expect(errorIds([server, configMap({ a: config })], GATE_OFF)).toEqual(expected);
 });
 
-test.each([[["sh", "/config/a"]], [["/config/a"]]])("follows %j into a ConfigMap", (command) => {
+test.each([
+  [["sh", "/config/a"], undefined, ["sidecar-order"]],
+  [["/config/a"], undefined, ["sidecar-order"]],
+  [["/config/a"], "two", []],
+])("%j in the namespace %s, with its script in a ConfigMap, gives %j", (command, namespace, expected) => {
   const scripts = configMap(
     { a: "#!/bin/sh\n/config/a\n. /config/b", b: "agones-wait" },
     { namespace: "one" },
   );
   const server = gameServer({ init: { command, ...mounted }, volumes });
-  expect(errorIds([server, scripts], GATE_OFF)).toEqual(["sidecar-order"]);
-  expect(errorIds([{ ...server, metadata: { namespace: "two" } }, scripts], GATE_OFF)).toEqual([]);
+  expect(errorIds([{ ...server, metadata: { namespace } }, scripts], GATE_OFF)).toEqual(expected);
 });
 
 describe("the annotation", () => {
@@ -124,9 +134,13 @@ describe("the annotation", () => {
     expect(findings(server, GATE_OFF)).toMatchObject([{ rule: "sidecar-order", container: "setup-1" }]);
   });
 
-  test("is read from the object too, and the Pod's wins", () => {
-    const onObject = (rest) => ({ ...gameServer({ init: {}, ...rest }), metadata: annotated("setup") });
+  const onObject = (rest) => ({ ...gameServer({ init: {}, ...rest }), metadata: annotated("setup") });
+
+  test("is read from the object too", () => {
     expect(ruleIds(onObject(), GATE_OFF)).toEqual(["sidecar-order"]);
+  });
+
+  test("on the Pod overrides the one on the object", () => {
     expect(ruleIds(onObject(annotated("setup=false")), GATE_OFF)).toEqual([]);
   });
 
@@ -158,6 +172,69 @@ test("any script is read to its end, and one with no sign of the SDK passes", ()
     }),
     { seed: 6, numRuns: 300 },
   );
-  for (const piece of ["$(", "(", "{ ", "a & } ", "while :; do a && break; ", "a & wait; "])
-    expect(withNoSidecarYet(shell(piece.repeat(20_000)))).toEqual([]);
+});
+
+test.each([
+  ...'$( ( ` ${a:- $(( "$( <( a| a&&'.split(" "),
+  ...[
+    "{ ",
+    "a & } ",
+    "while :; do a && break; ",
+    "a & wait; ",
+    "f() { ",
+    "if a; then ",
+    "[[ ( ",
+    "! ",
+    "cat <<A\n",
+  ],
+])("the command before 2,000 times %j is still found", (piece) => {
+  expect(withNoSidecarYet(shell(`agones-wait\n${piece.repeat(2000)}`))).toEqual(["sidecar-order"]);
+});
+
+test.each(["fi; agones-wait", "if true; then agones-wait", 'agones-wait\necho "unclosed'])(
+  "the command in %j is found despite the syntax error",
+  (script) => expect(withNoSidecarYet(shell(script))).toEqual(["sidecar-order"]),
+);
+
+describe("shell functions", () => {
+  const definition = "await_ready() { agones-wait --for state=Ready; }";
+  const errorsOf = (script) => errorIds(gameServer({ init: shell(script) }));
+
+  test.each(["", "echo await_ready", "other() { await_ready; }", "await_ready &"])(
+    "a function followed by %j holds nothing up",
+    (rest) => expect(errorsOf(`${definition}\n${rest}`)).toEqual([]),
+  );
+
+  test.each([
+    "await_ready",
+    "main() { await_ready; }; main",
+    "again() { again; await_ready; }; again",
+    "x=$(await_ready)",
+    "await_ready & wait",
+    "trap 'await_ready; exit' EXIT",
+    'retry() { shift; "$@"; }; retry 5 await_ready',
+    "export -f await_ready; timeout 60 bash -c await_ready",
+  ])("a function that %j calls counts", (rest) => {
+    expect(errorsOf(`${definition}\n${rest}`)).toEqual(["waits-for-game"]);
+  });
+
+  test("a function that runs its arguments is given them", () => {
+    expect(errorsOf('run() { "$@"; }; run agones-wait --for state=Ready')).toEqual(["waits-for-game"]);
+  });
+
+  test.each([
+    [". /config/lib", []],
+    [". /config/lib; await_ready", ["waits-for-game"]],
+  ])("with the function in a ConfigMap, %j gives %j", (script, expected) => {
+    const server = gameServer({ init: { ...shell(script), ...mounted }, volumes });
+    expect(errorIds([server, configMap({ lib: definition })])).toEqual(expected);
+  });
+
+  test.each([
+    ["calls", (next) => `${next}; ${next}`],
+    ["arguments", (next) => `${next} "$@" "$@" "$@" "$@"`],
+  ])("%s that multiply at each level are cut short", (_, body) => {
+    const chain = Array.from({ length: 35 }, (_, n) => `f${n}() { ${body(`f${n + 1}`)}; }`);
+    expect(errorsOf(`${chain.join("\n")}\nf0 x\nagones-wait --for state=Ready`)).toEqual(["waits-for-game"]);
+  });
 });

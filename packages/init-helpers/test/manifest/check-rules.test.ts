@@ -57,11 +57,14 @@ describe("a Pod that the controller made", () => {
     return object;
   };
 
-  test("passes, also with the sidecar last: injected variables are no sign", () => {
+  test("passes whatever the version", () => {
     expect(checkManifests(fixture("controller-pod"), { agonesVersion: "1.48" })).toMatchObject({
       checked: 1,
       findings: [],
     });
+  });
+
+  test("passes with the sidecar last, since injected variables do not show a need for the SDK", () => {
     expect(ruleIds(pod((spec) => spec.initContainers.reverse()))).toEqual([]);
   });
 
@@ -98,6 +101,9 @@ describe("waits-for-game", () => {
     shell(`while :; do if ! ${state} | grep -q Ready; then sleep 1; else exit 0; fi; done`),
     shell(`while :; do [ "$(${state} | jq -r .status.state)" != Ready ] || break; done`),
     shell(`get() { ${state}; }; until get | grep Ready; do sleep 1; done`),
+    shell(`is_ready() { ${state} | grep -q Ready; }; until is_ready; do sleep 1; done`),
+    shell(`until [[ "$(${state} | jq -r .status.state)" == Ready ]]; do sleep 1; done`),
+    shell(`while [[ ! $(${state}) =~ Ready ]]; do sleep 1; done`),
     shell('url=localhost:9358/gameserver; until curl "$url" | grep Ready; do sleep 1; done'),
     native({ startupProbe: exec("sh", "-c", `${state} | grep Ready`) }),
     shell("while true; do nc -z localhost 7777 && break; sleep 1; done"),
@@ -134,12 +140,14 @@ describe("waits-for-game", () => {
     expect(ruleIds(gameServer({ init, spec }))).toEqual([]);
   });
 
-  test("an ordinary container holds the game up only by a postStart hook ahead of it", () => {
+  test.each([
+    ["after", []],
+    ["before", ["waits-for-game"]],
+  ])("a postStart hook of an ordinary container %s the game gives %j", (position, expected) => {
     const hook = { name: "hook", lifecycle: { postStart: exec("agones-wait", "--for", "state=Ready") } };
     const server = gameServer({ game: wait("--for", "state=Allocated"), others: [hook] });
-    expect(ruleIds(server)).toEqual([]);
-    server.spec.template.spec.containers.reverse();
-    expect(ruleIds(server)).toEqual(["waits-for-game"]);
+    if (position === "before") server.spec.template.spec.containers.reverse();
+    expect(ruleIds(server)).toEqual(expected);
   });
 });
 
@@ -216,30 +224,37 @@ test.each([
   expect(ruleIds(gameServer(server))).toEqual(expected);
 });
 
-test("a port from a ConfigMap in the input is read", () => {
+test.each([
+  ["9000", ["wrong-port"]],
+  ["9358", []],
+])("the port %s from a ConfigMap in the input gives %j", (port, expected) => {
   const server = gameServer({
     init: { ...wait(), envFrom: [{ prefix: "AGONES_", configMapRef: { name: "config" } }] },
   });
-  expect(errorIds([server, configMap({ SDK_HTTP_PORT: "9000" })], ON_1_53)).toEqual(["wrong-port"]);
-  expect(errorIds([server, configMap({ SDK_HTTP_PORT: "9358" })], ON_1_53)).toEqual([]);
+  expect(errorIds([server, configMap({ SDK_HTTP_PORT: port })], ON_1_53)).toEqual(expected);
 });
 
 describe("kinds", () => {
   const { spec } = gameServer({ init: wait() });
   const workload = { template: spec.template };
 
-  test.each([
+  describe.each([
     ["agones.dev/v1", "Fleet", { template: { spec } }],
     ["agones.dev/v1", "GameServerSet", { template: { spec } }],
     ["v1", "Pod", spec.template.spec],
     ...["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"].map((kind) => ["apps/v1", kind, workload]),
     ["batch/v1", "Job", workload],
     ["batch/v1", "CronJob", { jobTemplate: { spec: workload } }],
-  ])("%s %s is read, and its namesake in another group is not", (apiVersion, kind, body) => {
-    expect(findings({ apiVersion, kind, spec: body }, GATE_OFF)).toMatchObject([
-      { rule: "sidecar-order", kind },
-    ]);
-    expect(findings({ apiVersion: "other.example/v1", kind, spec: body }, GATE_OFF)).toEqual([]);
+  ])("%s %s", (apiVersion, kind, body) => {
+    test("is checked", () => {
+      expect(findings({ apiVersion, kind, spec: body }, GATE_OFF)).toMatchObject([
+        { rule: "sidecar-order", kind },
+      ]);
+    });
+
+    test("is skipped in another API group", () => {
+      expect(findings({ apiVersion: "other.example/v1", kind, spec: body }, GATE_OFF)).toEqual([]);
+    });
   });
 
   test.each([
@@ -254,7 +269,7 @@ describe("kinds", () => {
     expect(ruleIds({ kind: "GameServer", metadata, spec }, GATE_OFF)).toEqual([]);
   });
 
-  test.each([null, 1, "x", [null, 1, []], { a: 1 }])("%j in any place is no crash", (odd) => {
+  test.each([null, 1, "x", [null, 1, []], { a: 1 }])("%j in any field causes no crash", (odd) => {
     for (const key of [
       "name",
       "image",

@@ -80,10 +80,12 @@ describe("steam-key-exposed", () => {
     ])("passes %j", (game) => expect(check(config, game)).toEqual([]));
   });
 
-  test("the config names the variable, and the usual name stands in without one", () => {
-    expect(check(BY_NAME, env({ KEY: "x" }))).toEqual(["steam-key-exposed"]);
-    expect(check(BY_NAME, env({ STEAM_API_KEY: "x" }))).toEqual([]);
-    expect(check(UNSEEN, env({ STEAM_API_KEY: "x" }))).toEqual(["steam-key-exposed"]);
+  test.each([
+    [BY_NAME, "KEY", ["steam-key-exposed"]],
+    [BY_NAME, "STEAM_API_KEY", []],
+    [UNSEEN, "STEAM_API_KEY", ["steam-key-exposed"]],
+  ])("with the config %s, the game's variable %s gives %j", (config, name, expected) => {
+    expect(check(config, env({ [name]: "x" }))).toEqual(expected);
   });
 
   test("a game that runs without agones-init may have a key of its own", () => {

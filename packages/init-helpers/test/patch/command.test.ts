@@ -26,20 +26,26 @@ test("reads UTF-16 through a link", async () => {
   expect((await agonesInit(["patch", "--patch", "patch"], { cwd, input })).stdout).toBe(result);
 });
 
-test("a note goes to stderr, and --order append needs none", async () => {
+describe("a new init container beside the sidecar", () => {
   const pod = (name) => `kind: Pod\nspec:\n  initContainers:\n    - { name: ${name}, image: x }\n`;
   const stdout = `${pod(SIDECAR)}    - { name: new, image: x }\n`;
   const args = ["--patch", "patch"];
-  expect(await run(args, pod(SIDECAR), { patch: pod("new") })).toMatchObject({
-    code: 0,
-    stdout,
-    logs: [
-      { level: "warn", message: expect.stringContaining("patch:3: spec.initContainers: new would come") },
-    ],
+
+  test("gets a note on stderr", async () => {
+    expect(await run(args, pod(SIDECAR), { patch: pod("new") })).toMatchObject({
+      code: 0,
+      stdout,
+      logs: [
+        { level: "warn", message: expect.stringContaining("patch:3: spec.initContainers: new would come") },
+      ],
+    });
   });
-  expect(await run([...args, "--order", "append"], pod(SIDECAR), { patch: pod("new") })).toMatchObject({
-    stdout,
-    stderr: "",
+
+  test("needs no note with --order append", async () => {
+    expect(await run([...args, "--order", "append"], pod(SIDECAR), { patch: pod("new") })).toMatchObject({
+      stdout,
+      stderr: "",
+    });
   });
 });
 

@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { stringify } from "yaml";
 import { start } from "../../../../test/support/commands.ts";
 import { temporaryFolder } from "../../../../test/support/folders.ts";
+import { describeIf } from "../../../../test/support/skip.ts";
 import { patchManifests } from "../../src/manifest/patch/index.ts";
 import { fixturePath, jsonLines, patchData } from "./helpers.ts";
 import { randomCases } from "./random-cases.ts";
@@ -14,40 +15,50 @@ test.each(jsonLines(SAMPLE))("recorded case %# gives kubectl's result", ({ base,
   expect(patchData(base, patch).result).toEqual(result);
 });
 
-(TEST_KUBECTL ? describe : describe.skip)("beside the kubectl that TEST_KUBECTL names", () => {
-  async function kubectlPatch(base, patch) {
-    const cwd = temporaryFolder({ base, patch });
-    const args = ["patch", "--local", "-f", "base", "--patch-file", "patch", "-o", "json"];
-    const run = await start(TEST_KUBECTL, args, { cwd, env: { KUBECONFIG: "/dev/null" } }).ended;
-    expect(run).toMatchObject({ code: 0, stderr: "" });
-    return JSON.parse(run.stdout);
-  }
-
-  test("500 random patches give the same result", async () => {
-    const recorded = [];
-    for (const { base, patch } of randomCases(500, Number(TEST_KUBECTL_SEED))) {
-      const patchYaml = stringify(patch, { version: "1.1" });
-      const result = await kubectlPatch(JSON.stringify(base), patchYaml);
-      const ours = JSON.parse(patchManifests(JSON.stringify(base), patchYaml).output);
-      expect({ base, patch, result: ours }).toEqual({ base, patch, result });
-      recorded.push(`${JSON.stringify({ base, patch, result })}\n`);
+describeIf(TEST_KUBECTL, "set TEST_KUBECTL to the path of kubectl")(
+  "beside the kubectl that TEST_KUBECTL names",
+  () => {
+    function runKubectl(base, patch) {
+      const cwd = temporaryFolder({ base, patch });
+      const args = ["patch", "--local", "-f", "base", "--patch-file", "patch", "-o", "json"];
+      return start(TEST_KUBECTL, args, { cwd, env: { KUBECONFIG: "/dev/null" } }).ended;
     }
-    if (TEST_KUBECTL_RECORD) writeFileSync(fixturePath(SAMPLE), recorded.slice(0, SAMPLE_SIZE).join(""));
-  }, 600_000);
 
-  test("plain scalars mean to kubectl what the fixture says", async () => {
-    const scalars = jsonLines("scalars.jsonl");
-    const patch = `spec:\n${scalars.map(({ yaml }, index) => `  k${index}: ${yaml}\n`).join("")}`;
-    const { spec } = await kubectlPatch('{"apiVersion":"v1","kind":"Pod","metadata":{"name":"a"}}', patch);
-    expect(scalars.map(({ yaml }, index) => ({ yaml, value: spec[`k${index}`] }))).toEqual(scalars);
-  });
+    async function kubectlPatch(base, patch) {
+      const run = await runKubectl(base, patch);
+      expect(run).toMatchObject({ code: 0, stderr: "" });
+      return JSON.parse(run.stdout);
+    }
 
-  test.each(jsonLines("kubectl-differences.jsonl"))(
-    "kubectl still $kubectl",
-    async ({ base, patch, result }) => {
-      const pod = (spec) => JSON.stringify({ apiVersion: "v1", kind: "Pod", metadata: { name: "a" }, spec });
-      const theirs = await kubectlPatch(pod(base), pod(patch)).catch(() => ({ spec: "refused" }));
-      expect(theirs.spec).not.toEqual(result);
-    },
-  );
-});
+    test("500 random patches give the same result", async () => {
+      const recorded = [];
+      for (const { base, patch } of randomCases(500, Number(TEST_KUBECTL_SEED))) {
+        const patchYaml = stringify(patch, { version: "1.1" });
+        const result = await kubectlPatch(JSON.stringify(base), patchYaml);
+        const ours = JSON.parse(patchManifests(JSON.stringify(base), patchYaml).output);
+        expect({ base, patch, result: ours }).toEqual({ base, patch, result });
+        recorded.push(`${JSON.stringify({ base, patch, result })}\n`);
+      }
+      if (TEST_KUBECTL_RECORD) writeFileSync(fixturePath(SAMPLE), recorded.slice(0, SAMPLE_SIZE).join(""));
+    }, 600_000);
+
+    test("plain scalars mean to kubectl what the fixture says", async () => {
+      const scalars = jsonLines("scalars.jsonl");
+      const patch = `spec:\n${scalars.map(({ yaml }, index) => `  k${index}: ${yaml}\n`).join("")}`;
+      const { spec } = await kubectlPatch('{"apiVersion":"v1","kind":"Pod","metadata":{"name":"a"}}', patch);
+      expect(scalars.map(({ yaml }, index) => ({ yaml, value: spec[`k${index}`] }))).toEqual(scalars);
+    });
+
+    test.each(jsonLines("kubectl-differences.jsonl"))(
+      "kubectl still $kubectl",
+      async ({ base, patch, result }) => {
+        const pod = (spec) =>
+          JSON.stringify({ apiVersion: "v1", kind: "Pod", metadata: { name: "a" }, spec });
+        const { code, stdout, stderr } = await runKubectl(pod(base), pod(patch));
+        // A kubectl that fails for another reason must not count as a difference.
+        if (code === 0) expect(JSON.parse(stdout).spec).not.toEqual(result);
+        else expect(stderr).toMatch(/^error: .*patch/is);
+      },
+    );
+  },
+);

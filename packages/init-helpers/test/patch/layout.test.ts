@@ -7,13 +7,18 @@ import { untidy } from "./untidy.ts";
 const patched = (base, patch, order) => patchManifests(base, patch, { order }).output;
 const pod = (spec) => `kind: Pod\nspec:\n${spec}`;
 
-test.each(["fleet", "anchors"])("%s.yaml changes only where its patch says", (name) => {
+describe.each(["fleet", "anchors"])("%s.yaml", (name) => {
   const [base, patch, result] = ["", ".patch", ".result"].map((part) =>
     readFileSync(fixturePath(`${name}${part}.yaml`), "utf8"),
   );
-  expect(patched(base, patch)).toBe(result);
-  expect(patched(result, patch)).toBe(result);
-  expect(patched(`\uFEFF${base.replaceAll("\n", "\r\n")}`, patch.replaceAll("\n", "\r\n"))).toBe(result);
+
+  test("changes only where its patch says", () => expect(patched(base, patch)).toBe(result));
+
+  test("is unchanged by a second run", () => expect(patched(result, patch)).toBe(result));
+
+  test("gives the same result with a BOM and CRLF", () => {
+    expect(patched(`\uFEFF${base.replaceAll("\n", "\r\n")}`, patch.replaceAll("\n", "\r\n"))).toBe(result);
+  });
 });
 
 test.each(jsonLines("scalars.jsonl"))(

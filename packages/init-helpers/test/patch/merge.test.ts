@@ -99,10 +99,14 @@ describe("a list with no merge key", () => {
     ]);
   });
 
-  test("gets a note when named items are lost, and merges by name on $patch: merge", () => {
-    const rollout = (...containers) => ({ kind: "Rollout", spec: { containers } });
-    const base = rollout({ name: "a", tty: true }, { name: "b" });
+  const rollout = (...containers) => ({ kind: "Rollout", spec: { containers } });
+  const base = rollout({ name: "a", tty: true }, { name: "b" });
+
+  test("gets a note when named items are lost", () => {
     expect(patchData(base, rollout({ name: "a" })).notes[0].message).toContain("loses b");
+  });
+
+  test("merges by name on $patch: merge", () => {
     expect(patchData(base, rollout({ $patch: "merge" }, { name: "a", image: "2" }))).toEqual({
       result: rollout({ name: "a", tty: true, image: "2" }, { name: "b" }),
       notes: [],

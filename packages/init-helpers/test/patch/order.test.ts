@@ -47,8 +47,11 @@ describe("the Agones sidecar", () => {
     expect(notes).toEqual([{ file: "patch", line: 1, path: `spec.${list}`, message }]);
   });
 
-  test("needs no note when the patch anchors on it, or appends", () => {
+  test("needs no note when the patch anchors on it", () => {
     expect(orderAfter([SIDECAR, "a"], [SIDECAR, "new"]).notes).toEqual([]);
+  });
+
+  test("needs no note under append", () => {
     expect(orderAfter([SIDECAR, "a"], ["new"], "append").notes).toEqual([]);
   });
 

@@ -17,9 +17,12 @@ test("each patch reaches the object of its kind and name, in turn", () => {
   );
 });
 
-test("a namespace and an API group tell namesakes apart", () => {
+test("a namespace tells objects of one name apart", () => {
   const [one, two] = ["a, namespace: one", "a, namespace: two"].map((name) => object("Pod", name));
   expect(patched(stream(one, two), `${two}x: 1\n`)).toBe(stream(one, `${two}x: 1\n`));
+});
+
+test("an API group tells objects of one name apart", () => {
   const [ours, theirs] = ["agones.dev", "other.example"].map((group) =>
     object("Fleet", "a", `apiVersion: ${group}/v1\n`),
   );
@@ -33,24 +36,30 @@ test("the items of a List are patched and deleted in place", () => {
   expect(patched(list(item("a"), item("b"), item("c")), patch)).toBe(list(item("b"), item("c", "  x: 1\n")));
 });
 
-test("$patch at the top deletes or replaces the object", () => {
+test("$patch: delete at the top deletes the object", () => {
   const base = stream(object("Pod", "a", "x: 1\n"), object("Pod", "b"));
   expect(patched(base, object("Pod", "b", "$patch: delete\n"))).toBe(object("Pod", "a", "x: 1\n"));
+});
+
+test("$patch: replace at the top replaces the object", () => {
+  const base = stream(object("Pod", "a", "x: 1\n"), object("Pod", "b"));
   expect(patched(base, object("Pod", "a", "$patch: replace\ny: 1\n"))).toBe(base.replace("x: 1", "y: 1"));
 });
 
-test("deleting an object that is gone already is a note, and the file's header stays", () => {
+test("deleting the first object keeps the file's header", () => {
   const patch = object("Pod", "a", "$patch: delete\n");
   const rest = `# Licence\n---\n${object("Pod", "b")}`;
   expect(patched(stream("# Licence\n", object("Pod", "a"), object("Pod", "b")), patch)).toBe(rest);
-  for (const output of [rest, ""]) {
-    expect(patchManifests(output, patch)).toMatchObject({
-      output,
-      notes: [
-        { line: 1, message: expect.stringContaining("nothing to delete: nothing in base matches Pod/a") },
-      ],
-    });
-  }
+});
+
+test.each([object("Pod", "b"), ""])("deleting an object that %j lacks gets a note", (output) => {
+  const patch = object("Pod", "a", "$patch: delete\n");
+  expect(patchManifests(output, patch)).toMatchObject({
+    output,
+    notes: [
+      { line: 1, message: expect.stringContaining("nothing to delete: nothing in base matches Pod/a") },
+    ],
+  });
 });
 
 test.each([

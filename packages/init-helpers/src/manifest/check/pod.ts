@@ -1,3 +1,4 @@
+import { DEFAULT_SDK_PORTS } from "#sdk";
 import type { ManifestObject } from "../documents.ts";
 import type { Field } from "../field.ts";
 import { AGONES_SIDECAR, type KindLayout } from "../kinds.ts";
@@ -7,7 +8,6 @@ import { MONITOR } from "./programs.ts";
 
 export const TRANSPORTS = ["grpc", "http"] as const;
 export type Transport = (typeof TRANSPORTS)[number];
-export const DEFAULT_PORTS: Record<Transport, number> = { grpc: 9357, http: 9358 };
 export const PORT_VARIABLES: Record<Transport, string> = {
   grpc: "AGONES_SDK_GRPC_PORT",
   http: "AGONES_SDK_HTTP_PORT",
@@ -77,7 +77,7 @@ export function readPod(
 
 function addedSidecar(spec: Field, release: AgonesRelease, initCount: number): Sidecar {
   const port = (transport: Transport): number =>
-    Number(spec.at("sdkServer", `${transport}Port`).text?.replace(/^0$/, "") || DEFAULT_PORTS[transport]);
+    Number(spec.at("sdkServer", `${transport}Port`).text?.replace(/^0$/, "") || DEFAULT_SDK_PORTS[transport]);
   return {
     role: release.sidecar === "first container" ? "ordinary" : "native sidecar",
     position: release.sidecar === "first init container" ? -1 : initCount - 0.5,
@@ -99,7 +99,7 @@ function writtenSidecar(containers: Container[]): Sidecar | undefined {
   const port = (transport: Transport): number => {
     const flag = new RegExp(`--${transport}-port[= ](\\S+)`).exec(commandLine.join(" "))?.[1];
     const variable = container.variables.get(`${transport.toUpperCase()}_PORT`);
-    return Number(flag ?? (variable ? variable.value : DEFAULT_PORTS[transport]));
+    return Number(flag ?? (variable ? variable.value : DEFAULT_SDK_PORTS[transport]));
   };
   const { role, position } = container;
   return { role, position, ports: { grpc: port("grpc"), http: port("http") }, container };

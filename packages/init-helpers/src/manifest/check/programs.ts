@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { parseArgs } from "node:util";
-import { FOREGROUND, type Placement, shellCommands } from "./shell.ts";
+import { FOREGROUND, type Placement, type ShellHost, shellCommands } from "./shell.ts";
 
 export interface Word {
   text: string;
@@ -35,6 +35,7 @@ export const WAIT = "agones-wait";
 
 const MAX_NESTING = 8;
 const MAX_SCRIPT_LENGTH = 256 * 1024;
+const MAX_FUNCTION_CALL_LENGTH = 256 * 1024;
 const SHELL = /^(?:a|ba|da|k|z)?sh$/;
 const WRAPPER =
   /^(?:exec|eval|sudo|env|time|timeout|nice|nohup|setsid|stdbuf|busybox|tini(?:-static)?|dumb-init|catatonit|su-exec|gosu|node(?:js)?|bunx?|p?npx|p?npm|yarn|docker-entrypoint\.sh)$/;
@@ -55,13 +56,26 @@ const OWN_OPTIONS = {
 
 type Setting = Placement & { depth: number };
 
-/** What a command line runs. `readScript` gives a file's text when the manifests hold it. */
-export function programsIn(commandLine: Word[], readScript: (path: string) => string | undefined): Program[] {
+/** What a command line runs. `readFile` returns a file's text if the manifests contain it. */
+export function programsIn(commandLine: Word[], readFile: (path: string) => string | undefined): Program[] {
   const programs: Program[] = [];
   const scriptsRead = new Set<string>();
+  const host: ShellHost = { readScript, callBudget: MAX_FUNCTION_CALL_LENGTH };
+
+  /** Each file is read once, so that scripts which run each other come to an end. */
+  function readScript(path: string): string | undefined {
+    const text = scriptsRead.has(path) ? undefined : readFile(path);
+    scriptsRead.add(path);
+    const isShell = text !== undefined && (!text.startsWith("#!") || /^#!.*sh\b/.test(text));
+    return isShell && text.length <= MAX_SCRIPT_LENGTH ? text : undefined;
+  }
 
   function addScript(script: Word, parameters: Word[], outer: Setting): void {
-    for (const { words, lineOffset, background, detached, loop, loopsUntil } of shellCommands(script.text)) {
+    if (script.text.length > MAX_SCRIPT_LENGTH) return;
+    for (const { words, lineOffset, background, detached, loop, loopsUntil } of shellCommands(
+      script.text,
+      host,
+    )) {
       const line = script.line + (script.keepsLines ? lineOffset : 0);
       const expanded = words.flatMap((text) => (text === "$@" ? parameters.splice(0) : [{ text, line }]));
       add(expanded, {
@@ -75,10 +89,8 @@ export function programsIn(commandLine: Word[], readScript: (path: string) => st
   }
 
   function addScriptFile({ text: path, line }: Word, parameters: Word[], setting: Setting): void {
-    const text = scriptsRead.has(path) ? undefined : readScript(path);
-    scriptsRead.add(path);
-    const isShell = text !== undefined && (!text.startsWith("#!") || /^#!.*sh\b/.test(text));
-    if (isShell && text.length <= MAX_SCRIPT_LENGTH) addScript({ text, line }, parameters, setting);
+    const text = readScript(path);
+    if (text !== undefined) addScript({ text, line }, parameters, setting);
   }
 
   function addShell(args: Word[], setting: Setting): void {
@@ -108,7 +120,7 @@ export function programsIn(commandLine: Word[], readScript: (path: string) => st
       // Under `dev`, a command talks to a stand-in for the sidecar.
       if (own.name === WAIT && own.flags.waitsForSidecar)
         add(rest.slice(end + 1), { ...setting, depth: depth + 1 });
-    } else if (SHELL.test(name) || name === "." || name === "source") {
+    } else if (SHELL.test(name)) {
       programs.push(found);
       addShell(rest, setting);
     } else {

@@ -1,7 +1,8 @@
+import { DEFAULT_SDK_PORTS } from "#sdk";
 import { AGONES_SIDECAR } from "../kinds.ts";
 import { declarations, NEEDS_SDK } from "./annotation.ts";
 import type { Action, Container } from "./container.ts";
-import { blocksStartUp, DEFAULT_PORTS, holdsUpStartUp, PORT_VARIABLES, type Pod, TRANSPORTS } from "./pod.ts";
+import { blocksStartUp, holdsUpStartUp, PORT_VARIABLES, type Pod, TRANSPORTS } from "./pod.ts";
 import {
   declaredPorts,
   dialText,
@@ -103,7 +104,7 @@ type AddressTest = (address: LocalAddress, dialler: Container) => boolean;
 /** An address is meant for the sidecar by its port or its path, unless another container may serve it. */
 function sdkAddressTest({ sidecar, containers, gameServer }: Pod): AddressTest {
   const actual = Object.values(sidecar?.ports ?? {});
-  const usual = sidecar ? [...Object.values(DEFAULT_PORTS), ...OLD_PORTS] : [];
+  const usual = sidecar ? [...Object.values(DEFAULT_SDK_PORTS), ...OLD_PORTS] : [];
   const gamePorts = gameServer?.spec.at("ports").items.map((port) => Number(port.at("containerPort").text));
   const declared = new Set([...containers.flatMap(declaredPorts), ...(gamePorts ?? [])]);
   const mentions = new Map<number, Set<Container>>();

@@ -1,15 +1,19 @@
-import { ControlFlow } from "./control-flow.ts";
+import { type If, parse, type SyntaxNode, type While } from "unbash";
+import { LineCounter } from "yaml";
+import { type Argument, argumentText, substitutionsIn, testArguments } from "./shell-words.ts";
 
-/** Where a command stands in its script. */
+type Result = "success" | "failure";
+
+/** How a script runs one of its commands. */
 export interface Placement {
-  /** Followed by `&`. */
+  /** Whether it is part of a job started with `&`. */
   background: boolean;
-  /** In the background, with no `wait` for it. */
+  /** Whether it is in the background and the script has no `wait` for it. */
   detached: boolean;
-  /** The same for each command of the innermost `while` or `until` loop. */
+  /** Identifies the innermost `while` or `until` loop around it. */
   loop: object | undefined;
-  /** Set for a command that decides when its loop ends: the result that ends it. */
-  loopsUntil: "success" | "failure" | undefined;
+  /** If the command decides when its loop ends, the result that ends the loop. */
+  loopsUntil: Result | undefined;
 }
 
 export const FOREGROUND: Placement = {
@@ -19,136 +23,253 @@ export const FOREGROUND: Placement = {
   loopsUntil: undefined,
 };
 
-/** A simple command of a shell script. Nothing in it is expanded. */
-export interface ShellCommand extends Placement {
+/** A simple command of a shell script. Its variables are not expanded. */
+interface ShellCommand extends Placement {
   words: string[];
   /** Counted from 0. */
   lineOffset: number;
 }
 
-const MAX_NESTING = 20;
-const BLOCK_OPENERS = new Set(["if", "for", "while", "until", "{"]);
-const BLOCK_CLOSERS = new Set(["fi", "done", "}"]);
-const KEYWORDS = new Set([...BLOCK_CLOSERS, "if", "then", "elif", "else", "while", "until", "do", "!", "{"]);
-const HERE_DOCUMENT = /<<-?[ \t]*\\?["']?([A-Za-z_][\w-]*)["']?/y;
-/** Kubernetes fills in a port variable before the shell sees it, and arithmetic runs nothing. */
-const NO_COMMAND = /\$\(AGONES_SDK_\w+\)|\$\(\([^()\n]*\)\)/y;
+/** What the scripts of one command line share. */
+export interface ShellHost {
+  /** The text of a file that a script reads with `.` or `source`, if the manifests contain it. */
+  readScript(path: string): string | undefined;
+  /** How many more characters of function calls may be followed. Nested calls can multiply without end. */
+  callBudget: number;
+}
+
+/** A condition holds when its commands end with these results. It is empty if they are not known. */
+type Condition = { command: ShellCommand; result: Result }[];
+
+interface Scope {
+  depth: number;
+  lineOffsetAt(position: number): number;
+  /** The arguments of the function being followed, which `"$@"` stands for. */
+  parameters?: string[];
+  /** The background jobs that a `wait` here would wait for. */
+  jobs: ShellCommand[][];
+  loop?: object;
+  /** The commands that would leave the loop from here. */
+  exitNames: readonly string[];
+  /** The condition of each way out of the loop. */
+  exits: Condition[];
+  /** The conditions that lead here from the start of the loop's body. */
+  guards: Condition[];
+}
+
+/** Counted in syntax nodes, of which one level of a script takes about three. */
+const MAX_DEPTH = 150;
+/** The parser reads a substitution's text again at each level, so few levels of them are followed. */
+const SUBSTITUTION_DEPTH = 12;
+/** These can run a function that an argument names: a signal handler, or `export -f` for a child shell. */
+const INDIRECT_CALLERS = ["trap", "eval", "export"];
 
 /**
- * The commands of a POSIX script, those inside `$(…)` included, without comments and here-documents.
- * It never fails: a script with a syntax error gives the commands that can be made out.
+ * The commands that a script can run. A function's commands are listed where it is called.
+ * This never throws: after a syntax error, it lists the commands that the parser could recover.
  */
-export function shellCommands(script: string): ShellCommand[] {
+export function shellCommands(script: string, host: ShellHost): ShellCommand[] {
   const commands: ShellCommand[] = [];
-  let position = 0;
-  let line = 0;
-  const flow = new ControlFlow();
-  let hereDocumentEnds: string[] = [];
+  const functions = new Map<string, { body: SyntaxNode } & Pick<Scope, "lineOffsetAt">>();
+  const running = new Set<string>();
 
-  function next(): string {
-    const character = script[position++] ?? "";
-    if (character === "\n") line++;
-    return character;
-  }
-
-  function match(pattern: RegExp): RegExpExecArray | null {
-    pattern.lastIndex = position;
-    const found = pattern.exec(script);
-    if (found) position = pattern.lastIndex;
-    return found;
-  }
-
-  function readUpTo(end: string): string {
-    const start = position;
-    while (position < script.length && script[position] !== end) next();
-    return script.slice(start, position);
-  }
-
-  function skipHereDocuments(): void {
-    for (const end of hereDocumentEnds) {
-      while (position < script.length && readUpTo("\n").trim() !== end) next();
-    }
-    hereDocumentEnds = [];
-  }
-
-  /** One character, escape or substitution of a word. */
-  function readPiece(depth: number): string {
-    const text = match(NO_COMMAND);
-    if (text) return text[0];
-    const character = next();
-    if (character === "\\") return next().replace("\n", "");
-    const opens = character === "`" || (character === "$" && script[position] === "(");
-    if (!opens || depth > MAX_NESTING) return character;
-    if (character === "$") next();
-    readList(character === "`" ? "`" : ")", depth + 1);
-    return "$()";
-  }
-
-  function readWord(closer: string, depth: number): string {
-    let word = "";
-    let quoted = false;
-    while (position < script.length) {
-      const character = script[position] as string;
-      const redirects =
-        character === "&" && (script[position + 1] === ">" || /[<>]/.test(script[position - 1] ?? ""));
-      if (!quoted && (character === closer || (/[\s;&|()]/.test(character) && !redirects))) break;
-      const hereDocument = !quoted && script[position - 1] !== "<" && match(HERE_DOCUMENT);
-      if (hereDocument) hereDocumentEnds.push(hereDocument[1] as string);
-      else if (character === '"') {
-        next();
-        quoted = !quoted;
-      } else if (character === "'" && !quoted) {
-        next();
-        word += readUpTo("'");
-        next();
-      } else word += readPiece(depth);
-    }
-    return word;
-  }
-
-  function readList(closer: string, depth: number): void {
-    let current: ShellCommand | undefined;
-    let listStart = commands.length;
-    const blockStarts: number[] = [];
-    while (position < script.length) {
-      const [start, lineOffset] = [position, line];
-      if (script[position] === "#") readUpTo("\n");
-      const word = readWord(closer, depth);
-      if (position > start) {
-        if (!current && BLOCK_OPENERS.has(word)) blockStarts.push(listStart);
-        if (!current && BLOCK_CLOSERS.has(word)) listStart = blockStarts.pop() ?? listStart;
-        if (!current && (KEYWORDS.has(word) || word === "for")) flow.keyword(word);
-        if (!current && KEYWORDS.has(word)) continue;
-        if (current && word) current.words.push(word);
-        else if (word) {
-          current = { words: [word], lineOffset, ...FOREGROUND };
-          commands.push(current);
-          flow.command(current);
-        }
-        continue;
+  /** Lists a node's commands, and returns the condition under which the node succeeds. */
+  function visit(node: SyntaxNode, outer: Scope): Condition {
+    if (outer.depth > MAX_DEPTH) return [];
+    const scope = { ...outer, depth: outer.depth + 1 };
+    switch (node.type) {
+      case "Script":
+      case "CompoundList":
+        return node.commands.map((statement) => visit(statement, scope)).at(-1) ?? [];
+      case "Statement":
+        return node.background ? visitJob(node.command, scope) : visit(node.command, scope);
+      case "Coproc":
+        return visitJob(node.body, scope);
+      case "BraceGroup":
+        return visit(node.body, scope);
+      case "Subshell":
+        return visit(node.body, inSubshell(scope));
+      case "Redirected":
+        addCommand([":", ...node.redirects], node.pos, scope);
+        return visit(node.command, scope);
+      case "Pipeline": {
+        const condition = node.commands.flatMap((command) => visit(command, scope));
+        const negations = node.prefixes.filter(({ type }) => type === "Negation").length;
+        return negations % 2 === 1 ? not(condition) : condition;
       }
-      const operator = match(/&&|\|\|?/y)?.[0];
-      if (operator) {
-        if (operator !== "|" && depth === 0) flow.operator(operator);
-        current = undefined;
-        continue;
+      case "AndOr": {
+        let previous: Condition | undefined;
+        return node.commands.flatMap((command, index) => {
+          const guard = previous && (node.operators[index - 1] === "&&" ? previous : not(previous));
+          previous = visit(command, guard ? guarded(scope, guard) : scope);
+          return previous;
+        });
       }
-      const separator = next();
-      if (separator === closer) return;
-      if (!"\n;&()".includes(separator)) continue;
-      current = undefined;
-      if (separator === "(" && depth <= MAX_NESTING) readList(")", depth + 1);
-      if (separator === "(") continue;
-      if (separator === "\n") skipHereDocuments();
-      if (separator === "&" && blockStarts.length <= MAX_NESTING) {
-        flow.background(commands.slice(listStart));
+      case "If":
+        return visitIf(node, scope);
+      case "Case":
+        visitSubstitutions([node.word], node.pos, scope);
+        for (const { body } of node.items) visit(body, guarded(scope, []));
+        return [];
+      case "While":
+        return visitLoop(node, scope);
+      case "For":
+      case "Select":
+      case "ArithmeticFor":
+        if ("wordlist" in node && node.wordlist) addCommand(["for", ...node.wordlist], node.pos, scope);
+        visit(node.body, {
+          ...guarded(scope, []),
+          exitNames: scope.exitNames.filter((name) => name !== "break"),
+        });
+        return [];
+      case "Function":
+        functions.set(node.name.value, { body: node.body, lineOffsetAt: scope.lineOffsetAt });
+        return [];
+      case "TestCommand":
+        return addCommand(["[[", ...testArguments(node.expression), "]]"], node.pos, scope);
+      case "Command": {
+        const assignments = node.prefix.filter(({ type }) => type === "Assignment");
+        const name = node.name ? [node.name] : [];
+        const condition = addCommand(
+          [...assignments, ...name, ...node.args, ...node.redirects],
+          node.pos,
+          scope,
+        );
+        const words = expand([...name, ...node.args], scope);
+        return condition.concat(followCommand(words, node.pos, scope));
       }
-      if (depth === 0) flow.endOfList();
-      listStart = commands.length;
+      default:
+        return [];
     }
   }
 
-  readList("", 0);
-  flow.endOfList();
+  function visitJob(node: SyntaxNode, scope: Scope): Condition {
+    const start = commands.length;
+    visit(node, inSubshell(scope));
+    const job = commands.slice(start);
+    for (const command of job) Object.assign(command, { background: true, detached: true });
+    scope.jobs.push(job);
+    return [];
+  }
+
+  function visitIf(node: If, scope: Scope): Condition {
+    let condition: Condition = [];
+    for (const branch of [node, ...node.elif]) {
+      condition = visit(branch.clause, scope);
+      if (branch.clause.commands.at(-1)?.command.type === "AndOr") condition = [];
+      visit(branch.then, guarded(scope, condition));
+    }
+    if (node.else) visit(node.else, guarded(scope, not(condition)));
+    return [];
+  }
+
+  function visitLoop(loop: While, outer: Scope): Condition {
+    const scope: Scope = {
+      ...outer,
+      loop: {},
+      exitNames: ["break", "exit", "return"],
+      exits: [],
+      guards: [],
+    };
+    const clause = visit(loop.clause, scope);
+    visit(loop.body, scope);
+    const ending = loop.kind === "until" ? clause : not(clause);
+    // A loop with a second way out, such as a limit on its tries, does not have to wait for the first.
+    const onlyExit = isEndless(ending) && scope.exits.length === 1 ? scope.exits[0] : undefined;
+    for (const { command, result } of onlyExit ?? ending) command.loopsUntil = result;
+    return [];
+  }
+
+  function visitSubstitutions(args: (Argument | string)[], position: number, scope: Scope): Condition {
+    const scripts = args.flatMap((argument) =>
+      typeof argument === "string" ? [] : substitutionsIn(argument),
+    );
+    const nested = inSubshell({ ...scope, depth: scope.depth + SUBSTITUTION_DEPTH });
+    // Inside escaped backticks, positions refer to the script's own `source` and not to the outer text.
+    return scripts.flatMap((inner) =>
+      visit(inner, inner.source === undefined ? nested : onLineOf(position, nested)),
+    );
+  }
+
+  function addCommand(args: (Argument | string)[], position: number, scope: Scope): Condition {
+    const substitutions = visitSubstitutions(args, position, scope);
+    const lineOffset = scope.lineOffsetAt(position);
+    const command = { ...FOREGROUND, words: expand(args, scope), lineOffset, loop: scope.loop };
+    commands.push(command);
+    return [...substitutions, { command, result: "success" }];
+  }
+
+  function expand(args: (Argument | string)[], { parameters }: Scope): string[] {
+    return args.flatMap((argument) => {
+      const text = typeof argument === "string" ? argument : argumentText(argument);
+      if (text !== "$@" || !parameters) return text;
+      host.callBudget -= parameters.join(" ").length + 1;
+      return host.callBudget > 0 ? parameters : [];
+    });
+  }
+
+  /** Applies what a command does to the script itself: leave a loop, wait, source a file or call a function. */
+  function followCommand([name = "", ...args]: string[], position: number, scope: Scope): Condition {
+    if (scope.exitNames.includes(name))
+      scope.exits.push(scope.guards.length === 1 ? scope.guards.flat() : []);
+    // With an argument, `wait` could be for any one of several jobs.
+    if (name === "wait" && (args.length === 0 || scope.jobs.length === 1)) {
+      for (const command of scope.jobs.splice(0).flat()) command.detached = false;
+    }
+    if (name === "." || name === "source") {
+      const parameters = args.length > 1 ? args.slice(1) : scope.parameters;
+      return visit(parse(host.readScript(args[0] ?? "") ?? ""), { ...onLineOf(position, scope), parameters });
+    }
+    // A function may run its arguments too, as in `retry 5 fetch_config`.
+    if (INDIRECT_CALLERS.includes(name) || functions.has(name)) {
+      for (const word of args.flatMap((arg) => arg.split(/[\s;&|]+/)))
+        callFunction(word, [], inSubshell(scope));
+    }
+    return callFunction(name, args, scope);
+  }
+
+  function callFunction(name: string, parameters: string[], scope: Scope): Condition {
+    const definition = functions.get(name);
+    if (!definition || running.has(name) || host.callBudget <= 0) return [];
+    const { body, lineOffsetAt } = definition;
+    host.callBudget -= body.end - body.pos;
+    running.add(name);
+    const exitNames = scope.exitNames.filter((each) => each === "exit");
+    const condition = visit(body, { ...scope, lineOffsetAt, parameters, exitNames });
+    running.delete(name);
+    return condition;
+  }
+
+  const lines = new LineCounter();
+  for (const { index } of script.matchAll(/(?<=^|\n)/g)) lines.addNewLine(index);
+  const lineOffsetAt = (position: number): number => lines.linePos(position).line - 1;
+  visit(parse(script), { depth: 0, lineOffsetAt, jobs: [], exitNames: [], exits: [], guards: [] });
   return commands;
+}
+
+function not(condition: Condition): Condition {
+  return condition.map(({ command, result }) => ({
+    command,
+    result: result === "success" ? "failure" : "success",
+  }));
+}
+
+function guarded(scope: Scope, condition: Condition): Scope {
+  return { ...scope, guards: [...scope.guards, condition] };
+}
+
+/** A subshell has its own jobs, and cannot leave a loop of its parent. */
+function inSubshell(scope: Scope): Scope {
+  return { ...scope, jobs: [], exitNames: [] };
+}
+
+/** Reports every command of the scope on one line. */
+function onLineOf(position: number, scope: Scope): Scope {
+  return { ...scope, lineOffsetAt: () => scope.lineOffsetAt(position) };
+}
+
+/** Whether the condition that ends a loop can never hold, as in `while true` or `until false`. */
+function isEndless([ending, ...others]: Condition): boolean {
+  const constants = ending?.result === "failure" ? ["true", ":"] : ["false"];
+  return others.length === 0 && constants.includes(ending?.command.words[0] ?? "");
 }

@@ -1,5 +1,5 @@
+import { DEFAULT_SDK_PORTS } from "#sdk";
 import {
-  DEFAULT_PORTS,
   getsPortVariables,
   PORT_VARIABLES,
   type Pod,
@@ -36,7 +36,7 @@ function fixedAddress({ finds, reason, line }: SdkUse, ports: Ports): Mismatch |
   if (typeof finds !== "object" || !("port" in finds)) return undefined;
   const isHttp = SDK_PATH.test(finds.path);
   if (finds.port === ports.http || (finds.port === ports.grpc && !isHttp)) return undefined;
-  const transport = !isHttp && finds.port % 10_000 === DEFAULT_PORTS.grpc ? "grpc" : "http";
+  const transport = !isHttp && finds.port % 10_000 === DEFAULT_SDK_PORTS.grpc ? "grpc" : "http";
   return {
     line,
     cause: `${reason}, but ${listens(transport, ports)}`,
@@ -63,7 +63,7 @@ function missingVariable(pod: Pod, client: Client, use: SdkUse, ports: Ports): M
   if (finds === "as an SDK") {
     // A client that tries both transports needs only one right port.
     const tried = transportsOf(client);
-    if (tried.every((each) => isUnset(each) && ports[each] !== DEFAULT_PORTS[each])) missing = tried;
+    if (tried.every((each) => isUnset(each) && ports[each] !== DEFAULT_SDK_PORTS[each])) missing = tried;
   } else if (finds && "variable" in finds) {
     const named = TRANSPORTS.filter((each) => PORT_VARIABLES[each] === finds.variable);
     missing = named.filter((each) => isUnset(each) && Number(finds.fallback) !== ports[each]);

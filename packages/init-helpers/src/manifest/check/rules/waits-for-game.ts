@@ -1,3 +1,4 @@
+import { LAST_ALLOCATED_ANNOTATION } from "#sdk";
 import { NEEDS_SDK } from "../annotation.ts";
 import { type Action, type Container, NETWORK_PROBES } from "../container.ts";
 import { holdsUpStartUp, type Pod } from "../pod.ts";
@@ -7,11 +8,11 @@ import type { Problem } from "./rule.ts";
 
 const EARLY_STATE = /\b(?:PortAllocation|Creating|Starting|Scheduled)\b/;
 const LATE_STATE = /\b(?:RequestReady|Ready|Reserved|Allocated|Shutdown)\b/;
-const LATE_ANNOTATION = /^annotation=agones\.dev\/(?:last-allocated|ready-container-id)(?:=|$)/;
+const LATE_ANNOTATIONS = [LAST_ALLOCATED_ANNOTATION, "agones.dev/ready-container-id"];
 const STATE_CALL = /(?:\d|_PORT[)}]?|\})\/(?:ready|allocate|reserve)\b/;
 /** These read nothing but what they are given. */
 const FILTER =
-  /^(?:|e?grep|jq|test|\[\[?|echo|printf|sleep|tr|cut|sed|awk|head|tail|break|exit|true|false|:)$/;
+  /^(?:|e?grep|jq|test|\[\[?|echo|printf|sleep|tr|cut|sed|awk|head|tail|break|exit|return|true|false|:)$/;
 const WAITER = /^(?:wait-for(?:-it)?(?:\.sh)?|wait4x|wait-on|dockerize)$/;
 
 export function* waitsForGame(pod: Pod, clients: Client[]): Iterable<Problem> {
@@ -68,8 +69,9 @@ function portsOfGame({ gameServer, game, sidecar }: Pod): Map<number, boolean> {
 
 function awaitedState(action: Action, container: Container): string | undefined {
   for (const condition of action.flags?.waitsForSidecar ? action.flags.conditions : []) {
-    if (LATE_ANNOTATION.test(condition)) return `the annotation ${condition.split("=")[1]}`;
-    const state = condition.startsWith("state=") ? onlyLateState(condition) : undefined;
+    const [type, key = ""] = condition.split("=");
+    if (type === "annotation" && LATE_ANNOTATIONS.includes(key)) return `the annotation ${key}`;
+    const state = type === "state" ? onlyLateState(condition) : undefined;
     if (state && !condition.includes("$")) return state;
   }
   if (!/^(?:e?grep|jq|test|\[\[?)$/.test(action.name)) return undefined;
