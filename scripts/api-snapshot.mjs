@@ -1,10 +1,14 @@
-// Writes what users' programs can depend on to public-api.txt, from the built packages. `--check` fails on a change.
+// Writes what users' programs can depend on to public-api.txt, from the built packages.
+// `--check` writes nothing, and fails if that file is stale. Both fail if part of the released API is gone.
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { missingFrom } from "./api-compare.mjs";
 import { packages } from "./build/packages.mjs";
 
 const SNAPSHOT = "public-api.txt";
+/** A copy of the snapshot, taken at each release. */
+const RELEASED = "scripts/released-api.txt";
 const DIST = "packages/init-helpers/dist";
 
 /** A declaration file's own declarations, and the names that it takes from other files. */
@@ -44,7 +48,7 @@ function describeEntry(path) {
     const text = declarations.get(name)?.join("\n");
     if (text === undefined || found.has(`${name} ${file}`)) return;
     found.set(`${name} ${file}`, text.replace(/^(export )?(declare )?/gm, ""));
-    // A step's options are its config keys, which are listed apart.
+    // A step's options are its config keys, which have their own section.
     if (!text.includes("OptionsOf<"))
       for (const word of new Set(text.match(/\b[A-Z]\w+/g))) visit(file, word);
   };
@@ -101,9 +105,13 @@ const snapshot = sections.map(([title, lines]) => `## ${title}\n\n${lines.join("
 
 if (!process.argv.includes("--check")) writeFileSync(SNAPSHOT, snapshot);
 else if (!existsSync(SNAPSHOT) || readFileSync(SNAPSHOT, "utf8") !== snapshot) {
-  console.error(
-    `The public API differs from ${SNAPSHOT}. Run "npm run api" and read the diff: additions are fine,`,
-  );
-  console.error("but nothing that was released may go or change.");
+  console.error(`${SNAPSHOT} is out of date. Run "npm run api", review the diff and commit it.`);
+  process.exitCode = 1;
+}
+
+const missing = missingFrom(snapshot, readFileSync(RELEASED, "utf8"));
+if (missing.length > 0) {
+  console.error(`These parts of the released API are gone or changed:\n  ${missing.join("\n  ")}`);
+  console.error(`Restore them. If a changed line still accepts every old use, update it in ${RELEASED}.`);
   process.exitCode = 1;
 }
