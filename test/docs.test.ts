@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import Ajv from "ajv";
 import { parse, parseAllDocuments } from "yaml";
 import { loadConfig } from "../packages/init-helpers/src/config/load-config.ts";
+import { agonesInit } from "./support/commands.ts";
 import { repository, temporaryFolder } from "./support/folders.ts";
 
 const read = (file) => readFileSync(join(repository, file), "utf8");
@@ -37,8 +38,31 @@ function embeddedConfigs(text) {
   return parseAllDocuments(text).flatMap((document) => document.toJS()?.data?.["init.yaml"] ?? []);
 }
 
-test.each(configs)("config %# (%s) loads, and fits the JSON Schema", async (_, text) => {
+/** A page's JavaScript blocks that start with a file name, such as `// motd.mjs`, by that name. */
+const modulesIn = (page) =>
+  Object.fromEntries(
+    [...read(page).matchAll(/^```js\n(\/\/ (\S+\.mjs)\n.*?)^```/gms)].map(([, code, name]) => [name, code]),
+  );
+
+const usesModule = ([, text]) => /uses: \.\//.test(text);
+
+test.each(configs.filter((config) => !usesModule(config)))("config %# (%s) loads", async (_, text) => {
   await loadConfig(join(temporaryFolder({ "init.yaml": text }), "init.yaml"));
+});
+
+// Jest cannot import an ES module, so the built command loads these configs.
+for (const [index, [page, text]] of configs.filter(usesModule).entries()) {
+  test(`config ${index} with a module (${page}) loads`, async () => {
+    const cwd = temporaryFolder({ "init.yaml": text, ...modulesIn(page) });
+    // This lets a module import the library, as it could in a project that has installed it.
+    mkdirSync(join(cwd, "node_modules/@agones-ts"), { recursive: true });
+    symlinkSync(join(repository, "packages/init-helpers"), join(cwd, "node_modules/@agones-ts/init-helpers"));
+    const run = await agonesInit(["run", "--config", "init.yaml", "--output", "out", "--dry-run"], { cwd });
+    expect(run).toMatchObject({ code: 0 });
+  });
+}
+
+test.each(configs)("config %# (%s) fits the JSON Schema", (_, text) => {
   fitsSchema(parse(text, { merge: true }));
   expect(fitsSchema.errors).toBeNull();
 });
@@ -59,7 +83,7 @@ test.each([
   });
 });
 
-test.each(pages)("the links in %s lead somewhere", (page) => {
+test.each(pages)("the links in %s are not broken", (page) => {
   const anchorsOf = (file) =>
     [...read(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
       title

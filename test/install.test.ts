@@ -1,10 +1,11 @@
 // The packages as users get them: outside the checkout, from a loopback registry.
 import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { start } from "./support/commands.ts";
 import { repository, temporaryFolder } from "./support/folders.ts";
 import { packageManagerEnv, packInto } from "./support/packages.ts";
+import { testIf } from "./support/skip.ts";
 
 jest.setTimeout(300_000);
 
@@ -136,11 +137,14 @@ test("an install from git works", async () => {
   await expectLibraryWorks(cwd, FACADE);
 });
 
-test("the tarballs hold a README, a licence and no tests, and pass publint and are-the-types-wrong", async () => {
-  const env = await packageManagerEnv();
-  const tarballs = packInto(temporaryFolder(), env);
-  expect(tarballs).toHaveLength(2);
-  for (const tarball of tarballs) {
+describe.each(["agones-ts-sdk", "agones-ts-init-helpers"])("the tarball of %s", (name) => {
+  async function pack() {
+    const env = await packageManagerEnv();
+    return { env, tarball: packInto(temporaryFolder(), env).find((path) => basename(path).startsWith(name)) };
+  }
+
+  test("holds a README, a licence and no tests", async () => {
+    const { tarball } = await pack();
     const files = (await succeed("tar", ["-tzf", tarball])).trim().split("\n");
     expect(files.filter((file) => !file.startsWith("package/dist/")).sort()).toEqual([
       "package/LICENSE",
@@ -148,12 +152,20 @@ test("the tarballs hold a README, a licence and no tests, and pass publint and a
       "package/package.json",
     ]);
     expect(files.filter((file) => /\.test\.|\/test\/|fixtures/.test(file))).toEqual([]);
+  });
+
+  test("passes publint", async () => {
+    const { env, tarball } = await pack();
     await succeed(tool("publint"), ["run", tarball, "--strict"], { env });
+  });
+
+  test("passes are-the-types-wrong", async () => {
+    const { env, tarball } = await pack();
     await succeed(tool("attw"), [tarball, "--no-definitely-typed"], { env });
-  }
+  });
 });
 
-test("the root, which a git install uses, depends on all that the packages do", () => {
+test("the root, which a git install uses, has the dependencies of both packages", () => {
   const both = {
     ...manifestOf("packages/sdk").dependencies,
     ...manifestOf("packages/init-helpers").dependencies,
@@ -172,8 +184,8 @@ function canUnshare() {
   }
 }
 
-(canIsolate ? test : test.skip)(
-  "the main job runs as a non-root user on a read-only root file system",
+testIf(canIsolate, "needs root, setpriv and permission to create a mount namespace")(
+  "agones-init runs as a non-root user on a read-only root file system",
   async () => {
     const image = temporaryFolder({
       "init.yaml": "steps: [{ uses: metadata, labels: { a: '{{ ports.game }}' } }]",

@@ -5,7 +5,7 @@ import { repository, temporaryFolder } from "../../test/support/folders.ts";
 import { packageManagerEnv, packInto } from "../../test/support/packages.ts";
 
 /**
- * Carries out an example's Dockerfile in a temporary folder, which stands for its WORKDIR. Returns that
+ * Runs an example's Dockerfile in a temporary folder, which stands in for its WORKDIR. Returns that
  * folder, and the image's user, variables and command.
  */
 export async function buildWithoutEngine(example) {

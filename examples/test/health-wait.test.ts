@@ -5,8 +5,11 @@ import { buildWithoutEngine } from "./dockerfile.ts";
 
 test("the entrypoint waits for a late sidecar, pings, and runs the game", async () => {
   const { command, env, root } = await buildWithoutEngine("health-wait");
-  const { sidecar } = await initHarness({ startDelayMs: 300, addressDelayMs: 100 });
+  const { sidecar } = await initHarness();
+  await sidecar.stop();
   const container = start(command[0], command.slice(1), { cwd: root, env: { ...env, ...sidecar.env } });
+  await until(() => container.messages.includes("waiting for"));
+  await sidecar.start();
   await until(
     () => sidecar.gameServer.state === "Ready" && sidecar.calls.some(({ method }) => method === "Health"),
   );

@@ -3,9 +3,12 @@ import { dirname, join } from "node:path";
 import { parse } from "yaml";
 import { AGONES_INIT, start } from "../../test/support/commands.ts";
 import { repository, temporaryFolder } from "../../test/support/folders.ts";
+import { testIf } from "../../test/support/skip.ts";
 
 const EXAMPLE = join(repository, "examples/helm-post-renderer");
 const { TEST_HELM3, TEST_HELM4 } = process.env;
+const testWithHelm3 = testIf(TEST_HELM3, "set TEST_HELM3 to the path of Helm 3");
+const testWithHelm4 = testIf(TEST_HELM4, "set TEST_HELM4 to the path of Helm 4");
 const read = (name) => readFileSync(join(EXAMPLE, name), "utf8");
 
 /** Runs programs in the example's folder, with agones-init on PATH and a home of their own. */
@@ -38,13 +41,13 @@ test("the plugin's command filters the chart's manifests", async () => {
   );
 });
 
-(TEST_HELM3 ? test : test.skip)("the Helm 3 that TEST_HELM3 names runs the command", async () => {
+testWithHelm3("Helm 3 runs the command as a post-renderer", async () => {
   const args =
     "template chart --post-renderer agones-init --post-renderer-args patch --post-renderer-args --patch=patch.yaml";
   expectPatched(await workstation()(TEST_HELM3, args.split(" ")));
 });
 
-(TEST_HELM4 ? test : test.skip)("the Helm 4 that TEST_HELM4 names runs the plugin", async () => {
+testWithHelm4("Helm 4 runs the plugin as a post-renderer", async () => {
   const run = workstation();
   await run(TEST_HELM4, ["plugin", "install", "./agones-patch"]);
   const args = "template chart --post-renderer agones-patch --post-renderer-args --patch=patch.yaml";

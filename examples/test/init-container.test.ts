@@ -10,7 +10,7 @@ import { buildWithoutEngine } from "./dockerfile.ts";
 const EXAMPLE = join(repository, "examples/init-container");
 const manifest = (name) => parse(readFileSync(join(EXAMPLE, name), "utf8"));
 
-test("the image's command feeds the manifest's game container", async () => {
+test("the game container reads what the image's command wrote", async () => {
   const image = await buildWithoutEngine("init-container");
   const { initContainers, containers } = manifest("gameserver.yaml").spec.template.spec;
   const { name, valueFrom } = initContainers[0].env[0];
@@ -43,14 +43,17 @@ test("the image's command feeds the manifest's game container", async () => {
   expect(image.user).toBe("1000:1000");
 }, 120_000);
 
-test("the Fleet and the README hold the GameServer's Pod", () => {
+test("the Fleet has the same spec as the GameServer", () => {
+  expect(manifest("fleet.yaml").spec.template.spec).toEqual(manifest("gameserver.yaml").spec);
+});
+
+test("the README's manifest matches the GameServer", () => {
   const { spec } = manifest("gameserver.yaml");
-  expect(manifest("fleet.yaml").spec.template.spec).toEqual(spec);
   const [, shown] = /```yaml\n(.*?)```/s.exec(readFileSync(join(repository, "README.md"), "utf8"));
   expect(spec).toMatchObject(parse(shown).spec);
 });
 
-test("the demo runs the main job on the default ports", async () => {
+test("the demo runs the example on the default ports", async () => {
   const demo = await start(process.execPath, ["--import", "tsx", "examples/demo.ts"], { cwd: repository })
     .ended;
   expect(demo).toMatchObject({ code: 0, stdout: expect.stringContaining("local listens on port 7777") });

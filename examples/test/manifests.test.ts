@@ -19,10 +19,16 @@ function* folders(folder) {
 
 const all = [...folders(examples)];
 
-test.each(all)("the manifests of %s pass check, together and alone", (_, files) => {
+test.each(all)("the manifests of %s pass check together", (_, files) => {
   expect(checkManifests(files).findings).toEqual([]);
-  for (const file of files) expect(checkManifests([file]).findings).toEqual([]);
 });
+
+test.each(all.flatMap(([folder, files]) => files.map((file) => [join(folder, file.name), file])))(
+  "%s passes check alone",
+  (_, file) => {
+    expect(checkManifests([file]).findings).toEqual([]);
+  },
+);
 
 test("check recognises the main example's init container", () => {
   const { findings } = checkManifests(new Map(all).get("init-container"), { agonesVersion: "1.55" });

@@ -9,7 +9,7 @@ import { start, startInit } from "../../test/support/commands.ts";
 import { repository, temporaryFolder } from "../../test/support/folders.ts";
 
 /**
- * Plays the kubelet for one Pod of an example's Fleet. `urls` replace the config's base URLs, and the game
+ * Acts as the kubelet for one Pod of an example's Fleet. `urls` replace the config's base URLs, and the game
  * binds `containerPort`, since the manifest's own may be taken here.
  */
 export async function startPod(example, { urls, secrets = {}, hostPort, containerPort, PATH }) {
@@ -24,7 +24,8 @@ export async function startPod(example, { urls, secrets = {}, hostPort, containe
   for (const name of generated.files) cpSync(join(folder, name), join(configVolume, name));
   const pending = [...urls];
   const config = read("init.yaml").replace(/apiUrl: \S+/g, () => `apiUrl: ${pending.shift()}`);
-  if (pending.length > 0 || config.includes("undefined")) throw new Error("each apiUrl needs a double");
+  if (pending.length > 0 || config.includes("undefined"))
+    throw new Error("each apiUrl needs the URL of a mock");
   writeFileSync(join(configVolume, "init.yaml"), config);
 
   const declared = await readGameServerFile(join(folder, "fleet.yaml"));
