@@ -1,5 +1,6 @@
-// Ours beside @google-cloud/agones-sdk. AGONES_SDK_SERVER_BIN names Agones' sdk-server; without it, ours is used.
-// Arguments choose parts: start, late, rate. Exits 1 if a figure misses its limit.
+// Compares this project with the official client, @google-cloud/agones-sdk, which is called the peer here.
+// Set AGONES_SDK_SERVER_BIN to the path of Agones' sdk-server; without it, the local test sidecar is used.
+// The arguments choose which parts run: start, late, rate. Exits 1 if a result is over its limit.
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -12,7 +13,7 @@ const bin = (name: string): string => here(`../packages/init-helpers/dist/bin/${
 const output = mkdtempSync(join(tmpdir(), "agones-bench-"));
 const run = [bin("agones-init"), "run", "--output", output];
 
-/** `limit` is the most that a job may take, as a share of the peer's time. */
+/** `limit` is the most that a job may take, as a fraction of the peer's time. */
 const JOBS: Record<string, { args: string[]; limit?: number; env?: Record<string, string> }> = {
   "node -e 0": { args: ["-e", "0"] },
   peer: { args: [here("jobs/peer-read.cjs")] },

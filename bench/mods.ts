@@ -1,4 +1,4 @@
-// Fetches and verifies a 1 GiB mod from loopback, beside `curl | tee | sha256sum`. Exits 1 if a limit is missed.
+// Fetches and verifies a 1 GiB mod from loopback, compared with `curl | tee | sha256sum`. Exits 1 if over a limit.
 // Needs Linux and 3 GiB in the temporary folder. Run: npx tsx bench/mods.ts
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
@@ -87,7 +87,7 @@ try {
   console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}, ${ROUNDS} rounds`);
   console.table(Object.fromEntries(Object.keys(contenders).map((name) => [name, row(name)])));
   const holds = ms[OURS] <= MAX_RATIO * ms[PEER] && Math.max(...Object.values(peaks)) < MAX_PEAK_MIB;
-  console.log(`Within ${MAX_RATIO} x the peer and under ${MAX_PEAK_MIB} MiB: ${holds ? "holds" : "MISSED"}`);
+  console.log(`Within ${MAX_RATIO} x the peer and under ${MAX_PEAK_MIB} MiB: ${holds ? "met" : "MISSED"}`);
   if (!holds) process.exitCode = 1;
 } finally {
   await Promise.all([server.close(), sidecar.close()]);

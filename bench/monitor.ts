@@ -1,5 +1,5 @@
-// The built monitor under each probe type, with a full config: memory and CPU while idle, then memory over
-// 100,000 probes. Exits 1 past a limit. Linux only. Run: npx tsx bench/monitor.ts [idle|soak] [TYPE...]
+// Measures the built monitor with each probe type and a full config: memory and CPU while idle, then memory over
+// 100,000 probes. Exits 1 if over a limit. Linux only. Run: npx tsx bench/monitor.ts [idle|soak] [TYPE...]
 import assert from "node:assert/strict";
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -93,7 +93,7 @@ function memoryMiB(pid: number, field: "VmRSS" | "VmHWM" | "RssAnon"): number {
   return Number((Number(kiB) / 1024).toFixed(1));
 }
 
-/** Over all its threads. */
+/** The CPU time of a process, summed over its threads. */
 function cpuMs(pid: number): number {
   const threadMs = (thread: string): number =>
     Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"), 10) / 1e6;
@@ -112,7 +112,10 @@ function idle(type: string): Promise<{ ok: boolean }> {
   });
 }
 
-/** Private memory, since Node's own pages come and go. It swings with each collection, so peaks are compared. */
+/**
+ * Measures private memory, since the kernel loads and drops the pages of Node's own binary. It rises and falls
+ * with each garbage collection, so peaks are compared.
+ */
 function soak(type: string): Promise<{ ok: boolean }> {
   return withMonitor(type, "1ms", async (pid, game) => {
     const highestUntil = async (probes: number): Promise<number> => {

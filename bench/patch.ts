@@ -1,4 +1,4 @@
-// How the time of patchManifests grows with its input. Run with `npx tsx bench/patch.ts`.
+// Measures how the running time of patchManifests grows with its input. Run with `npx tsx bench/patch.ts`.
 import { patchManifests } from "../packages/init-helpers/src/manifest/patch/index.ts";
 import { median } from "./support/measure.ts";
 
@@ -34,7 +34,7 @@ function medianMs([base, patch]: [string, string]): number {
 }
 
 for (const [name, make] of Object.entries(workloads)) {
-  // The larger size goes first, and so warms the code for the smaller.
+  // The larger size runs first, so that the code is warmed up for the smaller one.
   const [large = 0, small = 0] = SIZES.toReversed().map((size) => medianMs(make(size)));
   console.log(
     `${SIZES.join(" and ")} ${name}: ${small.toFixed(0)} and ${large.toFixed(0)} ms, ${(large / small).toFixed(1)} times`,

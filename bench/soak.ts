@@ -1,4 +1,4 @@
-// 100,000 calls across 100 sidecar restarts on each transport. Exits 1 on a hang, a double or
+// Makes 100,000 calls across 100 sidecar restarts on each transport. Exits 1 on a hang, a duplicated or
 // misreported write, writes out of order, a leaked handle or growing memory. Run: npx tsx bench/soak.ts
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -129,7 +129,7 @@ async function soak(transport: TransportName, httpClient?: "node"): Promise<Reco
   };
 }
 
-/** Sockets, those that would not keep the process alive too, and timers. */
+/** Counts timers and sockets, including sockets that would not keep the process alive. */
 function openHandles(): string[] {
   const { libuv } = process.report.getReport() as { libuv: { type: string }[] };
   const sockets = libuv.filter(({ type }) => type === "tcp").map(({ type }) => type);

@@ -1,5 +1,5 @@
-// What a wait for a late sidecar costs and how soon it ends, in a process of its own. Linux only.
-// AGONES_SDK_SERVER_BIN names Agones' sdk-server; without it, ours is used.
+// Measures the CPU used while waiting for a late sidecar, and how soon the wait ends once it is up. Linux only.
+// Set AGONES_SDK_SERVER_BIN to the path of Agones' sdk-server; without it, the local test sidecar is used.
 import { setTimeout as sleep } from "node:timers/promises";
 import { median, runNode } from "./support/measure.ts";
 import { closedGate, startSidecar } from "./support/sidecars.ts";

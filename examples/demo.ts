@@ -1,4 +1,5 @@
-// The main job with no cluster: a late sidecar, no port variables, a Steam double, then a stand-in game.
+// Runs the init-container example without a cluster. The sidecar starts late, its port variables are unset,
+// Steam is a mock, and a small script stands in for the game.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -18,7 +19,7 @@ async function run(program: string, args: string[], env: Record<string, string> 
   if (code !== 0) throw new Error(`${program} exited with ${code}`);
 }
 
-// Opened first, so that the demo stops here if something else has the default ports.
+// Listen once first, so that the demo stops here if another program is using the default ports.
 const sidecar = await startLocalSidecar({ grpcPort: 9357, httpPort: 9358, writeDelayMs: 500 });
 await sidecar.stop();
 const steam = await startSteamDouble({ apiKey: API_KEY });

@@ -23,7 +23,7 @@ const descriptors = new Map(
   files.flatMap((file) => (file.messageType ?? []).map((type) => [`.${file.package}.${type.name}`, type])),
 );
 
-/** The messages that the calls reach, each after those that it holds. */
+/** The messages that the RPCs use, ordered so that each comes after the messages it contains. */
 const messages = new Map();
 
 function useMessage(fullName) {
@@ -42,7 +42,8 @@ function describeValue(field) {
     return { table: name, type: name, optional: true };
   }
   const scalar = SCALARS[field.type];
-  if (!scalar) throw new Error(`The field ${field.name} is a ${field.type}, which the codecs lack.`);
+  if (!scalar)
+    throw new Error(`The field ${field.name} is a ${field.type}, which the codecs do not support.`);
   return { table: `"${scalar.wire}"`, type: scalar.type, optional: false };
 }
 

@@ -1,4 +1,4 @@
-// Prints GetGameServer calls a second over gRPC. Arguments: ours | peer, and how many are in flight.
+// Prints GetGameServer calls per second over gRPC. Arguments: ours | peer, and the number of concurrent calls.
 const [client, inFlight] = [process.argv[2], Number(process.argv[3])];
 
 async function open() {

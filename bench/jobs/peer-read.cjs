@@ -1,4 +1,4 @@
-// By `require`, which is the quicker way to load the official client.
+// This uses `require`, because the official client loads faster that way than with `import`.
 const AgonesSDK = require("@google-cloud/agones-sdk");
 
 async function main() {

@@ -23,7 +23,7 @@ export function median(values: number[]): number {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
-/** Each contender's median. They take turns within each round, so that drift hits all alike. */
+/** Each contender's median. They take turns within each round, so that changes in load affect all equally. */
 export async function interleaved<Name extends string>(
   names: Name[],
   rounds: number,

@@ -18,7 +18,7 @@ async function freePorts(): Promise<Pick<Sidecar, "ports" | "env">> {
   return { ports, env: { AGONES_SDK_GRPC_PORT: String(ports[0]), AGONES_SDK_HTTP_PORT: String(ports[1]) } };
 }
 
-/** Agones' own sidecar in local mode if `binary` names it, else ours. */
+/** Starts Agones' own sidecar in local mode if `binary` is given, and the local test sidecar otherwise. */
 export async function startSidecar(binary: string | undefined): Promise<Sidecar> {
   const { ports, env } = await freePorts();
   const [grpcPort, httpPort] = ports;
@@ -30,7 +30,7 @@ export async function startSidecar(binary: string | undefined): Promise<Sidecar>
   return { ports, env, close: () => child.kill("SIGKILL") };
 }
 
-/** Ports that refuse connections until `open`, and then forward to `sidecar`: a sidecar that is late by an exact time. */
+/** Ports that refuse connections until `open`, and then forward to `sidecar`. This makes it late by an exact time. */
 export async function closedGate(sidecar: Sidecar): Promise<Sidecar & { open(): Promise<unknown> }> {
   const { ports, env } = await freePorts();
   const sockets: Socket[] = [];

@@ -36,7 +36,7 @@ spec:
               image: my-init-steamcmd
               args: [monitor, --config, /config/init.yaml]
               restartPolicy: Always
-              # For `release: true`.
+              # The monitor needs the Steam key because init.yaml sets `release: true`.
               env: [*steam-key]
               volumeMounts: *init-mounts
           containers:

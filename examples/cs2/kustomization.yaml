@@ -2,5 +2,5 @@ resources: [fleet.yaml]
 configMapGenerator:
   - name: cs2-init
     files: [init.yaml, server.cfg.liquid, pre.sh]
-    # kustomize would not rename the reference inside a Fleet.
+    # Keep the name fixed, because kustomize does not update ConfigMap references inside a Fleet.
     options: { disableNameSuffixHash: true }

@@ -13,7 +13,7 @@ const motd = {
   },
 };
 
-// A library leaves signals to you. Passing one on lets finished steps be undone.
+// The library installs no signal handlers. Abort the run on SIGTERM, so that it can undo the finished steps.
 const stop = new AbortController();
 process.once("SIGTERM", () => stop.abort());
 

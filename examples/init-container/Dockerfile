@@ -6,7 +6,7 @@ COPY *.tgz ./
 RUN npm install --prefix . --no-audit --no-fund ./*.tgz && npm cache clean --force
 COPY init.yaml ./
 ENV PATH=/app/node_modules/.bin:$PATH
-# By number, so that Kubernetes can check runAsNonRoot.
+# The user is numeric, so that Kubernetes can check runAsNonRoot.
 USER 1000:1000
 ENTRYPOINT ["agones-init"]
 CMD ["run", "--config", "/app/init.yaml"]

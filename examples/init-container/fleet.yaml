@@ -7,7 +7,7 @@ spec:
   template:
     spec:
       ports:
-        # Under Passthrough the game binds the port that players dial.
+        # Under Passthrough the game binds the port that players connect to.
         - { name: game, portPolicy: Passthrough, protocol: UDP }
       template:
         spec:

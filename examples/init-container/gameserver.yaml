@@ -4,7 +4,7 @@ metadata:
   name: arena
 spec:
   ports:
-    # Under Passthrough the game binds the port that players dial.
+    # Under Passthrough the game binds the port that players connect to.
     - { name: game, portPolicy: Passthrough, protocol: UDP }
   template:
     spec:

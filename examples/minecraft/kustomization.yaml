@@ -2,5 +2,5 @@ resources: [fleet.yaml]
 configMapGenerator:
   - name: minecraft-init
     files: [init.yaml]
-    # kustomize would not rename the reference inside a Fleet.
+    # Keep the name fixed, because kustomize does not update ConfigMap references inside a Fleet.
     options: { disableNameSuffixHash: true }

@@ -8,7 +8,7 @@ steps:
       Authorization: { prefix: "Bearer ", secret: { env: CF_API_TOKEN } }
     port: game
     key: "{{ owner }}.play.example.com" # a name inside the zone
-    register: # each POST adds an application, so one whose reply is lost is looked up in the list first
+    register: # each POST adds an application, so after a lost reply the list is checked before a retry
       path: /zones/{{ env.CF_ZONE_ID }}/spectrum/apps
       json:
         protocol: tcp/25565

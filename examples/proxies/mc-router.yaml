@@ -4,7 +4,7 @@ steps:
     provider: http
     apiUrl: http://mc-router:8080 # the router's API_BINDING
     port: game
-    key: "{{ owner }}.mc.example.com" # with owner in it, reap can tell whose a route is
+    key: "{{ owner }}.mc.example.com" # including owner lets reap tell which GameServer a route belongs to
     register:
       path: /routes
       json: { serverAddress: "{{ key }}", backend: "{{ origin.address }}" }

@@ -29,7 +29,7 @@ spec:
   concurrencyPolicy: Forbid
   jobTemplate:
     spec:
-      # The next run is the retry.
+      # A failed run is not retried, since the next scheduled run does the same work.
       backoffLimit: 0
       activeDeadlineSeconds: 290
       template:
@@ -38,7 +38,7 @@ spec:
           restartPolicy: Never
           containers:
             - name: reap
-              # The image of examples/init-container, so the config is the one that the Fleet uses.
+              # Use the image from examples/init-container, so that reap reads the same config as the Fleet.
               image: my-init
               args: [reap, --config, /app/init.yaml, --timeout, 4m]
               env:

@@ -5,7 +5,7 @@ import { withCallableExport } from "./default-export.mjs";
 import { licenceNotices } from "./licences.mjs";
 import { packChunks } from "./packs.mjs";
 
-/** Dependencies that `require` cannot load on Node 20, so CommonJS output carries a copy. */
+/** Dependencies that `require` cannot load on Node 20, so the CommonJS build includes a copy. */
 const ESM_ONLY = ["p-retry", "jose", "unbash"];
 
 const shared = (pkg) => ({
@@ -61,9 +61,9 @@ export async function bundleLibrary(pkg) {
 }
 
 /**
- * V8's optimising compile of undici's parser doubles peak memory and holds exit back. The flag that stops it is
- * process-wide, so only commands set it. Any flag also voids Node's cached built-in code, so it is set at the
- * last moment: when undici loads the parser.
+ * When V8 optimises undici's WebAssembly parser, peak memory doubles and exit is delayed. The flag that prevents
+ * this affects the whole process, so only commands set it. Setting any flag also invalidates the code cache of
+ * Node's built-in modules, so it is set as late as possible: when undici loads the parser.
  */
 const quickWasmCompile = {
   name: "quick-wasm-compile",
@@ -73,7 +73,7 @@ const quickWasmCompile = {
     })),
 };
 
-/** Commands are CommonJS and carry their dependencies: both start faster. Each `import()` is a chunk. */
+/** Commands are CommonJS and include their dependencies, since both speed up start-up. Each `import()` is a chunk. */
 export async function bundleCommands(pkg) {
   if (pkg.commands.length === 0) return;
   await buildCommonJs(

@@ -1,4 +1,4 @@
-// `require` of an entry with a default export gives that class itself, with the other exports on it.
+// If an entry's default export is a class, `require` returns the class itself, with the other exports as properties.
 
 const DEFAULT_EXPORT = /\b(\w+) as default\b/;
 const RE_EXPORT = /export (type )?\{([^}]*)\} from ("[^"]+");/g;

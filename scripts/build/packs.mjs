@@ -1,8 +1,9 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
 
 /**
- * Splitting gives dozens of tiny chunks, and each file costs about half a millisecond to load. A pack holds, in one
- * file, the chunks that these sources need and no earlier pack has. Each still runs only when it is first required.
+ * Code splitting produces dozens of tiny chunks, and each file takes about half a millisecond to load. So the chunks
+ * of a typical run are joined into a few files, called packs. A pack holds the chunks that its sources import,
+ * except those already in an earlier pack. A chunk still runs only when it is first required.
  */
 const PACKS = {
   start: ["bin/agones-init.ts", "bin/agones-wait.ts", "commands/run.ts"],
@@ -43,11 +44,14 @@ function assignPacks({ outputs }) {
 
 function outputOf(source, outputs) {
   const path = Object.keys(outputs).find((each) => outputs[each].entryPoint?.endsWith(`/src/${source}`));
-  if (!path) throw new Error(`${source} is no entry and is never loaded by import(); update PACKS`);
+  if (!path)
+    throw new Error(
+      `${source} is neither an entry point nor loaded by import(); update PACKS in scripts/build/packs.mjs`,
+    );
   return path;
 }
 
-/** Takes and gives CommonJS code by absolute path. */
+/** Joins chunks into packs. `files` and the result both map absolute paths to CommonJS code. */
 export function packChunks(files, metafile) {
   const packOf = assignPacks(metafile);
   const result = new Map();

@@ -1,4 +1,4 @@
-# Stands for a chart that you cannot edit.
+# This stands in for a chart that you cannot edit.
 apiVersion: v2
 name: arena
 version: 0.1.0

@@ -1,4 +1,4 @@
-// The parts that every options schema is built from. The JSON Schema is generated from them too.
+// The building blocks of every options schema. They validate a config, and the JSON Schema is generated from them.
 import * as v from "valibot";
 import { envNameProblem } from "../output/env-file.ts";
 import { DURATION_ADVICE, DURATION_PATTERN, tryParseDuration } from "../support/duration.ts";
@@ -9,26 +9,26 @@ import { InputPath, Secret, type SecretSource, Template } from "./values.ts";
 export type Field<Input, Output = Input> = v.GenericSchema<Input, Output>;
 export type Scalar = string | number | boolean;
 
-/** Says what kind of thing stands there. Text is not repeated, since it may be a secret. */
-function found({ input }: v.BaseIssue<unknown>): string {
+/** Describes the rejected value for an error message. Text is never quoted, since it may be a secret. */
+function describeInput({ input }: v.BaseIssue<unknown>): string {
   if (input === null || input === undefined) return "nothing";
   if (typeof input === "object") return Array.isArray(input) ? "a list" : "a mapping";
   return typeof input === "string" ? "text" : String(input);
 }
 
-/** Text. A number or `true` counts, with the spelling that the file gave it. */
+/** Text. A number or a boolean is accepted too, and keeps the spelling that it has in the file. */
 export const text: Field<Scalar, string> = v.pipe(
   v.union([v.string(), v.number(), v.boolean()], (issue) => {
     const fix =
       issue.input === null ? 'write "" for empty text' : "put text that starts with { or [ in quotes";
-    return `expected text, found ${found(issue)}; ${fix}`;
+    return `expected text, found ${describeInput(issue)}; ${fix}`;
   }),
   v.transform(String),
 );
 
 export const nonEmptyText: Field<Scalar, string> = v.pipe(text, v.nonEmpty("is empty; give it a value"));
 
-/** Liquid text whose scope also has `extraNames`. Its syntax and names are checked before the wait. */
+/** A Liquid template that may also use `extraNames`. Its syntax and names are checked before the wait for the sidecar. */
 export function templateWith(extraNames: readonly string[]): Field<Scalar, Template> {
   return v.pipe(
     text,
@@ -83,7 +83,7 @@ export function oneOf<const Choice extends string>(choices: readonly Choice[]): 
   return v.picklist(choices, ({ input }) => `unknown value "${input}"; ${suggest(String(input), choices)}`);
 }
 
-/** An http or https URL with no trailing slash. */
+/** An http or https URL. Trailing slashes are removed. */
 export const baseUrl: Field<string> = v.pipe(
   v.string("expected a URL"),
   v.check(
@@ -94,7 +94,7 @@ export const baseUrl: Field<string> = v.pipe(
   v.transform((url) => url.replace(/\/+$/, "")),
 );
 
-/** A name that `agones.env` can hold. */
+/** An environment variable name that can be written to `agones.env`. */
 export const envName: Field<string> = v.pipe(
   v.string("expected a variable name"),
   v.check(
@@ -106,7 +106,7 @@ export const envName: Field<string> = v.pipe(
 export function listOf<Item extends v.GenericSchema>(
   item: Item,
 ): Field<readonly v.InferInput<Item>[], v.InferOutput<Item>[]> {
-  return v.array(item, (issue) => `expected a list such as [a, b], found ${found(issue)}`);
+  return v.array(item, (issue) => `expected a list such as [a, b], found ${describeInput(issue)}`);
 }
 
 export type Section<Keys extends v.ObjectEntries> = v.StrictObjectSchema<
@@ -118,11 +118,13 @@ export type Section<Keys extends v.ObjectEntries> = v.StrictObjectSchema<
 export function section<const Keys extends v.ObjectEntries>(keys: Keys): Section<Keys> {
   const names = Object.keys(keys);
   return v.strictObject(keys, (issue) => {
+    // valibot expects "never" for an unknown key, and the quoted key for a missing one. It treats a list as an
+    // object, so a list shows up as the unknown key "0".
     if (issue.expected === "never" && issue.input !== "0") {
       return `unknown key; ${suggest(String(issue.input), names)}`;
     }
     if (issue.expected?.startsWith('"')) return "is required; add it, with a value";
-    const actual = issue.expected === "never" ? "a list" : found(issue);
+    const actual = issue.expected === "never" ? "a list" : describeInput(issue);
     return `expected a mapping with keys such as ${names.slice(0, 3).join(", ")}, found ${actual}`;
   });
 }
@@ -139,7 +141,7 @@ export function mapOf<Value extends v.GenericSchema>(
 ): Field<Readonly<Record<string, v.InferInput<Value>>>, Map<string, v.InferOutput<Value>>> {
   const mapping = v.custom<Record<string, v.InferInput<Value>>>(
     isMapping,
-    (issue) => `expected a mapping such as { name: value }, found ${found(issue)}`,
+    (issue) => `expected a mapping such as { name: value }, found ${describeInput(issue)}`,
   );
   return v.pipe(
     describedAs(v.record(v.string(), value), mapping),
@@ -148,7 +150,7 @@ export function mapOf<Value extends v.GenericSchema>(
   ) as never;
 }
 
-/** One of several forms. `pick` names the form from the input's shape, so errors speak of that form alone. */
+/** One of several forms. `pick` chooses the form from the input's shape, so errors describe only that form. */
 export function choice<const Forms extends Record<string, v.GenericSchema>>(
   forms: Forms,
   pick: (input: unknown) => NoInfer<keyof Forms>,
@@ -159,7 +161,7 @@ export function choice<const Forms extends Record<string, v.GenericSchema>>(
   ) as never;
 }
 
-/** One of several sections, told apart by the value under `key`, which each section declares too. */
+/** One of several sections, chosen by the value of `key`. Each section must declare `key` itself. */
 export function tagged<const Forms extends Record<string, v.GenericSchema>>(
   key: string,
   forms: Forms,
