@@ -81,7 +81,7 @@ describe("a mistake gives its file, line, key and fix", () => {
     expect(messages).not.toMatch(/hunter22|F1234/);
   });
 
-  test("an alias bomb and an oversized file are refused", async () => {
+  test("an alias bomb is refused", async () => {
     const levels = Array.from(
       { length: 12 },
       (_, n) => `x-${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`,
@@ -89,6 +89,9 @@ describe("a mistake gives its file, line, key and fix", () => {
     expect((await dryRun(["x-0: &a0 [x]", ...levels].join("\n"))).messages).toContain(
       "once aliases are expanded",
     );
+  });
+
+  test("an oversized file is refused", async () => {
     expect((await dryRun(`# ${"x".repeat(1 << 20)}`)).messages).toContain("over the limit of 1 MiB");
   });
 });

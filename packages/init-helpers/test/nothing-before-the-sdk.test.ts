@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 import { startSteamDouble } from "../../../test/doubles/steam.ts";
 import { closedAfterTest } from "../../../test/support/clean-up.ts";
 import { until } from "../../../test/support/until.ts";
@@ -12,22 +11,23 @@ test.each(["http", "grpc"])(
   "over %s, no step runs and Steam hears nothing until the SDK answers",
   async (transport) => {
     const steam = closedAfterTest(await startSteamDouble({ apiKey: API_KEY }));
-    const { run, sidecar, output } = await initHarness({ startDelayMs: Infinity, env: { API_KEY } });
+    const { run, sidecar, output } = await initHarness({ env: { API_KEY } });
     const own = jest.fn();
     const token = gslt({ appId: 730, scope: "test", apiKey: { env: "API_KEY" }, apiUrl: steam.url });
+    const recover = sidecar.fail("GetGameServer");
     const running = run([parallel(token, { name: "own", run: own })], { connect: { transport } });
-    const expectNothingYet = async () => {
-      await sleep(200);
+    const expectNothingYet = () =>
       expect([own.mock.calls.length, steam.requests.length, existsSync(output)]).toEqual([0, 0, false]);
-    };
 
-    await expectNothingYet();
+    await until(() => sidecar.calls.length >= 10);
+    expectNothingYet();
 
-    // The port is open, but the call blocks as it does while the sidecar's cache fills.
+    // The call blocks, as it does while the real sidecar's cache fills.
     const answer = sidecar.hang("GetGameServer");
-    await sidecar.start();
-    await until(() => sidecar.calls.length > 0);
-    await expectNothingYet();
+    recover();
+    const failedCalls = sidecar.calls.length;
+    await until(() => sidecar.calls.length > failedCalls);
+    expectNothingYet();
 
     answer();
     expect((await running).env.GSLT).toHaveLength(32);

@@ -64,15 +64,19 @@ describe("order", () => {
     expect((await run([parallel(first, second)])).env.WINNER).toBe("second");
   });
 
-  test("a repeated built-in step is numbered, and a repeated name is refused", async () => {
+  test("a repeated built-in step is numbered", async () => {
     const { run } = await initHarness();
     expect(Object.keys((await run([ports(), ports()])).steps)).toEqual(["ports", "ports-2"]);
+  });
+
+  test("a repeated name is refused", async () => {
+    const { run } = await initHarness();
     await expect(run([ports({ name: "a" }), step("a", () => {})])).rejects.toMatchObject({ code: "CONFIG" });
   });
 });
 
 describe("retries and timeouts", () => {
-  test("an error that can pass is retried after its delay, and a failed attempt exports nothing", async () => {
+  test("a transient error is retried after its delay, and a failed attempt exports nothing", async () => {
     const { run } = await initHarness();
     const times = [];
     const flaky = step("flaky", ({ attempt, exportEnv }) => {
@@ -89,7 +93,7 @@ describe("retries and timeouts", () => {
     ["an ordinary error", new Error("boom"), 1],
     ["a TypeError", new TypeError("boom"), 1],
     ["a thrown string", "boom", 1],
-    ["an error that can pass", new InitError("boom", { retryable: true }), 2],
+    ["a transient error", new InitError("boom", { retryable: true }), 2],
   ])("%s is tried the right number of times", async (_, error, attempts) => {
     const { run } = await initHarness();
     const attempt = jest.fn(() => Promise.reject(error));
@@ -235,9 +239,12 @@ test("planInit checks and describes the steps, and touches nothing", async () =>
   const { sidecar, env: variables, output } = await initHarness();
   const plan = await planInit({ steps: [ports({ require: ["game"] })], env: variables, output });
   expect(plan).toContain("require the ports game");
+  expect(sidecar.calls).toEqual([]);
+  expect(existsSync(output)).toBe(false);
+});
+
+test("planInit refuses a wrong option", async () => {
   await expect(planInit({ steps: [ports({ requier: [] })] })).rejects.toThrow(
     'ports(): requier: unknown key; did you mean "require"?',
   );
-  expect(sidecar.calls).toEqual([]);
-  expect(existsSync(output)).toBe(false);
 });

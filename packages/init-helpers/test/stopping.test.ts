@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { AGONES_INIT, start as startProgram } from "../../../test/support/commands.ts";
+import { testIf } from "../../../test/support/skip.ts";
 import { until } from "../../../test/support/until.ts";
 import { initHarness } from "./harness.ts";
 
@@ -32,7 +33,7 @@ test("a later signal exits without waiting for the undo", async () => {
   expect([code, messages]).toEqual([130, expect.not.stringContaining("undone")]);
 });
 
-const testWithFullDevice = existsSync("/dev/full") ? test : test.skip;
+const testWithFullDevice = testIf(existsSync("/dev/full"), "needs /dev/full");
 
 testWithFullDevice("a log that cannot be written does not stop the run", async () => {
   const { env, folder, state } = await initHarness({ files: { "init.yaml": "steps: [{ uses: ports }]" } });

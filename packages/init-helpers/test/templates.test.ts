@@ -18,15 +18,19 @@ test("a substituted value is never evaluated again", async () => {
   expect(await render("{{ gameServer.annotations.motd }}")).toBe(HOSTILE);
 });
 
-test("filters quote a value for each format", async () => {
-  expect(JSON.parse(await render("{{ gameServer.annotations.motd | json }}"))).toBe(HOSTILE);
-  expect(parse(await render("key: {{ gameServer.annotations.motd | yaml }}"))).toEqual({ key: HOSTILE });
-  expect(await render('{{ " a=b\né\\\\" | properties }}')).toBe("\\ a\\=b\\u000a\\u00e9\\\\");
-  expect(await render(`{{ "it's" | shell }}`)).toBe("'it'\\''s'");
-  expect(await render("{{ gameServer.annotations.plain | cfg }}")).toBe('"a; b // c"');
-  await expect(render("{{ gameServer.annotations.motd | cfg }}")).rejects.toThrow(
-    "cannot hold a double quote",
-  );
+test.each([
+  ["json", JSON.parse],
+  ["yaml", parse],
+])("the %s filter gives text that parses back to the value", async (filter, read) => {
+  expect(read(await render(`{{ gameServer.annotations.motd | ${filter} }}`))).toBe(HOSTILE);
+});
+
+test.each([
+  ['{{ " a=b\né\\\\" | properties }}', "\\ a\\=b\\u000a\\u00e9\\\\"],
+  [`{{ "it's" | shell }}`, "'it'\\''s'"],
+  ["{{ gameServer.annotations.plain | cfg }}", '"a; b // c"'],
+])("%s quotes the value", async (source, quoted) => {
+  expect(await render(source)).toBe(quoted);
 });
 
 test("escape applies to substituted values alone", async () => {
@@ -35,9 +39,13 @@ test("escape applies to substituted values alone", async () => {
   );
 });
 
-test("no filter or tag gets around escape", async () => {
+test("the raw filter does not get around escape", async () => {
   const options = { escape: encodeURIComponent };
   expect(await render("{{ gameServer.annotations.plain | raw }}", options)).toBe("a%3B%20b%20%2F%2F%20c");
+});
+
+test("a tag that would get around escape is refused", async () => {
+  const options = { escape: encodeURIComponent };
   await expect(render("{%- echo gameServer.name %}", options)).rejects.toThrow("would skip the encoding");
 });
 
@@ -50,6 +58,7 @@ test("if and default may ask about an absent name", async () => {
 test.each([
   ["{{ gameServer.labels.map }}", 'did you mean "agones.dev/sdk-map"?'],
   ["{{ ports.gmae }}", '"ports.gmae" has no value; did you mean "game"?'],
+  ["{{ gameServer.annotations.motd | cfg }}", "cannot hold a double quote"],
   ["{{ ports.constructor }}", "has no value"],
   ["{{ env.NOPE | json }}", '"env.NOPE" is not set'],
   ["{{ gameServer.labels }}", "a mapping, not text"],

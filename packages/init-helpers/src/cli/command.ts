@@ -12,7 +12,7 @@ export type FlagValues<Flags extends FlagSpecs> = {
 
 export interface Invocation<Flags extends FlagSpecs> {
   flags: FlagValues<Flags>;
-  /** Arguments that are no flags. */
+  /** The arguments that are not flags. */
   files: string[];
   /** What follows `--`. */
   command: string[];

@@ -9,7 +9,7 @@ import { type StopSignals, trapStopSignals } from "./signals.ts";
 /** Set by the build. */
 declare const PACKAGE_VERSION: string;
 
-/** Kubernetes keeps no more. */
+/** Kubernetes keeps only this much of a termination message. */
 const TERMINATION_LOG_BYTES = 4096;
 
 const DRAIN_MS = 2000;
@@ -31,7 +31,7 @@ export function main(select: () => Selection | Promise<Selection>): void {
     writeTerminationLog(message);
     return stop.exitCode() ?? exitCode;
   };
-  // Node's own report would print a stack trace, and any secret inside the error. A closed pipe is no crash.
+  // Node's own report would print a stack trace, and any secret inside the error. A closed pipe is not an error.
   process.on("uncaughtException", (error) => {
     if (codeOf(error) !== "EPIPE") process.exit(report(error));
   });
@@ -56,8 +56,8 @@ export function print(text: string): void {
 }
 
 /**
- * Lets pending output drain, but waits for nothing else that is still open. A result waits for its reader
- * until a signal arrives. Logs that nobody reads must not hold a Pod back.
+ * Exits once pending output is written, whatever else is still open. It waits for the reader of stdout until a signal
+ * arrives, but only briefly for the reader of stderr, since logs that nobody reads must not hold a Pod back.
  */
 function exit(code: number, stop: StopSignals): void {
   const pending = [process.stdout, process.stderr].find(
@@ -69,7 +69,7 @@ function exit(code: number, stop: StopSignals): void {
   else onAbort(stop.signal, () => process.exit(stop.exitCode()));
 }
 
-/** `kubectl describe pod` shows this file. Outside Kubernetes it is absent, and is not made. */
+/** `kubectl describe pod` shows this file. Outside Kubernetes it does not exist, and this does not create it. */
 export function writeTerminationLog(message: string): void {
   const path = process.env.AGONES_INIT_TERMINATION_LOG || "/dev/termination-log";
   try {

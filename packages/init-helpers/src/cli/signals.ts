@@ -6,9 +6,9 @@ import { InitError } from "../support/errors.ts";
 const STOP_SIGNALS = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 } as const;
 
 /** One Ctrl-C arrives twice under `dev` or `npm run`: from the terminal, and passed on by the parent. */
-const ECHO_MS = 500;
+const REPEAT_WINDOW_MS = 500;
 
-/** The reason of an abort by a signal. */
+/** The abort reason when a signal stops the command. */
 export class StoppedBySignal extends InitError {
   readonly signalName: keyof typeof STOP_SIGNALS;
 
@@ -30,7 +30,7 @@ export interface StopSignals {
 
 let release = (): void => {};
 
-/** Turns the first signal into an abort, and exits at the second. PID 1 would otherwise ignore both. */
+/** Turns the first signal into an abort, and exits at the second. With no handler, a process that is PID 1 ignores both. */
 export function trapStopSignals(): StopSignals {
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
@@ -38,7 +38,7 @@ export function trapStopSignals(): StopSignals {
   let stoppedAt = 0;
   const stop = (name: keyof typeof STOP_SIGNALS): void => {
     if (exitCode !== undefined) {
-      if (nowMs() - stoppedAt > ECHO_MS) process.exit(exitCode);
+      if (nowMs() - stoppedAt > REPEAT_WINDOW_MS) process.exit(exitCode);
       return;
     }
     stoppedAt = nowMs();
@@ -53,7 +53,7 @@ export function trapStopSignals(): StopSignals {
   return { signal: controller.signal, exitCode: () => exitCode };
 }
 
-/** For when a child process takes the signals over. */
+/** Removes the handlers, for a command that passes signals on to a child instead. */
 export function releaseStopSignals(): void {
   release();
 }

@@ -22,7 +22,7 @@ export function describeSidecar(options: ConnectOptions): string {
   }
 }
 
-/** Connects, saying meanwhile what it waits for. With undici, the monitor would miss its memory limit. */
+/** Connects, and logs what it is waiting for. It uses node:http, since undici would add too much to the monitor's memory. */
 export async function waitForSidecar(options: ConnectOptions, log: Logger): Promise<AgonesClient> {
   const target = `the Agones sidecar at ${describeSidecar(options)}`;
   const startedAt = nowMs();
@@ -53,13 +53,13 @@ export function hasAddress({ address, ports, state }: GameServer): boolean {
   return address !== "" && (ports.length > 0 || !unscheduled);
 }
 
-/** Why this GameServer will never move on, if so. */
+/** Why this GameServer has ended, or undefined if it has not.  */
 export function endedBecause({ state, deletionTimestamp }: GameServer): string | undefined {
   if (state === "Shutdown" || state === "Unhealthy" || state === "Error") return `is in state ${state}`;
   return deletionTimestamp === 0 ? undefined : "is being deleted";
 }
 
-export const ADDRESS = "the GameServer's address and ports, which appear once its Pod is scheduled";
+export const AWAITED_ADDRESS = "the GameServer's address and ports, which appear once its Pod is scheduled";
 
 export async function waitForAddress(
   sdk: AgonesClient,
@@ -69,7 +69,7 @@ export async function waitForAddress(
   const settled = (gameServer: GameServer): boolean =>
     hasAddress(gameServer) || endedBecause(gameServer) !== undefined;
   const arrival = sdk.waitFor(settled, { timeoutMs: Number.POSITIVE_INFINITY, signal });
-  const gameServer = await whileWaiting(log, () => ADDRESS, arrival);
+  const gameServer = await whileWaiting(log, () => AWAITED_ADDRESS, arrival);
   if (hasAddress(gameServer)) return gameServer;
   const { name } = gameServer;
   throw new InitError(

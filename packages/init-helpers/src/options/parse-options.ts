@@ -16,7 +16,8 @@ export function parseOptions<Schema extends v.GenericSchema>(
   siblingKeys: readonly string[] = [],
 ): v.InferOutput<Schema> {
   let result = v.safeParse(schema, input, { abortPipeEarly: true });
-  // A key with no value counts as absent. Only a failed parse can tell such a key from an entry of a map.
+  // A key with no value counts as absent. In a mapping of the user's own names it is an error
+  // instead, and only the issues of a first parse tell the two apart.
   const emptyKeys = (result.issues ?? []).filter(
     (issue) => issue.path?.at(-1)?.type === "object" && issue.input === null,
   );

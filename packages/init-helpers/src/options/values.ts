@@ -37,7 +37,7 @@ export class Template extends Located {
   }
 }
 
-/** A reference to a secret. It holds no value: a context's `secret()` reads that. */
+/** Says where a secret is kept. It never holds the value; `context.secret()` reads that. */
 export class Secret extends Located {
   readonly source: SecretSource;
 

@@ -53,7 +53,7 @@ export class Pipeline {
     for (const { undos, log } of this.#cleanUps.splice(0).reverse()) await undoStep(undos, log);
   }
 
-  /** The first failure aborts the other members, and all have ended when this settles. */
+  /** The first failure aborts the other members. This settles only when all of them have ended. */
   async #runGroup(group: readonly PlannedStep[], parent: AbortSignal): Promise<void> {
     const scope = this.#session.scope(this.gameServer, this.results, this.exported);
     const outputs = await withController(parent, async (controller) => {

@@ -70,7 +70,7 @@ async function runAttempt(planned: PlannedStep, run: StepRun, attempt: number): 
     },
   };
   const returned = await planned.step.run(context, planned.prepared);
-  // A step that ignored its signal is still late.
+  // A step that ignored its signal and finished after its deadline has still failed.
   signal.throwIfAborted();
   return { result: toResult(returned), exported };
 }

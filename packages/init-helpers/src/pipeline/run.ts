@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { AgonesClient, ConnectOptions, GameServer } from "#sdk";
 import type { ConfiguredStep } from "../core/configured-step.ts";
 import type { Session } from "../core/session.ts";
-import { ADDRESS, describeSidecar, waitForAddress, waitForSidecar } from "../core/sidecar.ts";
+import { AWAITED_ADDRESS, describeSidecar, waitForAddress, waitForSidecar } from "../core/sidecar.ts";
 import { ENV_FILE, formatEnvFile } from "../output/env-file.ts";
 import { assertWritableFolder, writeFilesAtomically } from "../output/files.ts";
 import { portsByName } from "../output/game-server-env.ts";
@@ -91,7 +91,7 @@ class Run {
     );
   }
 
-  /** The SDK keeps this deadline itself, since its timeout explains what went wrong. */
+  /** The deadline is passed to the SDK, whose timeout error explains why the sidecar may not have answered. */
   connect(): Promise<AgonesClient> {
     const timeoutMs = Math.min(this.#sdkTimeoutMs, this.#leftMs());
     return waitForSidecar({ ...this.connectOptions, timeoutMs }, this.#session.log);
@@ -100,7 +100,7 @@ class Run {
   async execute(plan: Plan, sdk: AgonesClient): Promise<InitResult> {
     const { log, output, redactor } = this.#session;
     const first = await this.#stage(
-      () => `waiting for ${ADDRESS}`,
+      () => `waiting for ${AWAITED_ADDRESS}`,
       (signal) => waitForAddress(sdk, log, signal),
     );
     const pipeline = new Pipeline(this.#session, sdk, first);

@@ -77,7 +77,7 @@ function outcome(child: ChildProcess, signal: AbortSignal): Promise<number | str
   });
   child.on("exit", () => {
     killGroup();
-    // A process that left the group can hold the pipes open for ever.
+    // A process that has left the group survives the kill, and can hold the pipes open for ever.
     timers.push(setTimeout(() => child.stdio.map((pipe) => pipe?.destroy()), KILL_AFTER_MS));
   });
   return new Promise<number | string>((resolve, reject) => {

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-/** Monotonic milliseconds. `performance.now()` would load a module for the same answer. */
+/** Monotonic milliseconds. `performance.now()` gives the same, but loads another module at start-up. */
 export function nowMs(): number {
   return Number(process.hrtime.bigint()) / 1e6;
 }

@@ -8,7 +8,7 @@ const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 } as const;
 export const DURATION_PATTERN = /^(?:none|(?:\d{1,9}(?:\.\d{1,9})?(?:ms|s|m|h)){1,4})$/;
 export const DURATION_ADVICE = "write a number with a unit, such as 500ms, 30s or 1m30s";
 
-/** Milliseconds, `Infinity` for `none`, or undefined when `text` is no duration. */
+/** Milliseconds, `Infinity` for `none`, or undefined when `text` is not a duration. */
 export function tryParseDuration(text: string): number | undefined {
   if (!DURATION_PATTERN.test(text)) return undefined;
   if (text === "none") return Number.POSITIVE_INFINITY;
@@ -23,7 +23,9 @@ export function tryParseDuration(text: string): number | undefined {
 export function parseTimeout(value: Duration, subject: string): number {
   const ms = typeof value === "number" ? value : tryParseDuration(String(value).trim());
   if (ms !== undefined && ms > 0) return ms;
-  throw configError(`${subject}: "${value}" is no time limit; ${DURATION_ADVICE}, or none for no limit`);
+  throw configError(
+    `${subject}: "${value}" is not a valid duration; write it like 30s or 5m, or none for no limit`,
+  );
 }
 
 export function formatDuration(ms: number): string {

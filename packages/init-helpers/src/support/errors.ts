@@ -4,7 +4,7 @@ export type InitErrorCode = "FAILED" | "CONFIG" | "TIMEOUT" | "ABORTED";
 export interface InitErrorOptions {
   /** Default: `FAILED`. */
   code?: InitErrorCode;
-  /** Whether another attempt can pass and is safe. Default: false. */
+  /** Whether the error is transient, and the step is safe to try again. Default: false. */
   retryable?: boolean;
   /** The least time to wait before that attempt. */
   retryAfterMs?: number;
@@ -34,7 +34,10 @@ export class InitError extends Error {
     return EXIT_CODES[this.code];
   }
 
-  /** By brand, since a program can hold both the ESM and the CommonJS build. A subclass goes by prototype. */
+  /**
+   * A program can load both the ESM and the CommonJS build, each with its own copy of this class, so `instanceof`
+   * looks for a marker. A subclass is checked in the usual way.
+   */
   static override [Symbol.hasInstance](value: unknown): boolean {
     // biome-ignore lint/complexity/noThisInStatic: `this` is the class on the right of `instanceof`
     if (this !== InitError) return super[Symbol.hasInstance](value);
@@ -46,7 +49,7 @@ export function configError(message: string, cause?: unknown): InitError {
   return new InitError(message, { code: "CONFIG", cause });
 }
 
-/** What an aborted step throws, so that its timeout also says what it was waiting for. */
+/** An aborted step throws this, so that the timeout error also says what the step was waiting for. */
 export function interrupted(waitedFor: string, { reason }: AbortSignal): InitError {
   return new InitError(`${waitedFor}: ${messageOf(reason)}`, { cause: reason });
 }

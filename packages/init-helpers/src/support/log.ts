@@ -23,7 +23,7 @@ const PROGRESS_INTERVAL_MS = 5000;
 const MAX_BACKLOG = 4 * 1024 * 1024;
 const COLOURS = { info: "2", warn: "33", error: "31" } as const;
 
-/** `fixed` is added to every entry. */
+/** The `fixed` fields are added to every entry. */
 export function createLogger(sink: LogSink, fixed: LogFields = {}): Logger {
   const at =
     (level: LogEntry["level"]) =>
@@ -37,7 +37,7 @@ export function createLogger(sink: LogSink, fixed: LogFields = {}): Logger {
 
 let dropped = 0;
 
-/** Readable lines on a terminal, JSON lines elsewhere. A reader that is slow or gone costs only log lines. */
+/** Readable lines on a terminal, JSON lines elsewhere. If the reader is slow or gone, lines are dropped and the command goes on. */
 export const stderrSink: LogSink = (entry) => {
   if (entry.level === "info" && process.stderr.writableLength > MAX_BACKLOG) {
     dropped++;
@@ -54,7 +54,7 @@ export const stderrSink: LogSink = (entry) => {
 function writeLine(entry: LogEntry): void {
   const { stderr } = process;
   stderr.write(`${stderr.isTTY ? readable(entry) : JSON.stringify(entry)}\n`, (error) => {
-    // The stream emits the error next, and with no listener that ends the process before any undo.
+    // The stream is about to emit this error. With no listener, that would end the process before any undo.
     if (error && stderr.listenerCount("error") === 0) stderr.once("error", () => {});
   });
 }

@@ -1,14 +1,14 @@
 const MASK = "[redacted]";
 
-/** A shorter secret is masked only where it is a whole value: as a fragment it would match anything. */
+/** A shorter secret would match inside ordinary words, so it is masked only where it is a whole value. */
 const MIN_FRAGMENT_LENGTH = 4;
 
-/** Masks what looks like a key or token, in text that should be a name: a value can land there by mistake. */
+/** Users sometimes paste a secret where a name belongs. This masks any part of such a name that looks like a key or token. */
 export function maskKeyLike(text: string): string {
   return text.replace(/[A-Za-z0-9+]{20,}/g, (run) => (/\d/.test(run) && /\D/.test(run) ? MASK : run));
 }
 
-/** A config's key as messages show it. YAML takes all of `NAME=value` or `name:value` for a key. */
+/** A config's key as messages show it. YAML reads `NAME=value` or `name:value` as one key, so the value is masked. */
 export function displayKey(key: string): string {
   return maskKeyLike(key.replace(/([=:]).+/s, `$1${MASK}`));
 }
@@ -25,7 +25,7 @@ export class Redactor {
     this.#values.add(secret);
     if (secret.length < MIN_FRAGMENT_LENGTH) return;
     const bytes = Buffer.from(secret);
-    // Lines too, since a child's output is logged a line at a time.
+    // A child's output is logged a line at a time, so each long line of the secret is masked by itself too.
     const lines = secret.split(/\r?\n/).filter((line) => line.length >= 4 * MIN_FRAGMENT_LENGTH);
     const spellings = [
       secret,

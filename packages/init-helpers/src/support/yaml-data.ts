@@ -14,7 +14,7 @@ export interface YamlData {
   lineOf(path: KeyPath): number | undefined;
 }
 
-/** Reads each document that is not empty. A scalar that a number would respell (`1.10`, `007`) stays text. */
+/** Reads each document that is not empty. A number that would lose its spelling (`1.10`, `007`) stays text. */
 export function readYamlDocuments(text: string, file: string): YamlData[] {
   const { documents, lineAt } = parseYamlDocuments(text, file);
   return documents

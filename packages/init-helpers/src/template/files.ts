@@ -10,12 +10,12 @@ import { MIB, readTextFile } from "../support/text-file.ts";
 
 const MAX_TEMPLATE_BYTES = 4 * MIB;
 
-/** Always read as octal digits. Only text is typed, since JavaScript's 0o644 would arrive as 420. */
+/** Always read as octal digits. The type allows only text, since the JavaScript number 0o644 would arrive as 420. */
 const mode = v.pipe(
   text,
   v.regex(/^(0o?)?[4-7][0-7]{2}$/, 'expected permissions in octal that let the owner read, such as "0644"'),
   v.transform((digits) => Number.parseInt(digits.slice(-3), 8)),
-  // Kubernetes writes 0644 as 420 too, and as octal that would let only the owner read.
+  // Kubernetes manifests often write 0644 in decimal, as 420. Read as octal, that would keep the game from reading the file.
   v.check(
     (bits) => ((bits | (bits >> 3)) & 0o7 & ~(bits >> 6)) === 0,
     'gives others more than the owner; write permissions in octal, such as "0644"',

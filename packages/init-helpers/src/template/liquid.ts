@@ -16,7 +16,7 @@ const engine = new Liquid({
   lenientIf: true,
   // No template may read a file through `include` or `render`.
   templates: {},
-  // Left unset, the engine asks Intl for it, which is slow to load and differs between images.
+  // With no locale, the engine asks Intl, which is slow to load and differs between images.
   locale: "en-US",
   renderLimit: 10_000,
   memoryLimit: 100_000_000,
@@ -29,7 +29,7 @@ for (const [name, filter] of Object.entries(quotingFilters)) {
 // Liquid's own `raw` skips `printValue`, and with it the caller's escaping.
 engine.registerFilter("raw", (value: unknown) => value);
 
-/** These tags print without `printValue` too. */
+/** These tags also print without calling `printValue`. */
 const UNESCAPED_TAG = /\{%-?\s*(echo|cycle|liquid)\b/;
 
 function printValue(this: { context: Context }, value: unknown): string {
@@ -61,7 +61,7 @@ export function checkLiquid(template: Template, earlierSteps: readonly string[] 
   }
 }
 
-/** The parts of `scope` that the template can read. A computed key stands for the whole of what it indexes. */
+/** The parts of `scope` that the template can read. For a computed key, as in `env[name]`, that is the whole mapping. */
 export function inputsOf(template: Template, scope: object): unknown[] {
   const { globals } = engine.analyzeSync(parse(template), { partials: false });
   return Object.values(globals)
@@ -70,7 +70,7 @@ export function inputsOf(template: Template, scope: object): unknown[] {
       let value: unknown = scope;
       for (const key of segments) {
         if (typeof key === "object" || typeof value !== "object" || value === null) break;
-        // Liquid's own keys, such as `first` and `size`, read the whole too.
+        // The keys that Liquid adds to a list, such as `first` and `size`, depend on the whole list.
         if (!Object.hasOwn(value, key)) return Array.isArray(value) ? value : undefined;
         value = (value as Record<string, unknown>)[key];
       }

@@ -26,7 +26,7 @@ const GAME_SERVER_FIELDS = Object.keys({
   health: 0,
 } satisfies Record<keyof GameServer, 0>);
 
-/** Why a name can exist on no GameServer, if it cannot. */
+/** Why a name can never exist, whatever the GameServer. Undefined if it can. */
 export function impossibleName(
   [root, key]: readonly unknown[],
   extraNames: readonly string[],
@@ -45,7 +45,7 @@ export function impossibleName(
   return undefined;
 }
 
-/** `path` is a missing name with its keys joined by dots, which keys can hold too. */
+/** Says what is missing and suggests a fix. `path` has its keys joined by dots, but a key can hold dots too. */
 export function explainMissingName(path: string, scope: object): string {
   let container: object = scope;
   let rest = path;

@@ -14,7 +14,7 @@ export interface RenderOptions {
   trackSecrets?: boolean;
 }
 
-/** Shorter text, such as a length or `false`, gives no secret away, and masking it would hit other text. */
+/** Shorter text, such as a length or `false`, reveals no secret, and masking it would also mask unrelated text. */
 const MIN_TRACKED_LENGTH = 6;
 
 /** Fails with a config error on wrong syntax, or on a name that cannot exist. */
@@ -34,14 +34,15 @@ export async function renderTemplate(
     liquid?.renderLiquid(template, scope, options.escape) ?? template.source;
   const scope = { ...baseScope, ...options.scope };
   const text = render(scope);
-  // A filter can disguise a secret, but then masking the secret changes the text. So can the clock: render again.
+  // A filter such as `sha256` can disguise a secret. To detect that, render with the secrets masked and compare.
+  // A template that prints the time differs too, so it is also rendered again unmasked, to rule that out.
   const disguisesSecret = (): boolean => {
     const inputs = liquid?.inputsOf(template, scope) ?? [];
     if (isDeepStrictEqual(redactor.data(inputs), inputs)) return false;
     try {
       return render(redactor.data(scope)) !== redactor.text(text) && render(scope) === text;
     } catch {
-      // It renders only with the secret's own value.
+      // The template fails on the masked value, so its text depends on the secret.
       return true;
     }
   };
