@@ -2,7 +2,7 @@ import { parseArgs } from "node:util";
 import { configError } from "../support/errors.ts";
 import type { Command, FlagSpecs, Invocation } from "./command.ts";
 
-export const STANDARD_FLAGS: FlagSpecs = {
+const STANDARD_FLAGS: FlagSpecs = {
   help: { type: "boolean", short: "h" },
   version: { type: "boolean" },
 };

@@ -17,7 +17,7 @@ import { codeOf, configError, InitError, messageOf } from "../support/errors.ts"
 
 export const DEFAULT_OUTPUT = "/agones-init";
 export const FILE_MODE = 0o644;
-export const FOLDER_MODE = 0o755;
+const FOLDER_MODE = 0o755;
 
 export interface FileToWrite {
   path: string;

@@ -6,7 +6,7 @@ import { ENV_FILE } from "../output/env-file.ts";
 import { writeFilesAtomically } from "../output/files.ts";
 import { STATE_FILE } from "../output/state-file.ts";
 import { messageOf } from "../support/errors.ts";
-import { MIB, readTextFile } from "../support/text-file.ts";
+import { MIB, readDocumentFile } from "../support/text-file.ts";
 
 const MAX_TEMPLATE_BYTES = 4 * MIB;
 
@@ -53,7 +53,7 @@ export async function loadTemplateFiles(
     taken.add(path);
     let source: string;
     try {
-      source = readTextFile(from.absolute, MAX_TEMPLATE_BYTES);
+      source = readDocumentFile(from.absolute, MAX_TEMPLATE_BYTES);
     } catch (error) {
       throw from.origin.error(messageOf(error), error);
     }
