@@ -29,7 +29,7 @@ export interface ProjectSpec {
   versions?: VersionSpec[];
 }
 
-export interface ModrinthDouble extends HttpDouble {
+export interface ModrinthMock extends HttpDouble {
   /** For `modrinth.apiUrl`. */
   apiUrl: string;
   /** Holds each version's file under the version's ID. */
@@ -48,7 +48,7 @@ interface Version {
 }
 
 /** The part of Modrinth's API v2 that reads projects and versions, and its CDN. `projects` is by slug. */
-export async function startModrinth(projects: Record<string, ProjectSpec> = {}): Promise<ModrinthDouble> {
+export async function startModrinth(projects: Record<string, ProjectSpec> = {}): Promise<ModrinthMock> {
   const cdn = await startFileServer();
   const faults: Outcome[] = [];
   const published = new Map<string, { project: object; versions: Version[] }>();

@@ -21,21 +21,21 @@ export interface ItemSpec {
   children?: string[];
 }
 
-export interface WorkshopDouble extends HttpDouble {
+export interface WorkshopMock extends HttpDouble {
   /** By ID. Can be changed while it runs. */
   items: Record<string, ItemSpec>;
   /** Holds each item's file under the item's ID. */
   cdn: FileServer;
   /** Each answers one request ahead of the API. */
   faults: Outcome[];
-  /** The arguments of each run of the stand-in steamcmd. */
+  /** The arguments of each run of the mock steamcmd. */
   steamcmdRuns: string[][];
-  /** Writes a stand-in `steamcmd` into `folder`, and gives its path. It keeps items under `library`. */
+  /** Writes a mock `steamcmd` into `folder`, and gives its path. It keeps items under `library`. */
   installSteamcmd(folder: string, library?: string): string;
 }
 
 /** Steam's Workshop API, whose `url` is for `workshop.apiUrl`, with its CDN and a steamcmd. */
-export async function startWorkshop(items: Record<string, ItemSpec> = {}): Promise<WorkshopDouble> {
+export async function startWorkshop(items: Record<string, ItemSpec> = {}): Promise<WorkshopMock> {
   const cdn = await startFileServer();
   const faults: Outcome[] = [];
   const steamcmdRuns: string[][] = [];

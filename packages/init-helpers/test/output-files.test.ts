@@ -67,7 +67,7 @@ export QUOTE='it'\\''s'
 });
 
 test.each([
-  [{ "A; id": "x" }, "is no variable name"],
+  [{ "A; id": "x" }, "is not a valid variable name"],
   [{ UID: "1000" }, "shells refuse to set UID"],
   [{ A: "a\0b" }, "NUL"],
   [{ A: undefined }, "undefined, not text"],

@@ -8,14 +8,17 @@ import type { SecretSource } from "./values.ts";
 const MAX_SECRET_BYTES = 64 * 1024;
 const FIX = "fill it from a Kubernetes Secret";
 
-/** An error leaves out a name that may be the secret itself, as `{ env: $KEY }` is once a tool has expanded it. */
+/**
+ * Reads a secret from its variable or file. A tool may have expanded `{ env: $KEY }` into the secret itself,
+ * so errors leave out any name that looks like one.
+ */
 export function readSecret(
   source: SecretSource,
   origin: Origin,
   env: Readonly<Record<string, string | undefined>>,
 ): string {
   const value = "env" in source ? readVariable(source.env, origin, env) : readFile(source.file, origin);
-  // Editors and `echo` add a newline that is no part of the secret.
+  // Editors and `echo` add a newline that is not part of the secret.
   const secret = value.trim();
   if (secret !== "") return secret;
   const where = "env" in source ? `the variable ${source.env}` : `the file ${origin.resolve(source.file)}`;

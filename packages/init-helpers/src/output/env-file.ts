@@ -10,7 +10,7 @@ const RESERVED_NAMES = ["BASHOPTS", "BASH_VERSINFO", "EUID", "OPTIND", "PPID", "
 /** Why the file cannot hold a variable of this name, if it cannot. */
 export function envNameProblem(name: string): string | undefined {
   if (!/^[A-Za-z_][A-Za-z0-9_]*$/.test(name)) {
-    return `${JSON.stringify(displayKey(name))} is no variable name; use letters, digits and _, and start with no digit`;
+    return `${JSON.stringify(displayKey(name))} is not a valid variable name; use letters, digits and _, and do not start with a digit`;
   }
   if (RESERVED_NAMES.includes(name))
     return `shells refuse to set ${name}; set it in the container's env instead`;
@@ -18,13 +18,13 @@ export function envNameProblem(name: string): string | undefined {
 }
 
 /**
- * Serves two readers. A shell needs `export`. Kubernetes' `fileKeyRef` reads only `NAME='value'` and stops at
- * a quote inside a value. So each variable stands in both forms, and the awkward values come last.
+ * The file has two readers. A shell needs `export`, while Kubernetes' `fileKeyRef` reads only `NAME='value'` and stops
+ * at a quote inside a value. So each variable is written in both forms, and values with a newline or quote come last.
  */
 export function formatEnvFile(variables: ReadonlyMap<string, string>): string {
-  const awkwardness = (value: string): number => (value.includes("'") ? 2 : value.includes("\n") ? 1 : 0);
+  const rank = (value: string): number => (value.includes("'") ? 2 : value.includes("\n") ? 1 : 0);
   const lines = [...variables]
-    .sort(([, a], [, b]) => awkwardness(a) - awkwardness(b))
+    .sort(([, a], [, b]) => rank(a) - rank(b))
     .map(([name, value]) => `${name}=${shellQuote(value)}`)
     .flatMap((assignment) => [assignment, `export ${assignment}`]);
   return `${[HEADER, ...lines].join("\n")}\n`;
@@ -34,7 +34,7 @@ export function shellQuote(value: string): string {
   return `'${value.replaceAll("'", "'\\''")}'`;
 }
 
-/** Reads back what `formatEnvFile` wrote. Nothing is evaluated, and any other line is passed over. */
+/** Reads back what `formatEnvFile` wrote. Nothing is evaluated, and any other line is ignored. */
 export function parseEnvFile(text: string): Map<string, string> {
   const assignments = text.matchAll(/^(?:export )?([A-Za-z_]\w*)='([^']*(?:'\\''[^']*)*)'$/gm);
   return new Map([...assignments].map(([, name = "", value = ""]) => [name, value.replaceAll("'\\''", "'")]));

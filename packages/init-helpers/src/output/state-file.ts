@@ -38,7 +38,7 @@ export function stateFile(output: string, content: Omit<InitState, "version" | "
   return { path: join(output, STATE_FILE), content: `${JSON.stringify(state, null, 2)}\n` };
 }
 
-/** What an earlier `run` left, if any. The game may have changed it, so trust no value in it. */
+/** Reads the `agones.json` of an earlier `run`, if there is one. The game may have changed it, so it is untrusted. */
 export function readState(output: string): InitState | undefined {
   const path = join(output, STATE_FILE);
   if (!existsSync(path)) return undefined;
@@ -56,13 +56,18 @@ export function readState(output: string): InitState | undefined {
   }
   const { name, namespace, uid, ports } = state.gameServer ?? {};
   if (![name, namespace, uid].every((value) => typeof value === "string") || !Array.isArray(ports)) {
-    throw configError(`${path} names no GameServer; something other than agones-init has changed it`);
+    throw configError(
+      `${path} does not describe a GameServer; something other than agones-init has changed it`,
+    );
   }
   if (!Array.isArray(state.secretNames)) delete state.secretNames;
   return { ...state, ports: state.ports ?? {}, steps: state.steps ?? {} } as InitState;
 }
 
-/** The variables that an earlier `run` exported, if any. Trust no value in it. */
+/**
+ * Reads the variables that an earlier `run` exported, if any. The game may have changed them, so they are
+ * untrusted.
+ */
 export function readExportedEnv(output: string): Map<string, string> {
   const path = join(output, ENV_FILE);
   return existsSync(path) ? parseEnvFile(readStoredFile(path, MAX_OUTPUT_BYTES)) : new Map();

@@ -1,8 +1,7 @@
 import { chmodSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { zip } from "./archives.ts";
-import { checksum, contentsOf, modeOf, modsHarness, pathsIn } from "./harness.ts";
+import { checksum, contentsOf, modeOf, modsHarness, pathsIn, whenStale } from "./harness.ts";
 
 async function setUp(files) {
   const harness = await modsHarness(files);
@@ -74,28 +73,58 @@ test.each([
   expect(await pod([{ url: url("a") }])).toMatchObject({ from: ["download"], contents: { a: "A" } });
 });
 
-test("a URL with no checksum is revalidated when stale, and never shared across credentials", async () => {
-  const { pod, url, server, warnings } = await setUp({ a: "A" });
-  const stalePod = (keys) => sleep(5).then(() => pod([{ url: url("a"), ...keys }], { refreshAfter: "1ms" }));
-  await stalePod();
-  expect((await stalePod()).from).toEqual(["cache"]);
-  expect(server.requests[1].headers["if-none-match"]).toBeDefined();
-  expect((await stalePod({ headers: { tenant: "other" } })).from).toEqual(["download"]);
-  server.files.a = "new";
-  expect(await stalePod()).toMatchObject({ from: ["download"], contents: { a: "new" } });
-  server.files.a = () => ({ status: 503 });
-  expect(await stalePod()).toMatchObject({ from: ["cache"], contents: { a: "new" } });
-  expect(warnings()).toEqual([expect.stringContaining("last copy of a is used")]);
+describe("a cached URL with no checksum", () => {
+  async function cached() {
+    const harness = await setUp({ a: "A" });
+    const item = { url: harness.url("a") };
+    await harness.pod([item]);
+    return { ...harness, item, stalePod: async () => harness.pod([item], await whenStale(harness.cache)) };
+  }
+
+  test("is revalidated when stale", async () => {
+    const { stalePod, server } = await cached();
+    expect((await stalePod()).from).toEqual(["cache"]);
+    expect(server.requests[1].headers["if-none-match"]).toBeDefined();
+  });
+
+  test("is never shared across credentials", async () => {
+    const { pod, item } = await cached();
+    expect((await pod([{ ...item, headers: { tenant: "other" } }])).from).toEqual(["download"]);
+  });
+
+  test("is downloaded again once it has changed, and the new file is cached", async () => {
+    const { stalePod, server } = await cached();
+    server.files.a = "new";
+    expect(await stalePod()).toMatchObject({ from: ["download"], contents: { a: "new" } });
+    expect(await stalePod()).toMatchObject({ from: ["cache"], contents: { a: "new" } });
+  });
+
+  test("is used with a warning while the server is down", async () => {
+    const { stalePod, server, warnings } = await cached();
+    server.files.a = () => ({ status: 503 });
+    expect(await stalePod()).toMatchObject({ from: ["cache"], contents: { a: "A" } });
+    expect(warnings()).toEqual([expect.stringContaining("a newer a, so the cached copy is used")]);
+  });
 });
 
-test("evicts what was used longest ago, and skips what could never fit", async () => {
+test("evicts the least recently used entry", async () => {
   const files = Object.fromEntries(["a", "b", "c"].map((name) => [name, name.repeat(10_000)]));
-  const { pod, pinned, blobs, warnings } = await setUp({ ...files, huge: "h".repeat(30_000) });
-  for (const name of ["a", "b", "a", "c", "huge"]) {
+  const { pod, pinned, blobs, store } = await setUp(files);
+  for (const name of ["a", "b", "a", "c"]) {
     await pod([pinned(name)], { maxSize: "25kB" });
-    await sleep(15);
+    // File times are coarse, so let a minute go by between two Pods.
+    for (const entry of pathsIn(store).map((each) => join(store, each))) {
+      const earlier = statSync(entry).mtimeMs / 1000 - 60;
+      utimesSync(entry, earlier, earlier);
+    }
   }
   expect(blobs()).toEqual([files.a, files.c].map((content) => `sha256-${checksum(content)}`).sort());
+});
+
+test("a file larger than the cache is not cached, and evicts nothing", async () => {
+  const { pod, pinned, blobs, warnings } = await setUp({ a: "A", huge: "h".repeat(30_000) });
+  for (const name of ["a", "huge"]) await pod([pinned(name)], { maxSize: "25kB" });
+  expect(blobs()).toEqual([`sha256-${checksum("A")}`]);
   expect(warnings()).toEqual([expect.stringContaining("huge is not cached")]);
 });
 

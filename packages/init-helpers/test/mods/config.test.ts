@@ -7,11 +7,11 @@ test.each([
   [(url) => ({ items: [{ url, sha256: "abc" }] }), 'items[0].sha256: "abc" is not 64 hexadecimal digits'],
   [(url) => ({ items: [{ url, sha256: null }] }), "items[0].sha256"],
   [(url) => ({ items: [{ url, sha256: checksum(""), sha512: checksum("", "sha512") }] }), "not both"],
-  [(url) => ({ items: [{ url, to: "../x" }] }), 'items[0].to: "../x" holds ".."'],
+  [(url) => ({ items: [{ url, to: "../x" }] }), 'items[0].to: "../x" contains ".."'],
   [(url) => ({ items: [{ url, as: "." }] }), 'items[0].as: "." is empty'],
   [(url) => ({ items: [{ url, strip: 1 }] }), '"strip" needs "extract: true"'],
   [(url) => ({ items: [{ url: `${url}/` }] }), 'name the file with "as"'],
-  [(url) => ({ items: [{ url: `${url}/..%2F..%2Fx` }] }), "holds a slash"],
+  [(url) => ({ items: [{ url: `${url}/..%2F..%2Fx` }] }), "contains a slash"],
   [(url) => ({ items: [url] }), "items[0]: expected a mapping with keys such as url"],
   [() => ({ items: [{ modrint: "a" }] }), 'did you mean "modrinth"'],
   [() => ({ items: [{ url: "cdn.example/a" }] }), "items[0].url: expected a URL"],
@@ -21,12 +21,12 @@ test.each([
   [() => ({ items: [], cache: { path: "{{ env.CACHE }}" } }), "cache.path: cannot be a template"],
   [() => ({ items: [], cache: { path: "c", maxSize: 10 } }), "cache.maxSize: expected a size with a unit"],
 ])("refuses a wrong config before it waits for Agones (%#)", async (step, message) => {
-  const { install, url, server } = await modsHarness();
+  const { install, url, server, sidecar } = await modsHarness();
   await expect(install(step(url("a")))).rejects.toMatchObject({
     code: "CONFIG",
     message: expect.stringContaining(message),
   });
-  expect(server.requests).toEqual([]);
+  expect([server.requests, sidecar.calls]).toEqual([[], []]);
 });
 
 test("a target that cannot be written is a config error", async () => {
@@ -37,17 +37,19 @@ test("a target that cannot be written is a config error", async () => {
   });
 });
 
-test("the target is a template, whose values can only go deeper", async () => {
-  const { install, url, folder, env } = await modsHarness({ a: "A" }, { gameServer: { name: "gs-1" } });
+test("the target is a template", async () => {
+  const { install, url, folder } = await modsHarness({ a: "A" }, { gameServer: { name: "gs-1" } });
   await install({ to: `${folder}/pods/{{ gameServer.name }}`, items: [{ url: url("a") }] });
   expect(contentsOf(`${folder}/pods/gs-1`)).toEqual({ a: "A" });
-  for (const value of ["", ".", "../up", `${folder}/elsewhere`]) {
-    env.POD = value;
-    await expect(install({ to: "{{ env.POD }}", items: [] })).rejects.toThrow("cannot stand in this path");
-  }
 });
 
-test("two mods that share a name are no conflict", async () => {
+test.each(["", ".", "../up", "FOLDER/elsewhere"])("the value %j is refused in the target", async (value) => {
+  const { install, folder, env } = await modsHarness();
+  env.POD = value.replace("FOLDER", folder);
+  await expect(install({ to: "{{ env.POD }}", items: [] })).rejects.toThrow("cannot be used in this path");
+});
+
+test("two mods that share a name do not conflict", async () => {
   const { install, url, contents } = await modsHarness({ a: "A" });
   await install({ items: ["x", "y"].map((to) => ({ url: url("a"), to })), conflicts: [["a", "b"]] });
   expect(contents()).toEqual({ "x/a": "A", "y/a": "A" });

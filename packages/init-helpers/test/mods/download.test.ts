@@ -59,7 +59,7 @@ test("downloads side by side, up to the limit", async () => {
   expect((await done).items[2].sha256).toBe(checksum("true"));
 });
 
-describe("after a cut", () => {
+describe("after a dropped connection", () => {
   async function fetchBig(file, item = {}, step = {}) {
     const harness = await modsHarness({ big: { content: BIG, ...file } });
     await harness.install({ items: [{ url: harness.url("big"), ...item }], ...step });
@@ -67,7 +67,7 @@ describe("after a cut", () => {
     return rangesOf(harness.server).map((range) => Number(/\d+/.exec(range ?? "0")));
   }
 
-  test("goes on where it stopped, without using up a retry", async () => {
+  test("resumes where it stopped, without using up a retry", async () => {
     const [first, second, third, ...rest] = await fetchBig({ cuts: [1_200_000, 1_200_000] });
     expect([first, second > 0, third > second, rest]).toEqual([0, true, true, []]);
   });
@@ -136,13 +136,15 @@ test("a retry fetches only what failed", async () => {
   expect(items.map(({ from }) => from)).toEqual(["download", "download"]);
 });
 
-test.each([202, 204])("HTTP %d is no file", async (status) => {
+test.each([202, 204])("HTTP %d is not a file", async (status) => {
   const { install, url, target } = await modsHarness({ a: () => ({ status }) });
-  await expect(install({ items: [{ url: url("a") }] })).rejects.toThrow(`HTTP ${status}: it holds no file`);
+  await expect(install({ items: [{ url: url("a") }] })).rejects.toThrow(
+    `HTTP ${status}: the reply contains no file`,
+  );
   expect(pathsIn(target)).toEqual([]);
 });
 
-test("a body with no declared length cannot pass the limit", async () => {
+test("a body with no declared length cannot exceed the limit", async () => {
   const { install, url, target } = await modsHarness({ a: (_, response) => void response.write(BIG) });
   await expect(install({ items: [{ url: url("a") }], limits: { download: "1Mi" } })).rejects.toThrow(
     "over the limit of 1 MiB",
@@ -212,9 +214,9 @@ describe("users' text", () => {
 
   test.each([
     ["..", (url) => ({ url: url("{{ env.TEXT }}/a") }), "cannot stand in a URL"],
-    ["x/a", (url) => ({ url: url("{{ env.TEXT }}") }), "holds a slash"],
-    ["../a", (url) => ({ url: url("a"), as: "{{ env.TEXT }}" }), "holds a slash"],
-    ["../..", (url) => ({ url: url("a"), to: "{{ env.TEXT }}" }), 'holds ".."'],
+    ["x/a", (url) => ({ url: url("{{ env.TEXT }}") }), "contains a slash"],
+    ["../a", (url) => ({ url: url("a"), as: "{{ env.TEXT }}" }), "contains a slash"],
+    ["../..", (url) => ({ url: url("a"), to: "{{ env.TEXT }}" }), 'contains ".."'],
     ["a\r\nx: y", (url) => ({ url: url("a"), headers: { x: "{{ env.TEXT }}" } }), "line break"],
     ["file:///a", () => ({ url: "{{ env.TEXT }}" }), "starts with https://"],
     ["", (url) => ({ url: url("a"), sha256: "{{ env.TEXT }}" }), "is not 64 hexadecimal digits"],

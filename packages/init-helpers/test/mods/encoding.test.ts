@@ -15,19 +15,22 @@ test.each([
   ["deflate", deflateSync],
   ["br", brotliCompressSync],
   ["UTF-8", (text) => text],
-])("a file sent as %s arrives as its author wrote it, also after a cut", async (encoding, encode) => {
-  const { install, url, contents, server, target } = await modsHarness({
-    a: { ...encoded(encoding, encode(TEXT)), cuts: [10] },
-    b: encoded(encoding, encode(TEXT)),
-    c: encoded(encoding, encode(zip([{ path: "x", content: "X" }]))),
-  });
-  const { items } = await install({
-    items: [{ url: url("a") }, { url: url("b"), sha256: checksum(TEXT) }, { url: url("c"), extract: true }],
-  });
-  expect(contents()).toEqual({ a: TEXT, b: TEXT, x: "X" });
-  expect([items[0].sha256, modeOf(target, "a")]).toEqual([checksum(TEXT), "644"]);
-  expect(server.requests.flatMap(({ headers }) => headers.range ?? [])).toEqual(["bytes=10-"]);
-});
+])(
+  "a file sent as %s arrives as its author wrote it, also after a dropped connection",
+  async (encoding, encode) => {
+    const { install, url, contents, server, target } = await modsHarness({
+      a: { ...encoded(encoding, encode(TEXT)), cuts: [10] },
+      b: encoded(encoding, encode(TEXT)),
+      c: encoded(encoding, encode(zip([{ path: "x", content: "X" }]))),
+    });
+    const { items } = await install({
+      items: [{ url: url("a") }, { url: url("b"), sha256: checksum(TEXT) }, { url: url("c"), extract: true }],
+    });
+    expect(contents()).toEqual({ a: TEXT, b: TEXT, x: "X" });
+    expect([items[0].sha256, modeOf(target, "a")]).toEqual([checksum(TEXT), "644"]);
+    expect(server.requests.flatMap(({ headers }) => headers.range ?? [])).toEqual(["bytes=10-"]);
+  },
+);
 
 test("the bytes stay as sent if the checksum or a .gz name says that they are the file", async () => {
   const packed = gzipSync(TEXT);
@@ -39,15 +42,25 @@ test("the bytes stay as sent if the checksum or a .gz name says that they are th
   for (const name of ["a", "b.gz"]) expect(readFileSync(join(target, name)).equals(packed)).toBe(true);
 });
 
-test("a declared size is that of the decoded file", async () => {
-  const { install, contents } = await modsHarness();
-  const { apiUrl, cdn } = closedAfterTest(await startModrinth({ a: {} }));
-  const modrinth = { gameVersion: "1.21.1", loader: "fabric", apiUrl };
-  cdn.files["a-v1"] = encoded("gzip", gzipSync("a"));
-  await expect(install({ modrinth, items: [{ modrinth: "a" }] })).rejects.toThrow("holds 1 of the 7 bytes");
-  cdn.files["a-v1"] = encoded("gzip", gzipSync("a 1.0.0"));
-  await install({ modrinth, items: [{ modrinth: "a" }] });
-  expect(contents()).toEqual({ "a-1.0.0.jar": "a 1.0.0" });
+describe("a declared size is that of the decoded file", () => {
+  async function installEncoded(content) {
+    const { install, contents } = await modsHarness();
+    const { apiUrl, cdn } = closedAfterTest(await startModrinth({ a: {} }));
+    cdn.files["a-v1"] = encoded("gzip", gzipSync(content));
+    await install({
+      modrinth: { gameVersion: "1.21.1", loader: "fabric", apiUrl },
+      items: [{ modrinth: "a" }],
+    });
+    return contents();
+  }
+
+  test("so a whole file is installed", async () => {
+    expect(await installEncoded("a 1.0.0")).toEqual({ "a-1.0.0.jar": "a 1.0.0" });
+  });
+
+  test("so a short one is refused", async () => {
+    await expect(installEncoded("a")).rejects.toThrow("has only 1 of the 7 bytes");
+  });
 });
 
 test("parts in two encodings are never joined", async () => {

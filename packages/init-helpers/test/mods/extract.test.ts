@@ -56,23 +56,23 @@ describe.each([
 
   const megabyte = Buffer.alloc(2 ** 20 - 10);
   test.each([
-    ["a path with ..", [{ path: "a/../../../x" }], 'holds ".."'],
-    ["a Windows path with ..", [{ path: "..\\x" }], 'holds ".."'],
+    ["a path with ..", [{ path: "a/../../../x" }], 'contains ".."'],
+    ["a Windows path with ..", [{ path: "..\\x" }], 'contains ".."'],
     ["an absolute path", [{ path: "/x" }], "is an absolute path"],
     ["a drive", [{ path: "C:\\x" }], "is an absolute path"],
     ["a receipt", [{ path: ".agones-mods/x.json" }], "is reserved"],
     ["a link upwards", [{ path: "a/l", link: "../../x" }], "leads outside"],
     ["an absolute link", [{ path: "l", link: "/ok" }], "leads outside"],
-    ["a file under a link", [{ path: "l", link: "ok" }, { path: "l/x" }], "comes twice"],
+    ["a file under a link", [{ path: "l", link: "ok" }, { path: "l/x" }], "appears twice"],
     [
       "a loop of links",
       [
         { path: "a", link: "b" },
         { path: "b", link: "a" },
       ],
-      "not to a file",
+      "does not point to a file",
     ],
-    ["one path twice", [{ path: "./ok" }], "comes twice"],
+    ["one path twice", [{ path: "./ok" }], "appears twice"],
     ["a file under a file", [{ path: "ok/x" }], "both a file and a folder"],
     [
       "a bomb",
@@ -126,19 +126,19 @@ describe.each([
 });
 
 test.each([
-  ["an error page", "<html>Sign in</html>", "is no zip, tar.gz or tar file"],
-  ["an empty archive", zip([]), "holds no file"],
-  ["a gzip file that is no tar", gzipSync("text"), "holds no tar archive"],
+  ["an error page", "<html>Sign in</html>", "is not a zip, tar.gz or tar file"],
+  ["an empty archive", zip([]), "contains no files"],
+  ["a gzip file that is not a tar", gzipSync("text"), "is not a tar archive"],
   ["a wrong CRC", zip([{ path: "a", content: "a", crc: 1 }]), "is damaged"],
   ["encryption", zip([{ path: "a", content: "a", flags: 1 }]), "is encrypted"],
-  ["a pipe", tar([{ path: "a", type: "FIFO" }]), "is no plain file or folder"],
+  ["a pipe", tar([{ path: "a", type: "FIFO" }]), "is not a regular file or folder"],
   [
     "a sparse file",
     tar([
       { path: "a", content: "a" },
       { path: "b", type: "SparseFile" },
     ]),
-    "is no plain file or folder",
+    "is not a regular file or folder",
   ],
   ["a hard link upwards", tar([{ path: "a", type: "Link", link: "../x" }]), "leads outside"],
   [
@@ -157,6 +157,10 @@ test("a hard link in a plain tar file becomes a copy", async () => {
   );
   await extract({ strip: 1 });
   expect(contents()).toEqual({ a: "a", b: "a" });
+});
+
+test("a strip that leaves no file is refused", async () => {
+  const { extract } = await setUp(tar([{ path: "d/a", content: "a" }]));
   await expect(extract({ strip: 2 })).rejects.toThrow('lower "strip"');
 });
 
@@ -181,15 +185,25 @@ test("archives share folders, but not files", async () => {
   }
 });
 
-test("follows no link that the game left in the target", async () => {
-  const { extract, target, folder } = await setUp(zip([{ path: "a", content: "a" }, { path: "maps/b" }]));
-  const outside = join(folder, "outside");
-  for (const path of [outside, target]) mkdirSync(path, { recursive: true });
-  symlinkSync(outside, join(target, "maps"));
-  await expect(extract()).rejects.toThrow(/maps is a link, where a folder is needed/);
-  mkdirSync(join(target, "sub"));
-  symlinkSync(join(outside, "a"), join(target, "sub/a"));
-  await extract({ to: "sub" });
-  expect(readFileSync(join(target, "sub/a"), "utf8")).toBe("a");
-  expect(pathsIn(outside)).toEqual([]);
+describe("a link that the game left in the target", () => {
+  async function withLink(name, pointsTo) {
+    const harness = await setUp(zip([{ path: "a", content: "a" }, { path: "maps/b" }]));
+    const outside = join(harness.folder, "outside");
+    for (const path of [outside, harness.target]) mkdirSync(path, { recursive: true });
+    symlinkSync(join(outside, pointsTo), join(harness.target, name));
+    return { ...harness, outside };
+  }
+
+  test("is refused where a folder is needed", async () => {
+    const { extract, outside } = await withLink("maps", "");
+    await expect(extract()).rejects.toThrow(/maps is a link, where a folder is needed/);
+    expect(pathsIn(outside)).toEqual([]);
+  });
+
+  test("is replaced, not followed, where a file goes", async () => {
+    const { extract, target, outside } = await withLink("a", "a");
+    await extract();
+    expect(readFileSync(join(target, "a"), "utf8")).toBe("a");
+    expect(pathsIn(outside)).toEqual([]);
+  });
 });

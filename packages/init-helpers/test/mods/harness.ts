@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { startFileServer } from "../../../../test/doubles/file-server.ts";
 import { closedAfterTest } from "../../../../test/support/clean-up.ts";
 import { AGONES_INIT, start } from "../../../../test/support/commands.ts";
+import { until } from "../../../../test/support/until.ts";
 import { mods } from "../../src/index.ts";
 import { initHarness } from "../harness.ts";
 
@@ -21,6 +22,13 @@ export function contentsOf(folder) {
       .filter(isModFile)
       .map((path) => [path, readFileSync(join(folder, path), "utf8")]),
   );
+}
+
+/** Waits until all that a cache has so far is stale, and gives the settings under which it is. */
+export async function whenStale(cache) {
+  const savedBy = Date.now();
+  await until(() => Date.now() > savedBy + 1);
+  return { ...cache, refreshAfter: "1ms" };
 }
 
 export const modeOf = (...path) => (lstatSync(join(...path)).mode & 0o7777).toString(8);

@@ -1,8 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { startModrinth } from "../../../../test/doubles/modrinth.ts";
 import { closedAfterTest } from "../../../../test/support/clean-up.ts";
 import { zip } from "./archives.ts";
-import { checksum, modsHarness, pathsIn } from "./harness.ts";
+import { checksum, modsHarness, pathsIn, whenStale } from "./harness.ts";
 
 async function setUp(projects) {
   const harness = await modsHarness();
@@ -125,7 +124,7 @@ test("reports every incompatibility at once, and downloads nothing", async () =>
     'c has no version "old-v1"',
     "a 1.0.0 requires id-gone, which Modrinth no longer has",
     "lib, which a 1.0.0 requires, has no version for fabric on 1.21.1",
-    "sly 1.0.0 has a file name that holds a slash",
+    "sly 1.0.0 has a file name that contains a slash",
     "a 1.0.0 and b 1.0.0 are declared incompatible",
     "b 1.0.0 and twin 1.0.0 would both write b-1.0.0.jar",
   ]);
@@ -133,32 +132,52 @@ test("reports every incompatibility at once, and downloads nothing", async () =>
   expect(pathsIn(target)).toEqual([]);
 });
 
-test("a conflict with one version spares the others, and reaches dependencies", async () => {
-  const { install, names } = await setUp({
+describe("a conflict with one version", () => {
+  const projects = {
     a: needing({ version: "b-v1", type: "incompatible" }),
     b: { versions: [{}, {}] },
     c: needing({ version: "b-v1" }),
+  };
+
+  test("applies to dependencies", async () => {
+    const { install } = await setUp(projects);
+    await expect(install(["a", "c"])).rejects.toThrow("a 1.0.0 and b 1.0.0 are declared incompatible");
   });
-  await expect(install(["a", "c"])).rejects.toThrow("a 1.0.0 and b 1.0.0 are declared incompatible");
-  await install(["a", "b"]);
-  expect(names()).toEqual(["a-1.0.0.jar", "b-2.0.0.jar"]);
+
+  test("does not apply to other versions", async () => {
+    const { install, names } = await setUp(projects);
+    await install(["a", "b"]);
+    expect(names()).toEqual(["a-1.0.0.jar", "b-2.0.0.jar"]);
+  });
 });
 
-test("an exact dependency decides an open version, and the config decides between two", async () => {
-  const { install, names, warnings } = await setUp({
+describe("a dependency on an exact version", () => {
+  const projects = {
     a: needing({ project: "lib" }, { project: "deep" }),
     deep: needing({ project: "lib", version: "lib-v1" }),
     b: needing({ version: "lib-v2" }),
     lib: { versions: [{}, {}, {}] },
+  };
+
+  test("wins over one on any version", async () => {
+    const { install, names } = await setUp(projects);
+    await install(["a"]);
+    expect(names()).toContain("lib-1.0.0.jar");
   });
-  await install(["a"]);
-  expect(names()).toContain("lib-1.0.0.jar");
-  await expect(install(["a", "b"])).rejects.toThrow(
-    "deep 1.0.0 requires lib 1.0.0, but b 1.0.0 requires 2.0.0",
-  );
-  await install(["a", "b", { modrinth: "lib", version: "2.0.0" }]);
-  expect(names().filter((name) => name.startsWith("lib"))).toEqual(["lib-2.0.0.jar"]);
-  expect(warnings()).toEqual(["deep 1.0.0 requires lib 1.0.0, but the config pins 2.0.0"]);
+
+  test("conflicts with one on another exact version", async () => {
+    const { install } = await setUp(projects);
+    await expect(install(["a", "b"])).rejects.toThrow(
+      "deep 1.0.0 requires lib 1.0.0, but b 1.0.0 requires 2.0.0",
+    );
+  });
+
+  test("gives way to the config's version, with a warning", async () => {
+    const { install, names, warnings } = await setUp(projects);
+    await install(["a", "b", { modrinth: "lib", version: "2.0.0" }]);
+    expect(names().filter((name) => name.startsWith("lib"))).toEqual(["lib-2.0.0.jar"]);
+    expect(warnings()).toEqual(["deep 1.0.0 requires lib 1.0.0, but the config pins 2.0.0"]);
+  });
 });
 
 describe("a version that a pin displaces", () => {
@@ -227,7 +246,7 @@ test("says which dependencies it leaves out, and when only a beta fits", async (
   expect(warnings()).toEqual([
     "hud, which a 1.0.0 requires, is left out: it is for clients only",
     "a 1.0.0 requires x.jar, which is not on Modrinth",
-    "lib has no release that fits, so its beta is used",
+    "lib has no compatible release, so its beta is used",
   ]);
 });
 
@@ -245,21 +264,33 @@ test("waits out the rate limit, and repeats no request that was answered", async
   ]);
 });
 
-test("a warm start makes no request; a stale answer serves in an outage, and is then refreshed", async () => {
-  const { install, api, cache, names, warnings } = await setUp({ a: {} });
-  await install(["a"], { cache });
-  api.publish("a", { versions: [{}, {}] });
-  await install(["a"], { cache, to: "warm" });
-  expect([api.requests.length, api.cdn.requests.length, names("warm")]).toEqual([2, 1, ["a-1.0.0.jar"]]);
+describe("a cached answer", () => {
+  async function outdated() {
+    const harness = await setUp({ a: {} });
+    await harness.install(["a"], { cache: harness.cache, to: "first" });
+    harness.api.publish("a", { versions: [{}, {}] });
+    return harness;
+  }
 
-  await sleep(5);
-  const stale = { cache: { ...cache, refreshAfter: "1ms" }, to: "later" };
-  api.faults.push({ status: 503 });
-  await install(["a"], stale);
-  expect(names("later")).toEqual(["a-1.0.0.jar"]);
-  expect(warnings()).toEqual([expect.stringMatching(/last answer is used.*HTTP 503/)]);
-  await install(["a"], stale);
-  expect(names("later")).toEqual(["a-2.0.0.jar"]);
+  test("is used with no request while it is fresh", async () => {
+    const { install, api, cache, names } = await outdated();
+    await install(["a"], { cache });
+    expect([api.requests.length, api.cdn.requests.length, names()]).toEqual([2, 1, ["a-1.0.0.jar"]]);
+  });
+
+  test("is refreshed once it is stale", async () => {
+    const { install, cache, names } = await outdated();
+    await install(["a"], { cache: await whenStale(cache) });
+    expect(names()).toEqual(["a-2.0.0.jar"]);
+  });
+
+  test("is used with a warning while Modrinth is down", async () => {
+    const { install, api, cache, names, warnings } = await outdated();
+    api.faults.push({ status: 503 });
+    await install(["a"], { cache: await whenStale(cache) });
+    expect(names()).toEqual(["a-1.0.0.jar"]);
+    expect(warnings()).toEqual([expect.stringMatching(/cached answer is used.*HTTP 503/)]);
+  });
 });
 
 test.each([

@@ -8,23 +8,32 @@ import { checksum, contentsOf, modsHarness, pathsIn } from "./harness.ts";
 const pack = (files) => zip(Object.entries(files).map(([path, content]) => ({ path, content })));
 const sourcesOf = ({ items }) => items.map(({ from }) => from);
 
-test("a rerun downloads nothing, and mends what the game changed", async () => {
-  const { install, url, server, target, contents } = await modsHarness({
-    a: "A",
-    b: "B",
-    p: pack({ "d/x": "X", y: "Y" }),
-  });
-  const step = {
-    items: [{ url: url("a"), sha256: checksum("A") }, { url: url("b") }, { url: url("p"), extract: true }],
-  };
-  await install(step);
-  expect(sourcesOf(await install(step))).toEqual(["target", "target", "target"]);
-  expect(server.requests).toHaveLength(3);
+describe("a rerun", () => {
+  async function installed() {
+    const harness = await modsHarness({ a: "A", b: "B", p: pack({ "d/x": "X", y: "Y" }) });
+    const { install, url } = harness;
+    const items = [
+      { url: url("a"), sha256: checksum("A") },
+      { url: url("b") },
+      { url: url("p"), extract: true },
+    ];
+    await install({ items });
+    return { ...harness, rerun: async () => sourcesOf(await install({ items })) };
+  }
 
-  writeFileSync(join(target, "a"), "Z");
-  rmSync(join(target, "d"), { recursive: true });
-  expect(sourcesOf(await install(step))).toEqual(["download", "target", "download"]);
-  expect(contents()).toEqual({ a: "A", b: "B", "d/x": "X", y: "Y" });
+  test("downloads nothing", async () => {
+    const { rerun, server } = await installed();
+    expect(await rerun()).toEqual(["target", "target", "target"]);
+    expect(server.requests).toHaveLength(3);
+  });
+
+  test("restores what the game changed", async () => {
+    const { rerun, target, contents } = await installed();
+    writeFileSync(join(target, "a"), "Z");
+    rmSync(join(target, "d"), { recursive: true });
+    expect(await rerun()).toEqual(["download", "target", "download"]);
+    expect(contents()).toEqual({ a: "A", b: "B", "d/x": "X", y: "Y" });
+  });
 });
 
 test("another GameServer on the same volume fetches again only what has no checksum", async () => {
@@ -38,20 +47,25 @@ test("another GameServer on the same volume fetches again only what has no check
   expect(sourcesOf(await second.install(step))).toEqual(["target", "download"]);
 });
 
-test("a new version replaces the old, but for changed files; a failed one keeps the old", async () => {
+test("a new version replaces the old, except for changed files", async () => {
   const { install, url, target, contents, warnings } = await modsHarness({
     "1/p": pack({ "old/a": "1", both: "1", edited: "1", swap: "1" }),
     "2/p": pack({ both: "2", "swap/new": "2" }),
-    "3/p": "no archive",
   });
   const version = (number) => install({ items: [{ url: url(`${number}/p`), extract: true }] });
   await version(1);
   writeFileSync(join(target, "edited"), "mine");
   await version(2);
-  await expect(version(3)).rejects.toThrow("is no zip");
   expect(contents()).toEqual({ both: "2", "swap/new": "2", edited: "mine" });
   expect(pathsIn(target)).not.toContain("old");
-  expect(warnings()).toEqual([expect.stringContaining(`stay: ${join(target, "edited")};`)]);
+  expect(warnings()).toEqual([expect.stringContaining(`are kept: ${join(target, "edited")};`)]);
+});
+
+test("a new version that fails leaves the old one in place", async () => {
+  const { install, url, contents } = await modsHarness({ "1/p": pack({ a: "1" }), "2/p": "not an archive" });
+  await install({ items: [{ url: url("1/p"), extract: true }] });
+  await expect(install({ items: [{ url: url("2/p"), extract: true }] })).rejects.toThrow("is not a zip");
+  expect(contents()).toEqual({ a: "1" });
 });
 
 test("only prune removes a mod that left the config, and it spares other files", async () => {
@@ -92,15 +106,25 @@ test("after a kill, the next run clears the part and keeps what was done", async
   expect(pathsIn(target).filter((path) => path.includes(".tmp"))).toEqual([]);
 });
 
-test("steps that run side by side can share a folder, but not a path", async () => {
-  const { run, url, contents } = await modsHarness({ a: "A", b: "B" });
-  const step = (name, item) => mods({ name, items: [{ url: url(name), ...item }] });
-  await run([parallel(step("a"), step("b"))]);
-  expect(contents()).toEqual({ a: "A", b: "B" });
-  const shared = [{ url: url("a"), as: "dependency" }];
-  await run([parallel(mods({ name: "one", items: shared }), mods({ name: "two", items: shared }))]);
-  expect(contents().dependency).toBe("A");
-  await expect(run([parallel(step("a"), step("b", { as: "a" }))])).rejects.toThrow("would both write a");
+describe("steps that run side by side", () => {
+  async function runBoth(first, second) {
+    const { run, url, contents } = await modsHarness({ a: "A", b: "B" });
+    const step = (name, [file, as]) => mods({ name, items: [{ url: url(file), as }] });
+    await run([parallel(step("one", first), step("two", second))]);
+    return contents();
+  }
+
+  test("can share a folder", async () => {
+    expect(await runBoth(["a", "a"], ["b", "b"])).toEqual({ a: "A", b: "B" });
+  });
+
+  test("can both install the same mod", async () => {
+    expect(await runBoth(["a", "dependency"], ["a", "dependency"])).toEqual({ dependency: "A" });
+  });
+
+  test("cannot write different mods to one path", async () => {
+    await expect(runBoth(["a", "a"], ["b", "a"])).rejects.toThrow("would both write a");
+  });
 });
 
 test("a later step can write the path at which an optional one failed", async () => {

@@ -1,8 +1,7 @@
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { startWorkshop } from "../../../../test/doubles/workshop.ts";
 import { closedAfterTest } from "../../../../test/support/clean-up.ts";
-import { modeOf, modsHarness, pathsIn } from "./harness.ts";
+import { modeOf, modsHarness, pathsIn, whenStale } from "./harness.ts";
 
 async function setUp(items) {
   const harness = await modsHarness();
@@ -60,7 +59,7 @@ test("reports every unusable item at once, and downloads nothing", async () => {
     "the Workshop item 2 is a collection, which is written as { collection: 2 }; correct or remove the item",
     "the Workshop item 13 is for app 440, but workshop.appId is 730; correct or remove the item",
     "the Workshop item 14 does not exist, or is not public; correct or remove the item",
-    'the Workshop item 12 "Cheat" in the collection 1 is banned; add it to workshop.exclude to do without it',
+    'the Workshop item 12 "Cheat" in the collection 1 is banned; add it to workshop.exclude to leave it out',
     "the Workshop item 15 and the Workshop item 11 are listed under conflicts; keep only one",
   ]);
   expect(steam.cdn.requests).toEqual([]);
@@ -135,19 +134,21 @@ test("says that an item needs steamcmd when the image has none", async () => {
   ).rejects.toThrow(/no URL for the Workshop item 12, so steamcmd is needed.*use an init image that has it/);
 });
 
-test("items from steamcmd are held to the limits", async () => {
+test.each([
+  ["download", "9B", 0],
+  ["entries", 1, 1],
+])("limits.%s applies to an item from steamcmd", async (key, limit, steamcmdRuns) => {
   const { install, steam, target } = await setUp({ 12: { files: { a: "12345", b: "12345" } } });
-  const items = [{ workshop: 12 }];
-  await expect(install(items, { limits: { download: "9B" } })).rejects.toThrow("raise limits.download");
-  expect(steam.steamcmdRuns).toEqual([]);
-  await expect(install(items, { limits: { entries: 1 } })).rejects.toThrow("raise limits.entries");
+  await expect(install([{ workshop: 12 }], { limits: { [key]: limit } })).rejects.toThrow(
+    `raise limits.${key}`,
+  );
+  expect(steam.steamcmdRuns).toHaveLength(steamcmdRuns);
   expect(pathsIn(target)).toEqual([]);
 });
 
 test("once an item is banned, an outage does not bring the cache's older answer back", async () => {
   const { install, steam, cache } = await setUp({ 11: map("dust") });
-  const start = () =>
-    sleep(5).then(() => install([{ workshop: 11 }], { cache: { ...cache, refreshAfter: "1ms" } }));
+  const start = async () => install([{ workshop: 11 }], { cache: await whenStale(cache) });
   await start();
   steam.items[11].banned = true;
   await expect(start()).rejects.toThrow("is banned");

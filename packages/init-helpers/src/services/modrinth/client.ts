@@ -58,7 +58,7 @@ export interface Platform {
 /** Replies by URL. Keep it between attempts, so that a retry spends the rate limit only on what is missing. */
 export type Replies = Map<string, unknown>;
 
-/** Reads Modrinth's API v2, in batches where it has them. */
+/** Reads Modrinth's API v2, with its batch endpoints where they exist. */
 export class Modrinth {
   readonly #context: HttpContext;
   readonly #apiUrl: string;
@@ -72,15 +72,15 @@ export class Modrinth {
 
   /** By ID or slug. Unknown ones are left out. */
   projects(names: readonly string[]): Promise<Project[]> {
-    return this.#many("projects", names, project);
+    return this.#getInBatches("projects", names, project);
   }
 
   /** Unknown ones are left out. */
   versions(ids: readonly string[]): Promise<Version[]> {
-    return this.#many("versions", ids, version);
+    return this.#getInBatches("versions", ids, version);
   }
 
-  /** Newest first. With no platform, all of them. */
+  /** The project's versions, newest first. With no `platform`, they are not filtered. */
   async versionsOf(projectId: string, platform?: Platform): Promise<Version[]> {
     const filter = platform && {
       loaders: JSON.stringify(platform.loaders),
@@ -91,7 +91,11 @@ export class Modrinth {
     return list.toSorted((a, b) => Date.parse(b.date_published) - Date.parse(a.date_published) || 0);
   }
 
-  async #many<T>(path: string, ids: readonly string[], item: v.GenericSchema<unknown, T>): Promise<T[]> {
+  async #getInBatches<T>(
+    path: string,
+    ids: readonly string[],
+    item: v.GenericSchema<unknown, T>,
+  ): Promise<T[]> {
     const found: T[] = [];
     for (const batch of batches([...new Set(ids)], IDS_PER_REQUEST)) {
       found.push(...(await this.#get(path, { ids: JSON.stringify(batch) }, item)));
@@ -110,7 +114,7 @@ export class Modrinth {
     if (reply.status === 429) {
       const { "x-ratelimit-reset": reset, "retry-after": after } = reply.headers;
       throw new InitError(
-        "Modrinth's rate limit for this address is used up; pin versions by ID and set cache to need fewer requests",
+        `Modrinth's rate limit for this IP address is used up; to need fewer requests, pin versions by ID and set "cache"`,
         { retryable: true, retryAfterMs: retryAfterMs(reset ?? after) ?? RATE_WINDOW_MS },
       );
     }

@@ -7,8 +7,8 @@ import { parseReply } from "../http/parse-reply.ts";
 
 const IDS_PER_REQUEST = 100;
 const RESULT_OK = 1;
-/** No connection, busy, timed out, unavailable, over a limit, and throttled. */
-const PASSING_RESULTS = new Set([3, 10, 16, 20, 25, 84]);
+/** Steam's EResult codes for no connection, busy, timed out, unavailable, over a limit, and throttled. */
+const TRANSIENT_RESULTS = new Set([3, 10, 16, 20, 25, 84]);
 const FILE_TYPE_COLLECTION = 2;
 /** The app that Steam gives as the creator of every collection. */
 const COLLECTION_CREATOR = 766;
@@ -115,11 +115,11 @@ export class Workshop {
         v.object({ response: v.object({ [listField]: v.optional(v.array(schema)) }) }),
       );
       const entries = response[listField];
-      const trouble = entries?.find(({ result }) => PASSING_RESULTS.has(result));
-      if (!entries || trouble) {
-        const result = trouble?.result ?? reply.headers["x-eresult"];
+      const failed = entries?.find(({ result }) => TRANSIENT_RESULTS.has(result));
+      if (!entries || failed) {
+        const result = failed?.result ?? reply.headers["x-eresult"];
         const detail = result ? `EResult ${result}` : "an empty reply";
-        throw new InitError(`Steam is having trouble (${method}: ${detail})`, { retryable: true });
+        throw new InitError(`Steam is temporarily unavailable (${method}: ${detail})`, { retryable: true });
       }
       found.push(...entries.filter(({ result }) => result === RESULT_OK));
     }

@@ -5,9 +5,9 @@ import { codeOf, InitError } from "../../support/errors.ts";
 
 const OUTCOME =
   /(Success\. Downloaded item|ERROR! Download item|ERROR! Timeout downloading item) (\d+)(?: failed \(([^)]*)\)| to "(\/[^"]*\/workshop\/content\/\d+\/\2)[/"])?/g;
-const PASSING_REASONS = /timeout|connection|busy|unavailable|limit|locking/i;
+const TRANSIENT_REASONS = /timeout|connection|busy|unavailable|limit|locking/i;
 
-export interface SteamcmdJob extends Pick<ChildOptions, "env" | "signal"> {
+interface SteamcmdOptions extends Pick<ChildOptions, "env" | "signal"> {
   program: string;
   appId: number;
   ids: readonly string[];
@@ -16,22 +16,25 @@ export interface SteamcmdJob extends Pick<ChildOptions, "env" | "signal"> {
   onLine(line: string): void;
 }
 
-/** Downloads all items in one anonymous session. Gives each one's folder, to be emptied, or why it failed. */
-export async function steamcmdDownload(job: SteamcmdJob): Promise<Map<string, string | InitError>> {
-  const { program, appId, ids, folder, env, signal } = job;
+/**
+ * Downloads all items in one anonymous session. Returns each one's error, or its folder, whose files the
+ * caller moves away.
+ */
+export async function steamcmdDownload(options: SteamcmdOptions): Promise<Map<string, string | InitError>> {
+  const { program, appId, ids, folder, env, signal } = options;
   const outcomes = new Map<string, string | InitError>();
-  // steamcmd can exit with 0 after a failure, and leave part of the item. Only its output tells.
+  // steamcmd can exit with 0 after a failure, and leave part of the item. Only its output shows that.
   const onLine = (line: string): void => {
-    job.onLine(line);
+    options.onLine(line);
     for (const [, verdict = "", id = "", reason = "Timeout", printed] of line.matchAll(OUTCOME)) {
       // Some installs spell it SteamApps, and some ignore force_install_dir.
       const content = printed ?? join(folder, "steamapps/workshop/content", String(appId), id);
-      outcomes.set(id, verdict.startsWith("Success") ? content : refusal(reason));
+      outcomes.set(id, verdict.startsWith("Success") ? content : downloadError(reason));
     }
   };
   const downloads = ids.flatMap((id) => ["+workshop_download_item", String(appId), id]);
   const command = [program, "+force_install_dir", folder, "+login", "anonymous", ...downloads, "+quit"];
-  let silence = "steamcmd ended without downloading it";
+  let unreportedReason = "steamcmd ended without downloading it";
   try {
     await runChild(command, { env, signal, onLine });
   } catch (error) {
@@ -43,18 +46,21 @@ export async function steamcmdDownload(job: SteamcmdJob): Promise<Map<string, st
       );
     }
     if (error.exitStatus === undefined) throw error;
-    silence = error.message;
+    unreportedReason = error.message;
   }
-  // steamcmd builds new items from chunks of those in this list, and fails once their files have been taken.
+  // steamcmd lists its downloads in appworkshop_<appId>.acf and reuses their chunks for new items. It fails once their
+  // files have been moved away, so the list is removed.
   for (const outcome of outcomes.values()) {
     if (typeof outcome === "string")
       await rm(join(outcome, `../../../appworkshop_${appId}.acf`), { force: true });
   }
-  return new Map(ids.map((id) => [id, outcomes.get(id) ?? new InitError(silence, { retryable: true })]));
+  return new Map(
+    ids.map((id) => [id, outcomes.get(id) ?? new InitError(unreportedReason, { retryable: true })]),
+  );
 }
 
-function refusal(reason: string): InitError {
-  const retryable = PASSING_REASONS.test(reason);
+function downloadError(reason: string): InitError {
+  const retryable = TRANSIENT_REASONS.test(reason);
   const advice = retryable
     ? ""
     : "; check that the game allows anonymous Workshop downloads, and the free disk space";

@@ -1,4 +1,5 @@
-// There are no locks and no PIDs. A name appears whole, by rename; a reader copies, then checks its own copy.
+// The Pods of a node share the cache without locks or PID files. A writer renames each finished entry into place,
+// and a reader copies an entry and then verifies its own copy.
 import { randomUUID } from "node:crypto";
 import { constants, lstatSync, statSync } from "node:fs";
 import { chmod, copyFile, lstat, readdir, rename, rm, writeFile } from "node:fs/promises";
@@ -13,13 +14,16 @@ import type { Options } from "./options.ts";
 import { FORMAT_VERSION, readRecord, writeRecord } from "./records.ts";
 import { formatSize } from "./size.ts";
 
-/** A temporary file that has not grown for this long has lost its writer. */
+/** A temporary file that has not grown for this long was left by a writer that died. */
 const ABANDONED_AFTER_MS = 60 * 60_000;
 
-/** So that tiny entries count, and cannot pile up without end. */
+/** Each entry counts as at least this size, so that tiny entries cannot pile up without limit. */
 const MIN_ENTRY_BYTES = 4096;
 const READ_ONLY = 0o444;
-/** The permissions and set-group-ID. The sticky bit would keep users from evicting each other's entries. */
+/**
+ * The mode bits that are copied from the volume. The sticky bit would keep users from evicting each other's
+ * entries.
+ */
 const INHERITED_MODE = 0o2777;
 const ENTRY_NAME = /^((?:sha256|sha512|note)-[\da-f]+)(?:\.json|\.used)?$/;
 
@@ -30,7 +34,10 @@ export interface Note<T> {
   isFresh: boolean;
 }
 
-/** Files by checksum, and notes by key. A fault in it costs a warning and a download, never the step. */
+/**
+ * Stores files by checksum, and notes (small JSON values) by key. A cache failure causes a warning and a
+ * download, but never fails the step.
+ */
 export class Cache {
   readonly #settings: NonNullable<Options["cache"]>;
   readonly #context: Pick<StepContext, "log" | "signal">;
@@ -44,9 +51,9 @@ export class Cache {
     this.#folder = join(settings.path, `v${FORMAT_VERSION}`);
   }
 
-  /** Whoever may write to the volume may write to the cache. */
+  /** Creates the cache's folder with the volume's permissions, so that whoever may write to the volume can use it. */
   async open(): Promise<this> {
-    await this.#try(async () => {
+    await this.#bestEffort(async () => {
       makeFolder(this.#folder);
       const [volume, own] = [statSync(this.#settings.path), lstatSync(this.#folder)];
       if (own.isDirectory() && own.uid === process.geteuid?.())
@@ -55,10 +62,10 @@ export class Cache {
     return this;
   }
 
-  /** Copies, never links: a game that changes its own file must not change the cache's. */
+  /** Makes a copy rather than a link, so that a game that changes its own file does not change the cache. */
   async copyOut(digest: Digest, destination: string): Promise<boolean> {
     const entry = this.#blobPath(digest);
-    const isCopied = await this.#try(async () => {
+    const isCopied = await this.#bestEffort(async () => {
       if ((await lstat(entry)).isFile()) {
         await copyFile(entry, destination, constants.COPYFILE_FICLONE);
         await chmod(destination, FILE_MODE);
@@ -76,12 +83,14 @@ export class Cache {
   async copyIn(digest: Digest, source: string, label: string): Promise<void> {
     const { size } = await lstat(source);
     if (size > this.#settings.maxSize) {
-      this.#context.log.warn(`${label} is not cached: its ${formatSize(size)} are over cache.maxSize`);
+      this.#context.log.warn(
+        `${label} is not cached: at ${formatSize(size)}, it is larger than cache.maxSize`,
+      );
       return;
     }
     await this.trim(size);
     const temporary = join(this.#folder, `${randomUUID()}.tmp`);
-    await this.#try(async () => {
+    await this.#bestEffort(async () => {
       await copyFile(source, temporary, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
       await chmod(temporary, READ_ONLY);
       await rename(temporary, this.#blobPath(digest));
@@ -89,10 +98,10 @@ export class Cache {
     await rm(temporary, { force: true }).catch(() => {});
   }
 
-  /** `key` is stored as a hash, so it may hold a secret. `shape` guards the parts that become paths. */
-  async readNote<T>(key: unknown, shape: v.GenericSchema): Promise<Note<T> | undefined> {
+  /** `key` is stored as a hash, so it may hold a secret. `schema` validates the parts that become paths. */
+  async readNote<T>(key: unknown, schema: v.GenericSchema): Promise<Note<T> | undefined> {
     const note = readRecord(`${this.#notePath(key)}.json`, noteSchema);
-    if (!note || note.check !== keyOf(key, note.value) || !v.is(shape, note.value)) return undefined;
+    if (!note || note.check !== keyOf(key, note.value) || !v.is(schema, note.value)) return undefined;
     await this.#markUsed(this.#notePath(key));
     return {
       value: note.value as T,
@@ -102,16 +111,16 @@ export class Cache {
 
   async writeNote(key: unknown, value: unknown): Promise<void> {
     const note = { savedAt: Date.now(), check: keyOf(key, value), value };
-    await this.#try(async () => writeRecord(`${this.#notePath(key)}.json`, note));
+    await this.#bestEffort(async () => writeRecord(`${this.#notePath(key)}.json`, note));
   }
 
   async removeNote(key: unknown): Promise<void> {
-    await this.#try(() => rm(`${this.#notePath(key)}.json`, { force: true }));
+    await this.#bestEffort(() => rm(`${this.#notePath(key)}.json`, { force: true }));
   }
 
-  /** Removes abandoned files, then the entries used longest ago, until `room` more bytes fit. */
+  /** Removes abandoned files, then the least recently used entries, until `room` more bytes fit. */
   async trim(room = 0): Promise<void> {
-    await this.#try(async () => {
+    await this.#bestEffort(async () => {
       const entries = new Map<string, { paths: string[]; bytes: number; usedAt: number }>();
       for (const name of await readdir(this.#folder)) {
         const path = join(this.#folder, name);
@@ -144,15 +153,21 @@ export class Cache {
     return join(this.#folder, `note-${keyOf(key)}`);
   }
 
-  /** Only its owner can set a file's time, but every writer can replace a marker. A read-only cache keeps none. */
+  /**
+   * Only a file's owner can set its time, so each use is recorded in a marker file, which any writer can
+   * replace. In a read-only cache this does nothing.
+   */
   async #markUsed(entry: string): Promise<void> {
     await rm(`${entry}.used`, { force: true })
       .then(() => writeFile(`${entry}.used`, "", { flag: "wx" }))
       .catch(() => {});
   }
 
-  /** A missing file is no fault: another Pod may evict any entry at any time. */
-  async #try<T>(work: () => Promise<T>): Promise<T | undefined> {
+  /**
+   * Turns the first failure into a warning. Another Pod may evict any entry at any time, so a missing file is
+   * ignored.
+   */
+  async #bestEffort<T>(work: () => Promise<T>): Promise<T | undefined> {
     try {
       return await work();
     } catch (error) {

@@ -3,7 +3,7 @@ import { open } from "node:fs/promises";
 import { MIB } from "../../support/text-file.ts";
 import type { Digest } from "./mod.ts";
 
-/** A file name that stands for `parts`. */
+/** A hash of `parts` that is safe to use as a file name. */
 export function keyOf(...parts: unknown[]): string {
   return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 32);
 }

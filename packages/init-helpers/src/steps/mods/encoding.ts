@@ -11,12 +11,16 @@ export function compressionIn(contentEncoding = ""): string | undefined {
   return /\b(gzip|deflate|br|zstd)\b/.exec(contentEncoding.toLowerCase())?.[1];
 }
 
-/** Some servers label every `.gz` file as encoded, although its compressed bytes are the file. */
-export function isMeantAsSent({ digest, fileName }: Mod, compression: string, sentHex: string): boolean {
+/** Some servers label every `.gz` file as gzip-encoded, although the user wants the compressed bytes. */
+export function shouldStayCompressed(
+  { digest, fileName }: Mod,
+  compression: string,
+  sentHex: string,
+): boolean {
   return digest ? digest.hex === sentHex : compression === "gzip" && /\.t?gz$/i.test(fileName);
 }
 
-/** Replaces the file with what it decodes to, and gives that size. `checkSize` may throw to stop it. */
+/** Replaces the file with what it decodes to, and returns the new size. `checkSize` may throw to stop it. */
 export async function decodeFile(
   path: string,
   compression: string,

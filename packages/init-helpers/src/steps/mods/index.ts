@@ -3,7 +3,7 @@ import type { PrepareContext } from "../../core/contexts.ts";
 import { defineStep, type OptionsOf } from "../../core/step.ts";
 import type { Origin } from "../../options/origin.ts";
 import { Secret } from "../../options/values.ts";
-import type { Job, Run } from "./job.ts";
+import type { Installation } from "./installation.ts";
 import { type Item, type Options, options } from "./options.ts";
 
 export const definition = defineStep({
@@ -11,7 +11,7 @@ export const definition = defineStep({
   timeout: "9m",
   retries: 5,
   optionsSchema: options,
-  async prepare(context): Promise<{ job?: Job }> {
+  async prepare(context): Promise<{ installation?: Installation }> {
     const { options: given, origin } = context;
     for (const [index, item] of given.items.entries()) {
       const subject = await checkItem(item, given, context, origin.at("items", index));
@@ -21,18 +21,15 @@ export const definition = defineStep({
     return {};
   },
   async run(context, prepared) {
-    const run = context.shared(
-      "mods: run",
-      (): Run => ({ id: Math.random().toString(36).slice(2), owners: new Map() }),
-    );
-    prepared.job ??= await (await import("./job.ts")).Job.open(context.options, context, run);
-    return prepared.job.attempt(context);
+    const { Installation } = await import("./installation.ts");
+    prepared.installation ??= await Installation.open(context.options, context);
+    return prepared.installation.attempt(context);
   },
 });
 
 export type ModsOptions = OptionsOf<typeof definition>;
 
-/** Checks what can be checked with no GameServer and no network, and names the item for the plan. */
+/** Checks what can be checked with no GameServer and no network, and describes the item for a dry run's plan. */
 async function checkItem(
   item: Item,
   given: Options,
@@ -41,11 +38,14 @@ async function checkItem(
 ): Promise<string> {
   if ("modrinth" in item) {
     if (!given.modrinth)
-      throw origin.error("add to the step: modrinth: { gameVersion: VERSION, loader: LOADER }");
+      throw origin.error(
+        "a Modrinth item needs this key on its step: modrinth: { gameVersion: VERSION, loader: LOADER }",
+      );
     return `Modrinth's ${item.modrinth.source} (${item.version?.source ?? "newest"}) and what it requires`;
   }
   if (!("url" in item)) {
-    if (!given.workshop) throw origin.error("add to the step: workshop: { appId: THE_GAME'S_ID }");
+    if (!given.workshop)
+      throw origin.error("a Workshop item needs this key on its step: workshop: { appId: THE_GAME'S_ID }");
     return `the Workshop ${"workshop" in item ? `item ${item.workshop.source}` : `collection ${item.collection.source}`}`;
   }
   const { url } = item;

@@ -6,7 +6,7 @@ export interface Digest {
 
 /** Where a mod's files go. */
 export interface Placement {
-  /** Relative to the target, which itself is "". */
+  /** Relative to the target folder; "" is the target itself. */
   folder: string;
   extract: boolean;
   strip: number;
@@ -20,11 +20,11 @@ export interface Mod extends Placement {
   name: string;
   /** Its name in messages. */
   label: string;
-  /** What the step's result tells beyond that. */
+  /** Further keys for this mod's entry in the step's result. */
   details?: Record<string, unknown>;
-  /** The same for every version of this mod, so that a new one replaces the old. */
+  /** Identifies the mod across its versions, so that a new version replaces the old one. */
   slot: string;
-  /** Names this content where no checksum does. */
+  /** Identifies this version's content when there is no checksum. */
   revision: string;
   /** Whether the content behind `revision` can change. */
   mutable?: boolean;
@@ -36,7 +36,7 @@ export interface Mod extends Placement {
   size?: number | undefined;
 }
 
-/** What a source found. With any problem, nothing is downloaded. */
+/** What a source found. If there is any problem, nothing is downloaded. */
 export interface Resolution {
   mods: Mod[];
   problems: string[];

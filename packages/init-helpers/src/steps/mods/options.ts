@@ -8,19 +8,18 @@ import {
   listOf,
   nonEmptyText,
   oneOf,
-  secret,
   section,
-  template,
+  templateOrSecret,
 } from "../../options/fields.ts";
 import { headers } from "../../options/request-parts.ts";
 import { isMapping } from "../../support/is-mapping.ts";
 import { closest } from "../../support/suggest.ts";
-import { checksum, ruled, rules } from "./rules.ts";
+import { checkedTemplate, checksum, rules } from "./rules.ts";
 import { byteSize } from "./size.ts";
 
 const placement = {
   /** A folder inside the step's own `to`. */
-  to: v.optional(ruled(rules.folder)),
+  to: v.optional(checkedTemplate(rules.folder)),
   /** Unpacks a zip, tar.gz or tar file. */
   extract: v.optional(flag, false),
   /** Drops this many leading folders from each path in the archive. */
@@ -36,39 +35,39 @@ const workshopPlacement = {
 const itemForms = {
   url: section({
     /** A template whose values are percent-encoded, or a secret that holds the whole URL. */
-    url: choice({ template, secret }, (input) => (isMapping(input) ? "secret" : "template")),
+    url: templateOrSecret,
     /** The file's checksum, in either letter case. */
     sha256: v.optional(checksum(rules.sha256)),
-    /** In place of `sha256`. */
+    /** The file's SHA-512 checksum, as an alternative to `sha256`. */
     sha512: v.optional(checksum(rules.sha512)),
     /** The file's name. Default: the end of the URL's path. */
-    as: v.optional(ruled(rules.fileName)),
+    as: v.optional(checkedTemplate(rules.fileName)),
     /** Sent to the URL's own origin only. */
     headers: v.optional(headers, {}),
     ...placement,
   }),
   modrinth: section({
     /** A project's slug or ID. */
-    modrinth: ruled(rules.project),
-    /** A version's ID or number. Default: the newest that fits. */
-    version: v.optional(ruled(rules.word)),
+    modrinth: checkedTemplate(rules.project),
+    /** A version's ID or number. Default: the newest that is compatible with the server. */
+    version: v.optional(checkedTemplate(rules.word)),
     ...placement,
   }),
   workshop: section({
     /** A Workshop item's ID. */
-    workshop: ruled(rules.workshopId),
+    workshop: checkedTemplate(rules.workshopId),
     ...workshopPlacement,
   }),
   collection: section({
     /** A Workshop collection's ID. */
-    collection: ruled(rules.workshopId),
+    collection: checkedTemplate(rules.workshopId),
     ...workshopPlacement,
   }),
 };
 
 const SOURCES = ["url", "modrinth", "workshop", "collection"] as const;
 
-/** A misspelt source gets that source's form, and so the right suggestion. */
+/** An item with a misspelt source key is checked as that source, so that the error suggests the right key. */
 function sourceOf(input: unknown): (typeof SOURCES)[number] {
   const keys = isMapping(input) ? Object.keys(input) : [];
   const meant = keys.map((key) => closest(key, SOURCES));
@@ -85,25 +84,25 @@ const item = v.pipe(
   v.check((given) => !("sha256" in given && given.sha256 && given.sha512), "give sha256 or sha512, not both"),
 );
 
-const loader = ruled(rules.word);
+const loader = checkedTemplate(rules.word);
 
 export const options = section({
-  /** The target folder, relative to `output`. A template whose values cannot lead out of it. */
-  to: v.optional(ruled(rules.nonEmpty), "mods"),
-  /** Each has one of `url`, `modrinth`, `workshop` and `collection`. */
+  /** The target folder, relative to `output`. It is a template, whose values may not be absolute or contain `..`. */
+  to: v.optional(checkedTemplate(rules.nonEmpty), "mods"),
+  /** The mods to install. Each has one of `url`, `modrinth`, `workshop` and `collection`. */
   items: listOf(item),
   /** Needed by `modrinth` items. */
   modrinth: v.optional(
     section({
       /** The Minecraft version that the server runs. */
-      gameVersion: ruled(rules.word),
+      gameVersion: checkedTemplate(rules.word),
       /** The server's loader, or every loader whose mods it runs. */
       loader: choice(
         {
           one: loader,
           many: v.pipe(
             listOf(loader),
-            v.check((list) => list.length > 0, "name a loader"),
+            v.check((list) => list.length > 0, "name at least one loader"),
           ),
         },
         (input) => (Array.isArray(input) ? "many" : "one"),
@@ -134,7 +133,7 @@ export const options = section({
     listOf(
       v.pipe(
         listOf(nonEmptyText),
-        v.check((group) => group.length > 1, "name two mods or more"),
+        v.check((group) => group.length > 1, "name at least two mods"),
       ),
     ),
     [],
@@ -147,13 +146,13 @@ export const options = section({
         nonEmptyText,
         v.check((path) => !/\{[{%]/.test(path), "cannot be a template; write the volume's path"),
       ),
-      /** Past this, what was used longest ago is removed. */
+      /** When the cache grows past this size, the least recently used entries are removed. */
       maxSize: v.optional(byteSize, "10GiB"),
       /** How long an answer from Modrinth or Steam, or a URL with no checksum, counts as current. */
       refreshAfter: v.optional(duration, "10m"),
     }),
   ),
-  /** Each applies to one item. */
+  /** Limits that apply to each item separately. */
   limits: v.optional(
     section({
       /** The size of its download. */

@@ -1,10 +1,10 @@
-/** Inside the target: the receipts, and work in progress. */
-export const OWN_FOLDER = ".agones-mods";
+/** The folder inside the target that has the receipts and the unfinished downloads. */
+export const RECORDS_FOLDER = ".agones-mods";
 
 const MAX_NAME_BYTES = 255;
 const MAX_DEPTH = 64;
 
-/** The names along a path. A backslash separates too, as archives made on Windows have it. */
+/** The names along a path. A backslash is a separator too, since archives made on Windows use it. */
 export function segmentsOf(path: string): string[] {
   return path.split(/[\\/]/).filter((name) => name !== "" && name !== ".");
 }
@@ -13,9 +13,9 @@ export function segmentsOf(path: string): string[] {
 export function pathProblem(path: string): string | undefined {
   const names = segmentsOf(path);
   if (/^([\\/]|[A-Za-z]:[\\/])/.test(path)) return "is an absolute path";
-  if (names.includes("..")) return 'holds ".."';
-  if (/\p{Cc}/u.test(path)) return "holds a control character";
-  if (names.includes(OWN_FOLDER)) return `holds ${OWN_FOLDER}, which is reserved`;
+  if (names.includes("..")) return 'contains ".."';
+  if (/\p{Cc}/u.test(path)) return "contains a control character";
+  if (names.includes(RECORDS_FOLDER)) return `contains ${RECORDS_FOLDER}, which is reserved`;
   if (names.length > MAX_DEPTH) return `is over ${MAX_DEPTH} folders deep`;
   if (names.some((name) => Buffer.byteLength(name) > MAX_NAME_BYTES)) {
     return `has a name over ${MAX_NAME_BYTES} bytes`;
@@ -24,7 +24,7 @@ export function pathProblem(path: string): string | undefined {
 }
 
 export function fileNameProblem(name: string): string | undefined {
-  if (/[\\/]/.test(name)) return "holds a slash";
+  if (/[\\/]/.test(name)) return "contains a slash";
   return segmentsOf(name).length === 0 ? "is empty" : pathProblem(name);
 }
 

@@ -1,4 +1,4 @@
-// The small JSON files of the cache and the target. Others can write there, so nothing in them is taken on trust.
+// The small JSON files of the cache and the target. Others can write there, so each is validated when read.
 import * as v from "valibot";
 import { writeFilesAtomically } from "../../output/files.ts";
 import { MIB, readStoredFile } from "../../support/text-file.ts";
@@ -22,7 +22,7 @@ export function writeRecord(path: string, record: object): void {
   writeFilesAtomically([{ path, content: JSON.stringify({ formatVersion: FORMAT_VERSION, ...record }) }]);
 }
 
-/** Undefined for one that is missing, damaged or of another version. */
+/** Returns undefined if the record is missing, damaged or in another format version. */
 export function readRecord<T>(path: string, schema: v.GenericSchema<unknown, T>): T | undefined {
   try {
     const record = JSON.parse(readStoredFile(path, MAX_RECORD_BYTES));

@@ -22,8 +22,8 @@ export const rules = {
   folder: pathProblem,
 } satisfies Record<string, Rule>;
 
-/** Plain text is checked at once; a template, when it is rendered. */
-export function ruled(rule: Rule): Field<Scalar, Template> {
+/** A template that must meet `rule`. Plain text is checked with the config, and anything else when it is rendered. */
+export function checkedTemplate(rule: Rule): Field<Scalar, Template> {
   return v.pipe(
     template,
     v.check(
@@ -33,7 +33,10 @@ export function ruled(rule: Rule): Field<Scalar, Template> {
   );
 }
 
-/** A key with no value usually counts as absent, which here would turn the check off unnoticed. */
+/**
+ * A key with no value usually counts as absent. For a checksum that would silently skip the check, so it is
+ * an error.
+ */
 export function checksum(rule: Rule): Field<Scalar | null, Template> {
-  return v.nullable(ruled(rule), "");
+  return v.nullable(checkedTemplate(rule), "");
 }

@@ -5,7 +5,7 @@ const PREFIXES = "KMGT";
 const PATTERN = /^(\d{1,15}(?:\.\d{1,3})?) ?(?:B|([kKMGT])(i?)B?)$/;
 const ADVICE = "expected a size with a unit, such as 500MiB or 10GiB";
 
-/** Bytes. Kubernetes' spellings, such as `10Gi` and `500M`, count too. */
+/** A size with a unit, converted to bytes. Kubernetes' spellings, such as `10Gi` and `500M`, are accepted too. */
 export const byteSize: Field<string, number> = v.pipe(
   v.string(ADVICE),
   v.regex(PATTERN, ADVICE),

@@ -4,14 +4,14 @@ import * as v from "valibot";
 import { makeFolder } from "../../output/files.ts";
 import { configError, InitError, messageOf } from "../../support/errors.ts";
 import type { Logger } from "../../support/log.ts";
-import type { Claims, Kind } from "./claims.ts";
 import { hasDigest, keyOf } from "./digest.ts";
+import { move, removeIfEmpty } from "./file-moves.ts";
 import { type Digest, isOneFile, type Mod } from "./mod.ts";
-import { joinInside, OWN_FOLDER, parentsOf } from "./paths.ts";
-import { move, removeIfEmpty } from "./placing.ts";
+import type { PathKind, PathOwners } from "./path-owners.ts";
+import { joinInside, parentsOf, RECORDS_FOLDER } from "./paths.ts";
 import { digestSchema, insidePath, readRecord, writeRecord } from "./records.ts";
 
-/** Times are kept as fractions, which lose a little on their way through a copy. */
+/** File times are floating-point numbers, which lose a little precision when a file is copied. */
 const TIME_TOLERANCE_MS = 0.01;
 
 const receiptSchema = v.object({
@@ -33,23 +33,23 @@ export interface Staged {
 /** The folder that the game reads. The game may have written to it, so no link in it is followed. */
 export class Target {
   readonly root: string;
-  readonly claims: Claims;
-  readonly #own: string;
+  readonly owners: PathOwners;
+  readonly #recordsFolder: string;
   readonly #gameServerUid: string;
   readonly #log: Logger;
 
-  constructor(root: string, claims: Claims, gameServerUid: string, log: Logger) {
+  constructor(root: string, owners: PathOwners, gameServerUid: string, log: Logger) {
     this.root = root;
-    this.claims = claims;
-    this.#own = join(root, OWN_FOLDER);
+    this.owners = owners;
+    this.#recordsFolder = join(root, RECORDS_FOLDER);
     this.#gameServerUid = gameServerUid;
     this.#log = log;
   }
 
   open(): void {
     try {
-      this.#checkFolder(OWN_FOLDER);
-      makeFolder(this.#own);
+      this.#checkFolder(RECORDS_FOLDER);
+      makeFolder(this.#recordsFolder);
     } catch (error) {
       if (error instanceof InitError) throw error;
       const fix = 'mount a writable volume there, or choose another "to"';
@@ -57,7 +57,7 @@ export class Target {
     }
   }
 
-  /** The receipt of an earlier run, if it is for this very content and its files are as it left them. */
+  /** Returns the receipt of an earlier run, if it is for the same content and its files are unchanged. */
   async find(mod: Mod, signal: AbortSignal): Promise<Receipt | undefined> {
     const receipt = readRecord(this.#receiptPath(mod), receiptSchema);
     if (receipt?.key !== this.#keyFor(mod) || !receipt.files.every((file) => this.#isIntact(file)))
@@ -68,7 +68,7 @@ export class Target {
       if (!digest || paths[0] !== path || !(await hasDigest(join(this.root, path), digest, signal)))
         return undefined;
     }
-    this.claims.add(mod, paths);
+    this.owners.reserve(mod, paths);
     return receipt;
   }
 
@@ -78,7 +78,7 @@ export class Target {
     const paths = moves.map(({ path }) => path);
     const wanted = staged.folders.map((path) => joinInside(mod.folder, path));
     const folders = new Set([...[...paths, ...wanted].flatMap(parentsOf), ...wanted]);
-    this.claims.add(mod, paths, wanted);
+    this.owners.reserve(mod, paths, wanted);
     this.#uninstall(this.#receiptPath(mod));
     for (const folder of folders) this.#checkFolder(folder);
     const blocked = paths.find((path) => this.#stat(path)?.isDirectory());
@@ -90,48 +90,48 @@ export class Target {
       return { path, size, mtimeMs };
     });
     const receipt = { key: this.#keyFor(mod), digest: staged.digest, files };
-    // First, so that after a kill the next run knows every file that may be there.
+    // The receipt is written first, so that after a kill the next run knows every file that may be there.
     writeRecord(this.#receiptPath(mod), receipt);
     try {
       for (const folder of folders) makeFolder(join(this.root, folder));
       for (const { from, path } of moves) move(from, join(this.root, path));
     } catch (error) {
-      this.#uninstall(this.#receiptPath(mod), { sparesClaimed: false });
+      this.#uninstall(this.#receiptPath(mod), { keepsReserved: false });
       throw error;
     }
     return receipt;
   }
 
-  /** Uninstalls every mod but these, and says how many there were. */
+  /** Uninstalls every mod except `kept`, and returns how many it removed. */
   prune(kept: readonly Mod[]): number {
     const receipts = new Set(kept.map((mod) => this.#receiptPath(mod)));
-    makeFolder(this.#own);
-    const others = readdirSync(this.#own)
-      .map((name) => join(this.#own, name))
+    makeFolder(this.#recordsFolder);
+    const others = readdirSync(this.#recordsFolder)
+      .map((name) => join(this.#recordsFolder, name))
       .filter((path) => path.endsWith(".json") && !receipts.has(path));
     for (const path of others) this.#uninstall(path);
     return others.length;
   }
 
-  /** A file that has changed since is somebody's work, and stays. */
-  #uninstall(receiptPath: string, { sparesClaimed = true } = {}): void {
-    const isSpared = (path: string, kind: Kind): boolean =>
-      sparesClaimed && this.claims.kindOf(path) === kind;
+  /** A file that has changed since it was installed may contain someone's edits, so it is not removed. */
+  #uninstall(receiptPath: string, { keepsReserved = true } = {}): void {
+    const isKept = (path: string, kind: PathKind): boolean =>
+      keepsReserved && this.owners.kindOf(path) === kind;
     const { files = [] } = readRecord(receiptPath, receiptSchema) ?? {};
     const paths = files
-      .filter((file) => !isSpared(file.path, "file") && this.#isIntact(file))
+      .filter((file) => !isKept(file.path, "file") && this.#isIntact(file))
       .map(({ path }) => path);
     for (const path of paths) rmSync(join(this.root, path), { force: true });
-    const left = files.filter(({ path }) => !this.claims.kindOf(path) && this.#statFile(path));
+    const left = files.filter(({ path }) => !this.owners.kindOf(path) && this.#statFile(path));
     if (left[0]) {
       const more = left.length > 1 ? ` and ${left.length - 1} more` : "";
       const subject = `${join(this.root, left[0].path)}${more}`;
       this.#log.warn(
-        `changed files of a removed mod or version stay: ${subject}; delete any that the game should not load`,
+        `these files of a removed mod or version were edited, so they are kept: ${subject}; delete any that the game should not load`,
       );
     }
     for (const folder of [...new Set(paths.flatMap(parentsOf))].reverse()) {
-      if (!isSpared(folder, "folder")) removeIfEmpty(join(this.root, folder));
+      if (!isKept(folder, "folder")) removeIfEmpty(join(this.root, folder));
     }
     rmSync(receiptPath, { force: true, recursive: true });
   }
@@ -141,7 +141,7 @@ export class Target {
     return stats?.size === size && Math.abs(stats.mtimeMs - mtimeMs) < TIME_TOLERANCE_MS;
   }
 
-  /** Undefined unless a plain file is there, with no link on the way. */
+  /** Returns undefined unless `path` is a regular file and none of its parent folders is a link. */
   #statFile(path: string): Stats | undefined {
     if (!parentsOf(path).every((folder) => this.#stat(folder)?.isDirectory())) return undefined;
     const stats = this.#stat(path);
@@ -162,10 +162,13 @@ export class Target {
   }
 
   #receiptPath({ slot }: Mod): string {
-    return join(this.#own, `${keyOf(slot)}.json`);
+    return join(this.#recordsFolder, `${keyOf(slot)}.json`);
   }
 
-  /** Content that can change is kept for one GameServer only, in case the volume outlives it. */
+  /**
+   * A volume can outlive its GameServer, so the receipt for content that can change is valid for one
+   * GameServer only.
+   */
   #keyFor({ digest, revision, mutable, folder, fileName, extract, strip }: Mod): string {
     return keyOf(digest ?? revision, mutable ? this.#gameServerUid : "", folder, extract ? strip : fileName);
   }

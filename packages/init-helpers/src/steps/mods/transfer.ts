@@ -11,16 +11,16 @@ import {
 import { InitError } from "../../support/errors.ts";
 import { MIB } from "../../support/text-file.ts";
 import { digestOf } from "./digest.ts";
-import { compressionIn, decodeFile, isMeantAsSent } from "./encoding.ts";
+import { compressionIn, decodeFile, shouldStayCompressed } from "./encoding.ts";
 import type { Digest, Mod } from "./mod.ts";
 import { formatSize } from "./size.ts";
 
-/** A server that cuts this often is left to the pipeline, which pauses between attempts. */
-const MAX_RESUMES_AT_ONCE = 100;
-/** Their body is a notice, such as a bot check, or nothing. */
+/** After this many dropped connections the attempt fails, so that the pipeline pauses before it retries. */
+const MAX_RESUMES_PER_ATTEMPT = 100;
+/** A reply with one of these statuses is empty or is a notice, such as a bot check. */
 const STATUSES_WITH_NO_FILE = new Set([202, 204, 205]);
 
-/** One download. It outlives a failed attempt, so that the next goes on from the last byte. */
+/** One download. It is kept after a failed attempt, so that the next one resumes from the last byte. */
 export class Transfer {
   bytes = 0;
   totalBytes: number | undefined;
@@ -30,8 +30,8 @@ export class Transfer {
   readonly #maxBytes: number;
   readonly #algorithm: Digest["algorithm"];
   #hash: Hash;
-  #isSpliced = false;
-  /** While it is set, `bytes` and `totalBytes` count compressed bytes, as ranges do. */
+  #isResumed = false;
+  /** While this is set, `bytes` and `totalBytes` count compressed bytes, as HTTP ranges do. */
   #compression: string | undefined;
 
   constructor(mod: Mod, path: string, maxBytes: number) {
@@ -51,8 +51,8 @@ export class Transfer {
         await this.#request(context);
         break;
       } catch (error) {
-        const wasCut = error instanceof InitError && error.retryable;
-        if (!wasCut || this.bytes <= before || resumes === MAX_RESUMES_AT_ONCE) throw error;
+        const isTransient = error instanceof InitError && error.retryable;
+        if (!isTransient || this.bytes <= before || resumes === MAX_RESUMES_PER_ATTEMPT) throw error;
       }
     }
     const sent = { algorithm: this.#algorithm, hex: this.#hash.copy().digest("hex") };
@@ -62,18 +62,19 @@ export class Transfer {
     const fix =
       this.#mod.source === "url" ? "check the URL, or update the checksum" : "the download is damaged";
     this.bytes = 0;
-    // The parts may come from two versions of the file, which a fresh start mends.
+    // A resumed download may have joined two versions of the file, so starting over can succeed.
     throw new InitError(`its ${found.algorithm} is ${found.hex}, not ${expected}; ${fix}`, {
-      retryable: this.#isSpliced,
+      retryable: this.#isResumed,
     });
   }
 
   async #decoded(sent: Digest, signal: AbortSignal): Promise<Digest> {
     const compression = this.#compression;
-    if (!compression || isMeantAsSent(this.#mod, compression, sent.hex)) return sent;
+    if (!compression || shouldStayCompressed(this.#mod, compression, sent.hex)) return sent;
     const { size } = this.#mod;
     const bytes = await decodeFile(this.#path, compression, (count) => this.#checkSize(count, size), signal);
-    if (bytes < (size ?? 0)) throw new InitError(`it holds ${bytes} of the ${size} bytes that were declared`);
+    if (bytes < (size ?? 0))
+      throw new InitError(`it has only ${bytes} of the ${size} bytes that were declared`);
     return digestOf(this.#path, this.#algorithm, signal);
   }
 
@@ -86,19 +87,20 @@ export class Transfer {
   }
 
   async #receive(reply: Download): Promise<void> {
-    if (STATUSES_WITH_NO_FILE.has(reply.status)) throw statusError(reply, "it holds no file; check the URL");
+    if (STATUSES_WITH_NO_FILE.has(reply.status))
+      throw statusError(reply, "the reply contains no file; check the URL");
     const compression = compressionIn(reply.headers["content-encoding"]);
     const totalBytes = compression ? reply.totalBytes : (this.#mod.size ?? reply.totalBytes);
-    this.#isSpliced = reply.offset > 0;
-    if (!this.#isSpliced) {
+    this.#isResumed = reply.offset > 0;
+    if (!this.#isResumed) {
       [this.bytes, this.#hash, this.validator] = [0, createHash(this.#algorithm), reply.validator];
-    } else if (compression !== this.#compression || this.#showsAnotherFile(reply)) {
+    } else if (compression !== this.#compression || this.#hasFileChanged(reply)) {
       this.bytes = 0;
       throw new InitError("the file changed during the download", { retryable: true });
     }
     [this.#compression, this.totalBytes] = [compression, totalBytes];
     this.#checkSize(reply.totalBytes ?? 0, totalBytes);
-    const file = await open(this.#path, this.#isSpliced ? "a" : "w", FILE_MODE);
+    const file = await open(this.#path, this.#isResumed ? "a" : "w", FILE_MODE);
     try {
       await file.chmod(FILE_MODE);
       await this.#copy(reply.body, file);
@@ -111,14 +113,14 @@ export class Transfer {
     }
   }
 
-  /** For servers that honour Range, but not If-Range. A checksum needs no such hint. */
-  #showsAnotherFile({ validator, totalBytes }: Download): boolean {
+  /** Some servers honour Range but ignore If-Range. With a declared checksum, that catches the change instead. */
+  #hasFileChanged({ validator, totalBytes }: Download): boolean {
     const differ = <T>(a: T | undefined, b: T | undefined): boolean =>
       a !== undefined && b !== undefined && a !== b;
     return !this.#mod.digest && (differ(validator, this.validator) || differ(totalBytes, this.totalBytes));
   }
 
-  /** Hashes one batch while the last is written. Whatever was hashed is in the file when this settles. */
+  /** Hashes one batch while the previous one is being written. When this settles, all hashed bytes are in the file. */
   async #copy(body: AsyncIterable<Buffer>, file: FileHandle): Promise<void> {
     let batch: Buffer[] = [];
     let batchStart = this.bytes;
@@ -153,13 +155,13 @@ export class Transfer {
   }
 }
 
-/** A disk that fills up takes part of a write with no error; writing the rest brings the error out. */
+/** A disk that fills up accepts part of a write without an error. Writing the rest makes it report ENOSPC. */
 async function writeAll(file: FileHandle, chunks: Buffer[], size: number): Promise<void> {
   const { bytesWritten } = await file.writev(chunks);
   if (bytesWritten < size) await file.appendFile(Buffer.concat(chunks).subarray(bytesWritten));
 }
 
-/** Asks whether the URL still holds the file that came with `validator`. */
+/** Asks whether the URL still serves the file that came with `validator`. */
 export async function isUnchanged(
   context: HttpContext,
   { url = "", headers }: Mod,

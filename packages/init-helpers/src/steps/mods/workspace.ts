@@ -2,8 +2,8 @@ import { lstatSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { makeFolder } from "../../output/files.ts";
 import { keyOf } from "./digest.ts";
-import { OWN_FOLDER } from "./paths.ts";
-import { removeIfEmpty } from "./placing.ts";
+import { removeIfEmpty } from "./file-moves.ts";
+import { RECORDS_FOLDER } from "./paths.ts";
 
 /** One step's work folders. They are inside the target, so that finished files move by rename. */
 export class Workspace {
@@ -12,20 +12,20 @@ export class Workspace {
   readonly #prefix: string;
 
   constructor(target: string, runId: string) {
-    this.#folder = join(target, OWN_FOLDER);
+    this.#folder = join(target, RECORDS_FOLDER);
     this.#runPrefix = `${runId}-`;
     this.#prefix = `${this.#runPrefix}${keyOf(Math.random()).slice(0, 8)}-`;
   }
 
-  /** Made on first use. */
+  /** Creates the folder on first use. */
   folderFor(slot: string): string {
     const folder = join(this.#folder, `${this.#prefix}${keyOf(slot)}.tmp`);
     makeFolder(folder);
     return folder;
   }
 
-  /** Removes what killed runs left. Other steps of this run may be at work here. */
-  sweep(): void {
+  /** Removes the folders that killed runs left. Those of this run stay, since its other steps may be using them. */
+  removeAbandoned(): void {
     this.#remove((name) => !name.startsWith(this.#runPrefix));
   }
 
@@ -34,10 +34,10 @@ export class Workspace {
     removeIfEmpty(this.#folder);
   }
 
-  #remove(isDead: (name: string) => boolean): void {
+  #remove(shouldRemove: (name: string) => boolean): void {
     if (!lstatSync(this.#folder, { throwIfNoEntry: false })?.isDirectory()) return;
     for (const name of readdirSync(this.#folder)) {
-      if (name.endsWith(".tmp") && isDead(name))
+      if (name.endsWith(".tmp") && shouldRemove(name))
         rmSync(join(this.#folder, name), { recursive: true, force: true });
     }
   }

@@ -16,7 +16,7 @@ import { parentsOf, pathProblem, segmentsOf } from "../paths.ts";
 import { formatSize } from "../size.ts";
 
 const EXECUTABLE_MODE = 0o755;
-/** Where macOS keeps its own notes on the files that it zips. */
+/** The folder in which macOS stores metadata about the files that it zips. */
 const FINDER_FOLDER = "__MACOSX";
 const MAX_LINK_HOPS = 16;
 
@@ -24,7 +24,7 @@ const MAX_LINK_HOPS = 16;
  * Builds a new folder from untrusted entries. The archive libraries only parse: every path, size and mode
  * passes through here, and no link is ever made, so nothing can lead outside.
  */
-export class Tree {
+export class UnpackedTree {
   readonly root: string;
   readonly limits: Limits;
   readonly files = new Set<string>();
@@ -43,38 +43,38 @@ export class Tree {
   }
 
   addFolder(name: string): void {
-    const path = this.#admit(name);
+    const path = this.#checkEntry(name);
     if (path !== "") this.#makeFolders([...parentsOf(path), path]);
   }
 
-  /** `write` then adds to this file. */
+  /** Starts a file. Later calls of `write` append to it. */
   beginFile(name: string, mode: number): void {
     this.close();
-    const path = this.#admit(name);
+    const path = this.#checkEntry(name);
     if (path === "") return;
     this.#descriptor = openSync(this.#reserve(path), "wx", FILE_MODE);
     fchmodSync(this.#descriptor, modeFor(mode));
   }
 
-  /** Counts what really comes, whatever size the archive declares. */
+  /** Counts the bytes that really arrive, whatever size the archive declares. */
   write(chunk: Uint8Array): void {
     this.#countBytes(chunk.length);
     if (this.#descriptor !== undefined) writeFileSync(this.#descriptor, chunk);
   }
 
-  /** Takes in a file that is already under `root`. */
+  /** Checks and records a file that is already under `root`. */
   adoptFile(name: string, { size, mode }: { size: number; mode: number }): void {
     this.#countBytes(size);
-    chmodSync(this.#reserve(this.#admit(name)), modeFor(mode));
+    chmodSync(this.#reserve(this.#checkEntry(name)), modeFor(mode));
   }
 
   /** A link to a file of the same archive becomes a copy of it, in `finish`. */
   addLink(name: string, target: string, kind: "symbolic" | "hard"): void {
-    const path = this.#admit(name);
+    const path = this.#checkEntry(name);
     if (path === "") return;
     const inArchive = kind === "hard" ? target : posix.join(segmentsOf(name).join("/"), "..", target);
     if (target.startsWith("/") || pathProblem(inArchive))
-      throw entryError(name, "is a link that leads outside");
+      throw entryError(name, "is a link that leads outside the archive");
     this.#links.set(path, this.#stripped(inArchive));
   }
 
@@ -83,12 +83,15 @@ export class Tree {
     for (const path of this.#links.keys()) {
       let target = path;
       for (let hop = 0; hop < MAX_LINK_HOPS; hop++) target = this.#links.get(target) ?? target;
-      if (!this.files.has(target)) throw entryError(path, "is a link, and not to a file of this archive");
+      if (!this.files.has(target))
+        throw entryError(path, "is a link that does not point to a file of this archive");
       this.#countBytes(statSync(join(this.root, target)).size);
       copyFileSync(join(this.root, target), this.#reserve(path), constants.COPYFILE_EXCL);
     }
     if (this.files.size === 0) {
-      throw new InitError(this.#strip > 0 ? 'no file is left in it; lower "strip"' : "it holds no file");
+      throw new InitError(
+        this.#strip > 0 ? 'no file is left after "strip"; lower "strip"' : "it contains no files",
+      );
     }
   }
 
@@ -97,8 +100,8 @@ export class Tree {
     this.#descriptor = undefined;
   }
 
-  /** The entry's path under `root`, or "" if nothing is left of it. */
-  #admit(name: string): string {
+  /** Checks an entry and returns its path under `root`, or "" if the entry is skipped or stripped away. */
+  #checkEntry(name: string): string {
     this.#countEntries(++this.#entries);
     const problem = pathProblem(name);
     if (problem) throw entryError(name, problem);
@@ -110,7 +113,7 @@ export class Tree {
   }
 
   #reserve(path: string): string {
-    if (this.files.has(path) || this.folders.has(path)) throw entryError(path, "comes twice");
+    if (this.files.has(path) || this.folders.has(path)) throw entryError(path, "appears twice");
     this.files.add(path);
     this.#makeFolders(parentsOf(path));
     return join(this.root, path);
@@ -129,7 +132,7 @@ export class Tree {
   #countEntries(count: number): void {
     const { entries } = this.limits;
     if (count > entries)
-      throw new InitError(`it holds over ${entries} files and folders; raise limits.entries`);
+      throw new InitError(`it contains over ${entries} files and folders; raise limits.entries`);
   }
 
   #countBytes(count: number): void {

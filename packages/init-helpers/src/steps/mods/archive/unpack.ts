@@ -1,22 +1,22 @@
 import { lstat, open, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { InitError, messageOf } from "../../../support/errors.ts";
-import { entryError, type Tree } from "./tree.ts";
+import { entryError, type UnpackedTree } from "./tree.ts";
 
-/** An entry, an empty archive, and the mark of a split one. */
+/** The first bytes of an ordinary, an empty and a split zip file. */
 const ZIP_SIGNATURES = ["PK\x03\x04", "PK\x05\x06", "PK\x07\x08"];
 
-/** Fills `tree` from an archive, whose kind is told by its first bytes. */
-export async function unpack(archive: string, tree: Tree, signal: AbortSignal): Promise<void> {
+/** Fills `tree` from an archive, whose format is recognised by its first bytes. */
+export async function unpack(archive: string, tree: UnpackedTree, signal: AbortSignal): Promise<void> {
   const head = await headOf(archive);
-  // A tar file starts with a name, which may well start with PK.
+  // A tar file starts with a file name, which could start with PK, so all four bytes are compared.
   const isZip = ZIP_SIGNATURES.includes(head.slice(0, 4));
   const isGzip = head.startsWith("\x1f\x8b");
   try {
     if (isZip) await (await import("./zip.ts")).readZip(archive, tree, signal);
     else if (isGzip || head.startsWith("ustar", 257)) {
       await (await import("./tar.ts")).readTar(archive, isGzip, tree, signal);
-    } else throw new InitError('it is no zip, tar.gz or tar file; check the URL, or remove "extract"');
+    } else throw new InitError('it is not a zip, tar.gz or tar file; check the URL, or remove "extract"');
     tree.finish();
   } catch (error) {
     signal.throwIfAborted();
@@ -33,8 +33,8 @@ async function headOf(path: string): Promise<string> {
   return buffer.toString("latin1");
 }
 
-/** Holds what another program put under `tree.root` to the rules of an archive. */
-export async function adopt(tree: Tree, folder = ""): Promise<void> {
+/** Applies the checks and limits for archives to the files that another program put under `tree.root`. */
+export async function adopt(tree: UnpackedTree, folder = ""): Promise<void> {
   for (const name of await readdir(join(tree.root, folder))) {
     const path = join(folder, name);
     const stats = await lstat(join(tree.root, path));
@@ -43,6 +43,6 @@ export async function adopt(tree: Tree, folder = ""): Promise<void> {
     else if (stats.isDirectory()) {
       tree.addFolder(path);
       await adopt(tree, path);
-    } else throw entryError(path, "is no plain file or folder");
+    } else throw entryError(path, "is not a regular file or folder");
   }
 }

@@ -2,11 +2,11 @@ import { isUtf8 } from "node:buffer";
 import { constants } from "node:fs";
 import { crc32 } from "node:zlib";
 import yauzl, { type Entry, type ZipFile } from "yauzl";
-import { entryError, type Tree } from "./tree.ts";
+import { entryError, type UnpackedTree } from "./tree.ts";
 
 const MAX_LINK_BYTES = 4096;
 
-export async function readZip(path: string, tree: Tree, signal: AbortSignal): Promise<void> {
+export async function readZip(path: string, tree: UnpackedTree, signal: AbortSignal): Promise<void> {
   const zip = await yauzl.openPromise(path, { decodeStrings: false, autoClose: false });
   try {
     for await (const entry of zip.eachEntry()) {

@@ -1,9 +1,9 @@
 import type { Modrinth, Platform, Project, Version } from "../../../services/modrinth/client.ts";
-import { fits, isNamed } from "./modrinth-rules.ts";
+import { isCompatible, isNamed } from "./modrinth-rules.ts";
 
 const ID_PATTERN = /^[\dA-Za-z]{8}$/;
 
-/** What is known of Modrinth so far. It asks for nothing twice. */
+/** The projects and versions fetched from Modrinth so far. Nothing is requested twice. */
 export class Catalogue {
   readonly #client: Modrinth;
   readonly #projects: Project[] = [];
@@ -31,21 +31,27 @@ export class Catalogue {
     this.#keep(await this.#client.versions(ids.filter((id) => !this.#versions.has(id))));
   }
 
-  /** Newest first. Modrinth's filter lets some others through. */
-  async fitting(project: Project, platform: Platform): Promise<Version[]> {
+  /**
+   * The versions that run on `platform`, newest first. Modrinth's own filter lets others through, so they are
+   * filtered again.
+   */
+  async compatibleVersions(project: Project, platform: Platform): Promise<Version[]> {
     const listed = this.#keep(await this.#client.versionsOf(project.id, platform));
-    return listed.filter((version) => fits(version, platform));
+    return listed.filter((version) => isCompatible(version, platform));
   }
 
-  /** By ID or number. Builds for several loaders often share a number, so one that fits is preferred. */
+  /**
+   * Finds a version by ID or number. Builds for several loaders often share a number, so a compatible one is
+   * preferred.
+   */
   async findVersion(project: Project, pin: string, platform: Platform): Promise<Version | undefined> {
     const isPinned = ({ id, version_number }: Version): boolean => id === pin || version_number === pin;
-    // A version that its author has unlisted is in no list, but its ID still works.
+    // A version that its author has unlisted does not appear in lists, but its ID still works.
     if (ID_PATTERN.test(pin)) await this.loadVersions([pin]);
     const byId = this.version(pin);
     if (byId?.project_id === project.id) return byId;
-    const fitting = await this.fitting(project, platform);
-    return fitting.find(isPinned) ?? (await this.#client.versionsOf(project.id)).find(isPinned);
+    const compatible = await this.compatibleVersions(project, platform);
+    return compatible.find(isPinned) ?? (await this.#client.versionsOf(project.id)).find(isPinned);
   }
 
   #keep(versions: Version[]): Version[] {

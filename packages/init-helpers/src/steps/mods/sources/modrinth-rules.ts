@@ -25,7 +25,7 @@ export function labelOf({ project, version }: Choice): string {
 }
 
 /** Why the version does not run on the platform, if it does not. */
-export function misfit(version: Version, { gameVersion, loaders }: Platform): string | undefined {
+export function incompatibility(version: Version, { gameVersion, loaders }: Platform): string | undefined {
   if (!version.loaders.some((loader) => loaders.includes(loader))) {
     return `is for ${version.loaders.join(", ")}, not ${loaders.join(" or ")}`;
   }
@@ -34,8 +34,8 @@ export function misfit(version: Version, { gameVersion, loaders }: Platform): st
   return `is for Minecraft ${more}${version.game_versions.slice(-MAX_LISTED).join(", ")}, not ${gameVersion}`;
 }
 
-export function fits(version: Version, platform: Platform): boolean {
-  return misfit(version, platform) === undefined;
+export function isCompatible(version: Version, platform: Platform): boolean {
+  return incompatibility(version, platform) === undefined;
 }
 
 /** The first of `versions` that is at least as stable as `channel`, or else the first of the next channel. */
@@ -52,7 +52,7 @@ export function newest(
   return { isInChannel: false };
 }
 
-/** One line for each pair of which either declares the other incompatible. */
+/** One problem for each pair of mods in which either declares the other incompatible. */
 export function conflictsAmong(choices: readonly Choice[]): string[] {
   const rejects = (one: Choice, { project, version }: Choice): boolean =>
     one.version.dependencies.some(
@@ -68,7 +68,7 @@ export function conflictsAmong(choices: readonly Choice[]): string[] {
   );
 }
 
-/** The version's main file, or why it cannot be installed. */
+/** Returns the mod for the version's primary file, or a message that says why it cannot be installed. */
 export function toMod(
   choice: Choice,
   { placement, requiredBy }: { placement: Placement; requiredBy: string[] },

@@ -4,10 +4,10 @@ import { Catalogue } from "./modrinth-catalogue.ts";
 import {
   type Choice,
   conflictsAmong,
-  fits,
+  incompatibility,
+  isCompatible,
   isNamed,
   labelOf,
-  misfit,
   nameOf,
   newest,
   toMod,
@@ -19,8 +19,8 @@ export interface ModrinthQuery extends Platform {
   items: (Placement & { project: string; version: string | undefined })[];
 }
 
-/** A project to install, with the mod that asked for it unless the config did. */
-interface Need {
+/** A project to install. `by` is the mod that requires it, and is absent if the config lists it. */
+interface Requirement {
   project: Project;
   placement: Placement;
   /** A version's ID or number. */
@@ -29,19 +29,19 @@ interface Need {
   requiredBy: string[];
 }
 
-/** The exact version of a dependency, and the first mod to ask for it, by project ID. */
+/** By project ID: the exact version of a dependency that a mod requires (a pin), and the first mod to require it. */
 type Pins = Map<string, Choice & { by: Choice }>;
 
-/** Chooses a version of each item and of all that it requires, and checks that they go together. */
+/** Chooses a version of each item and of all that it requires, and checks that they are compatible. */
 export async function resolveModrinth(query: ModrinthQuery, client: Modrinth): Promise<Resolution> {
   const catalogue = new Catalogue(client);
   const tried = new Set<string>();
   let settled: Resolution | undefined;
   // A mod deep in the graph can pin a project that is already chosen, and that version has pins of its own.
-  // So each walk starts from the pins that the last one met, until those repeat.
+  // So each walk starts from the pins that the previous one found, until a set of pins repeats.
   for (let pins: Pins = new Map(); ; ) {
     tried.add(keyOfPins(pins));
-    const walk = new Walk(query, catalogue, pins);
+    const walk = new DependencyWalk(query, catalogue, pins);
     const resolution = await walk.run();
     const unmet = walk.unmetPins();
     if (unmet.length === 0) settled = resolution;
@@ -58,12 +58,13 @@ function keyOfPins(pins: Pins): string {
     .join();
 }
 
-class Walk {
+/** One breadth-first pass over the dependency graph, which chooses a version of each project. */
+class DependencyWalk {
   readonly pins: Pins = new Map();
   readonly #query: ModrinthQuery;
   readonly #catalogue: Catalogue;
   readonly #earlierPins: Pins;
-  readonly #needs = new Map<string, Need>();
+  readonly #requirements = new Map<string, Requirement>();
   readonly #chosen = new Map<string, Choice>();
   readonly #problems: string[] = [];
   readonly #warnings: string[] = [];
@@ -74,7 +75,7 @@ class Walk {
     this.#earlierPins = earlierPins;
   }
 
-  /** Level by level, so that each level's look-ups share a request. */
+  /** Goes level by level, so that the look-ups of each level share a request. */
   async run(): Promise<Resolution> {
     for (let level = await this.#listed(); level.length > 0; ) {
       const pinnedIds = level.flatMap(({ project, pin }) =>
@@ -82,9 +83,9 @@ class Walk {
       );
       await this.#catalogue.loadVersions(pinnedIds);
       const choices: Choice[] = [];
-      for (const need of level) {
-        const version = await this.#versionFor(need);
-        if (version) choices.push({ project: need.project, version });
+      for (const requirement of level) {
+        const version = await this.#versionFor(requirement);
+        if (version) choices.push({ project: requirement.project, version });
       }
       for (const choice of choices) this.#chosen.set(choice.project.id, choice);
       level = await this.#requiredBy(choices);
@@ -92,73 +93,78 @@ class Walk {
     const choices = [...this.#chosen.values()];
     const mods: Mod[] = [];
     for (const choice of choices) {
-      const mod = toMod(choice, this.#needs.get(choice.project.id) as Need);
+      const mod = toMod(choice, this.#requirements.get(choice.project.id) as Requirement);
       if (typeof mod === "string") this.#problems.push(mod);
       else mods.push(mod);
     }
     return { mods, problems: [...this.#problems, ...conflictsAmong(choices)], warnings: this.#warnings };
   }
 
-  /** One line for each pin that came after another version had been chosen. */
+  /** One problem for each pin that was found after another version had been chosen. */
   unmetPins(): string[] {
     return [...this.pins.values()]
       .filter(({ project, version }) => this.#chosen.get(project.id)?.version.id !== version.id)
       .map(
         (pin) =>
-          `${labelOf(pin.by)} requires ${labelOf(pin)}, whose own needs rule that out; list ${nameOf(pin.project)} with the version to use`,
+          `${labelOf(pin.by)} requires ${labelOf(pin)}, but that version's own dependencies conflict with this; list ${nameOf(pin.project)} with the version to use`,
       );
   }
 
-  async #listed(): Promise<Need[]> {
+  async #listed(): Promise<Requirement[]> {
     const { items } = this.#query;
     await this.#catalogue.loadProjects(items.map(({ project }) => project));
     for (const { project: name, version: pin, ...placement } of items) {
       const project = this.#catalogue.project(name);
       if (!project)
         this.#problems.push(`Modrinth has no project "${name}"; use the slug from its page's address`);
-      else if (this.#needs.has(project.id))
+      else if (this.#requirements.has(project.id))
         this.#problems.push(`${nameOf(project)} is listed twice; remove one`);
       else if (project.server_side === "unsupported") {
         this.#problems.push(`${nameOf(project)} does not run on a server; remove it`);
       } else if (project.project_type === "modpack") {
         this.#problems.push(`${nameOf(project)} is a modpack; list its mods instead`);
-      } else this.#needs.set(project.id, { project, placement, pin, requiredBy: [] });
+      } else this.#requirements.set(project.id, { project, placement, pin, requiredBy: [] });
     }
-    return [...this.#needs.values()];
+    return [...this.#requirements.values()];
   }
 
-  async #versionFor({ project, pin, by }: Need): Promise<Version | undefined> {
+  async #versionFor({ project, pin, by }: Requirement): Promise<Version | undefined> {
     const query = this.#query;
     const subject = by ? `${nameOf(project)}, which ${labelOf(by)} requires,` : nameOf(project);
     const exact = this.pins.get(project.id) ?? this.#earlierPins.get(project.id);
     const version = pin
       ? await this.#catalogue.findVersion(project, pin, query)
       : (exact?.version ?? (await this.#newest(project)));
-    if (version && fits(version, query)) return version;
+    if (version && isCompatible(version, query)) return version;
     const platform = `${query.loaders.join(" or ")} on ${query.gameVersion}`;
     if (version)
-      this.#problems.push(`${labelOf({ project, version })} ${misfit(version, query)}; pin another version`);
+      this.#problems.push(
+        `${labelOf({ project, version })} ${incompatibility(version, query)}; pin another version`,
+      );
     else if (pin)
       this.#problems.push(`${subject} has no version "${pin}"; use an ID or number from its versions page`);
     else
       this.#problems.push(
-        `${subject} has no version for ${platform}; check gameVersion and loader, or do without it`,
+        `${subject} has no version for ${platform}; check gameVersion and loader, or leave the mod out`,
       );
     return undefined;
   }
 
   async #newest(project: Project): Promise<Version | undefined> {
     const { channel } = this.#query;
-    const { version, isInChannel } = newest(await this.#catalogue.fitting(project, this.#query), channel);
+    const { version, isInChannel } = newest(
+      await this.#catalogue.compatibleVersions(project, this.#query),
+      channel,
+    );
     if (version && !isInChannel) {
       this.#warnings.push(
-        `${nameOf(project)} has no ${channel} that fits, so its ${version.version_type} is used`,
+        `${nameOf(project)} has no compatible ${channel}, so its ${version.version_type} is used`,
       );
     }
     return version;
   }
 
-  async #requiredBy(choices: readonly Choice[]): Promise<Need[]> {
+  async #requiredBy(choices: readonly Choice[]): Promise<Requirement[]> {
     const catalogue = this.#catalogue;
     const required = choices.flatMap((by) =>
       by.version.dependencies
@@ -171,20 +177,20 @@ class Walk {
       return { by, on, exact, id: exact?.project_id ?? on.project_id };
     });
     await catalogue.loadProjects(edges.flatMap(({ id }) => id ?? []));
-    const known = this.#needs.size;
+    const known = this.#requirements.size;
     for (const { by, on, exact, id } of edges) {
       const project = catalogue.project(id ?? "");
       const wanted = id ?? on.version_id;
       if (this.#query.exclude.some((name) => name === wanted || (project && isNamed(project, name))))
         continue;
-      if (project) this.#require(project, by, exact && fits(exact, this.#query) ? exact : undefined);
+      if (project) this.#require(project, by, exact && isCompatible(exact, this.#query) ? exact : undefined);
       else if (wanted) {
         const fix = "supply it by URL and add that ID to modrinth.exclude";
         this.#problems.push(`${labelOf(by)} requires ${wanted}, which Modrinth no longer has; ${fix}`);
       } else
         this.#warnings.push(`${labelOf(by)} requires ${on.file_name ?? "a file"}, which is not on Modrinth`);
     }
-    return [...this.#needs.values()].slice(known);
+    return [...this.#requirements.values()].slice(known);
   }
 
   #require(project: Project, by: Choice, exact: Version | undefined): void {
@@ -194,21 +200,27 @@ class Walk {
       );
       return;
     }
-    const { folder } = (this.#needs.get(by.project.id) as Need).placement;
+    const { folder } = (this.#requirements.get(by.project.id) as Requirement).placement;
     const placement = { folder, extract: false, strip: 0 };
-    const need = this.#needs.get(project.id) ?? { project, placement, pin: undefined, by, requiredBy: [] };
-    this.#needs.set(project.id, need);
-    need.requiredBy.push(nameOf(by.project));
+    const requirement = this.#requirements.get(project.id) ?? {
+      project,
+      placement,
+      pin: undefined,
+      by,
+      requiredBy: [],
+    };
+    this.#requirements.set(project.id, requirement);
+    requirement.requiredBy.push(nameOf(by.project));
     if (!exact) return;
-    const wish = `${labelOf(by)} requires ${labelOf({ project, version: exact })}`;
+    const request = `${labelOf(by)} requires ${labelOf({ project, version: exact })}`;
     const earlier = this.pins.get(project.id);
-    if (need.pin) {
+    if (requirement.pin) {
       const used = this.#chosen.get(project.id)?.version ?? exact;
-      if (used.id !== exact.id) this.#warnings.push(`${wish}, but the config pins ${used.version_number}`);
+      if (used.id !== exact.id) this.#warnings.push(`${request}, but the config pins ${used.version_number}`);
     } else if (!earlier) this.pins.set(project.id, { project, version: exact, by });
     else if (earlier.version.id !== exact.id) {
       const other = `${labelOf(earlier.by)} requires ${earlier.version.version_number}`;
-      this.#problems.push(`${wish}, but ${other}; list ${nameOf(project)} with the version to use`);
+      this.#problems.push(`${request}, but ${other}; list ${nameOf(project)} with the version to use`);
     }
   }
 }

@@ -8,14 +8,14 @@ import type { Digest, Mod } from "../mod.ts";
 import type { ItemWith } from "../options.ts";
 import { fileNameProblem, joinInside } from "../paths.ts";
 import { rules } from "../rules.ts";
-import { placementOf, renderRuled } from "./render.ts";
+import { placementOf, renderChecked } from "./render.ts";
 
 /** Why the item cannot work with this URL, if it cannot. The URL is not repeated, since it may be signed. */
 export function urlProblem(url: string, { as, extract }: ItemWith<"url">): string | undefined {
   if (!/^https?:\/\/[^\p{Cc}]+$/iu.test(url) || !URL.canParse(url)) {
     return "expected a URL that starts with https:// or http://, on one line";
   }
-  const problem = as || extract ? undefined : fileNameProblem(lastName(new URL(url)));
+  const problem = as || extract ? undefined : fileNameProblem(fileNameIn(new URL(url)));
   return problem && `the file name at the end of its path ${problem}; name the file with "as"`;
 }
 
@@ -24,10 +24,10 @@ export async function urlMod(item: ItemWith<"url">, context: StepContext): Promi
   const problem = urlProblem(url, item);
   if (problem) throw new InitError(`${item.url.origin}: ${problem}`);
   const id = displayUrl(url);
-  // Messages never show a query, but the signature may be in the path.
+  // Messages never show a query, but a secret URL may have its signature in the path, so that is masked too.
   if (item.url instanceof Secret) context.markSecret(id);
   const parsed = new URL(url);
-  const fileName = item.as ? await renderRuled(item.as, rules.fileName, context) : lastName(parsed);
+  const fileName = item.as ? await renderChecked(item.as, rules.fileName, context) : fileNameIn(parsed);
   const placement = await placementOf(item, context);
   const digest = await declaredDigest(item, context);
   const name = fileName || parsed.host;
@@ -47,11 +47,14 @@ export async function urlMod(item: ItemWith<"url">, context: StepContext): Promi
   };
 }
 
-function lastName({ pathname }: URL): string {
+function fileNameIn({ pathname }: URL): string {
   return decodePercent(pathname.slice(pathname.lastIndexOf("/") + 1));
 }
 
-/** A value that opens the template is the URL, or its start. Any other stays within its part of the URL. */
+/**
+ * A value at the very start of the template is the URL or its base, so it is used as it is. Others are
+ * percent-encoded.
+ */
 function renderUrl(template: Template, context: StepContext): Promise<string> {
   let opensUrl = template.source.startsWith("{{");
   const escapeValue = (value: string): string => {
@@ -65,5 +68,7 @@ function renderUrl(template: Template, context: StepContext): Promise<string> {
 async function declaredDigest(item: ItemWith<"url">, context: StepContext): Promise<Digest | undefined> {
   const algorithm = item.sha512 ? "sha512" : "sha256";
   const written = item[algorithm];
-  return written && { algorithm, hex: (await renderRuled(written, rules[algorithm], context)).toLowerCase() };
+  return (
+    written && { algorithm, hex: (await renderChecked(written, rules[algorithm], context)).toLowerCase() }
+  );
 }

@@ -8,12 +8,12 @@ const MAX_ENTRIES = 5000;
 export interface WorkshopQuery {
   appId: number;
   exclude: string[];
-  items: Wanted[];
+  items: WorkshopEntry[];
 }
 
-interface Wanted extends Placement, Child {
+interface WorkshopEntry extends Placement, Child {
   flat: boolean;
-  /** The collection that holds it. */
+  /** The ID of the collection that contains it. */
   parent?: string;
 }
 
@@ -35,13 +35,13 @@ async function expand(
   { items, exclude }: WorkshopQuery,
   client: Workshop,
   problems: string[],
-): Promise<Wanted[]> {
-  const seen = new Map<string, Wanted>();
-  const isNew = (entry: Wanted): boolean => !seen.has(entry.id) && seen.set(entry.id, entry).size > 0;
+): Promise<WorkshopEntry[]> {
+  const seen = new Map<string, WorkshopEntry>();
+  const isNew = (entry: WorkshopEntry): boolean => !seen.has(entry.id) && seen.set(entry.id, entry).size > 0;
   for (let level = items; level.length > 0; ) {
     const collections = level.filter(isNew).filter(({ isCollection }) => isCollection);
     if (seen.size > MAX_ENTRIES)
-      throw new InitError(`the collections hold over ${MAX_ENTRIES} items; list fewer`);
+      throw new InitError(`the collections contain over ${MAX_ENTRIES} items; list fewer`);
     const children = await client.collections(collections.map(({ id }) => id));
     level = collections.flatMap((collection) => {
       const members = children.get(collection.id) ?? [];
@@ -58,7 +58,7 @@ async function expand(
   return [...seen.values()].filter(({ isCollection }) => !isCollection);
 }
 
-function problemOf(item: WorkshopItem, { id }: Wanted, appId: number): string | undefined {
+function problemOf(item: WorkshopItem, { id }: WorkshopEntry, appId: number): string | undefined {
   if (item.banned) return `is banned${item.ban_reason && ` (${item.ban_reason})`}`;
   if (item.isCollection) return `is a collection, which is written as { collection: ${id} }`;
   if (item.consumer_app_id !== appId)
@@ -72,19 +72,19 @@ function fileNameOf({ filename, publishedfileid }: WorkshopItem): string {
   return segmentsOf(filename).at(-1) ?? `${publishedfileid}.bin`;
 }
 
-function labelOf({ id }: Wanted, item: WorkshopItem | undefined): string {
+function labelOf({ id }: WorkshopEntry, item: WorkshopItem | undefined): string {
   return `the Workshop item ${id}${item?.title ? ` ${JSON.stringify(item.title)}` : ""}`;
 }
 
-function whereFrom({ parent }: Wanted): string {
+function whereFrom({ parent }: WorkshopEntry): string {
   return parent ? ` in the collection ${parent}` : "";
 }
 
-function fixFor({ parent }: Wanted): string {
-  return parent ? "add it to workshop.exclude to do without it" : "correct or remove the item";
+function fixFor({ parent }: WorkshopEntry): string {
+  return parent ? "add it to workshop.exclude to leave it out" : "correct or remove the item";
 }
 
-function toMod(item: WorkshopItem, entry: Wanted): Mod {
+function toMod(item: WorkshopItem, entry: WorkshopEntry): Mod {
   const { id, folder, flat, extract, strip, parent } = entry;
   const download = { url: item.file_url, fileName: fileNameOf(item), extract, strip };
   return {

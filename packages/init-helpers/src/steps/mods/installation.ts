@@ -1,59 +1,55 @@
 import { join, resolve } from "node:path";
 import type { StepContext } from "../../core/contexts.ts";
-import type { Replies } from "../../services/modrinth/client.ts";
 import { isRetryable } from "../../support/retry.ts";
 import { Cache } from "./cache.ts";
-import { Claims, type Owners } from "./claims.ts";
 import { installAll } from "./install-all.ts";
 import { bytesOf, type Installed, type Progress } from "./installer.ts";
 import { isOneFile, type Mod } from "./mod.ts";
 import type { Options } from "./options.ts";
+import { type OwnerByPath, PathOwners } from "./path-owners.ts";
 import { resolveMods } from "./resolve.ts";
 import { renderTarget } from "./sources/render.ts";
 import { Target } from "./target.ts";
 import { Workspace } from "./workspace.ts";
 
-/** What the mods steps of one run share. */
-export interface Run {
-  id: string;
-  owners: Owners;
-}
-
-/** One step's work in one run. It keeps what each attempt achieved for the next. */
-export class Job {
+/** The work of one mods step in one run. It keeps what each attempt achieved, so that a retry does only the rest. */
+export class Installation {
   readonly #options: Options;
   readonly #progress: Progress;
-  readonly #replies: Replies = new Map();
   #mods: Mod[] | undefined;
   #hasUndo = false;
 
-  static async open(options: Options, context: StepContext, run: Run): Promise<Job> {
+  static async open(options: Options, context: StepContext): Promise<Installation> {
     const folder = await renderTarget(options.to, context);
-    return new Job(resolve(context.output, folder), options, context, run);
+    return new Installation(resolve(context.output, folder), options, context);
   }
 
-  private constructor(root: string, options: Options, { output, gameServer, log }: StepContext, run: Run) {
+  private constructor(root: string, options: Options, context: StepContext) {
+    const { output, gameServer, log } = context;
+    const runId = context.shared("mods: run ID", () => Math.random().toString(36).slice(2));
+    const owners = context.shared("mods: path owners", (): OwnerByPath => new Map());
     const cache = options.cache && { ...options.cache, path: resolve(output, options.cache.path) };
     this.#options = { ...options, cache };
     this.#progress = {
-      target: new Target(root, new Claims(root, run.owners), gameServer.uid, log),
-      workspace: new Workspace(root, run.id),
+      target: new Target(root, new PathOwners(root, owners), gameServer.uid, log),
+      workspace: new Workspace(root, runId),
       installed: new Map(),
       transfers: new Map(),
+      modrinthReplies: new Map(),
     };
     this.#progress.target.open();
-    this.#progress.workspace.sweep();
+    this.#progress.workspace.removeAbandoned();
   }
 
   async attempt(context: StepContext): Promise<object> {
     try {
       const result = await this.#install(context);
-      this.#end();
+      this.#cleanUp();
       return result;
     } catch (error) {
-      // Parts of downloads stay for as long as another attempt may follow.
-      if (context.signal.aborted || !isRetryable(error)) this.#end();
-      else if (!this.#hasUndo) context.onUndo(() => this.#end());
+      // Partial downloads are kept for as long as another attempt could resume them.
+      if (context.signal.aborted || !isRetryable(error)) this.#cleanUp();
+      else if (!this.#hasUndo) context.onUndo(() => this.#cleanUp());
       this.#hasUndo = true;
       throw error;
     }
@@ -63,29 +59,24 @@ export class Job {
     const [options, progress] = [this.#options, this.#progress];
     const { target, installed } = progress;
     const cache = options.cache && (await new Cache(options.cache, context).open());
-    this.#mods ??= await resolveMods({
-      options,
-      context,
-      cache,
-      replies: this.#replies,
-      claims: target.claims,
-    });
-    await installAll(this.#mods, { options, context, cache, progress });
+    const attempt = { options, context, cache, progress };
+    this.#mods ??= await resolveMods(attempt);
+    await installAll(this.#mods, attempt);
     const pruned = options.prune ? target.prune(this.#mods) : 0;
-    if (pruned > 0) context.log.info(`removed ${pruned} of the mods of earlier runs`);
+    if (pruned > 0) context.log.info(`removed ${pruned} of the mods that earlier runs installed`);
     await cache?.trim();
-    const items = this.#mods.map((mod) => describe(mod, installed.get(mod) as Installed, target.root));
+    const items = this.#mods.map((mod) => resultFor(mod, installed.get(mod) as Installed, target.root));
     return { folder: target.root, items };
   }
 
-  #end(): void {
+  #cleanUp(): void {
     const { target, workspace, installed } = this.#progress;
     workspace.cleanUp();
-    target.claims.release((mod) => installed.has(mod));
+    target.owners.release((mod) => installed.has(mod));
   }
 }
 
-function describe(mod: Mod, installed: Installed, root: string): object {
+function resultFor(mod: Mod, installed: Installed, root: string): object {
   const { source, id, name, details, folder, fileName } = mod;
   const { digest, files, from } = installed;
   return {

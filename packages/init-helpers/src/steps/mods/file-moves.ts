@@ -2,7 +2,7 @@ import { copyFileSync, renameSync, rmdirSync, rmSync, statSync, utimesSync } fro
 import { temporaryPathFor } from "../../output/files.ts";
 import { codeOf } from "../../support/errors.ts";
 
-/** The file appears whole and keeps its time, also where `to` is on a volume of its own. */
+/** Moves a file atomically and keeps its modification time, even if `to` is on another volume. */
 export function move(from: string, to: string): void {
   try {
     renameSync(from, to);
@@ -24,6 +24,6 @@ export function removeIfEmpty(folder: string): void {
   try {
     rmdirSync(folder);
   } catch {
-    // It holds something, or is gone.
+    // The folder is not empty, or is already gone.
   }
 }

@@ -1,0 +1,56 @@
+import { join } from "node:path";
+import { InitError } from "../../support/errors.ts";
+import type { Mod } from "./mod.ts";
+import { parentsOf } from "./paths.ts";
+
+export type PathKind = "file" | "folder";
+
+/** The mod that writes each absolute path. The steps of one run share it. */
+export type OwnerByPath = Map<string, { mod: Mod; kind: PathKind }>;
+
+/** Tracks which mod writes each path of one target, so that no mod overwrites another. */
+export class PathOwners {
+  readonly #root: string;
+  readonly #owners: OwnerByPath;
+  readonly #mods = new Set<Mod>();
+
+  constructor(root: string, owners: OwnerByPath) {
+    this.#root = root;
+    this.#owners = owners;
+  }
+
+  kindOf(path: string): PathKind | undefined {
+    return this.#owners.get(join(this.#root, path))?.kind;
+  }
+
+  /** Reserves the paths for `mod`. Throws if another mod writes one of the files, or needs a folder there. */
+  reserve(mod: Mod, files: readonly string[], folders: readonly string[] = []): void {
+    this.#mods.add(mod);
+    for (const path of files) this.#reservePath(mod, path, "file");
+    for (const path of new Set([...folders, ...[...files, ...folders].flatMap(parentsOf)])) {
+      this.#reservePath(mod, path, "folder");
+    }
+  }
+
+  /** Frees the paths of mods that failed, so that a later step can act as the fallback for an optional one. */
+  release(isInstalled: (mod: Mod) => boolean): void {
+    for (const [path, { mod }] of this.#owners) {
+      if (this.#mods.has(mod) && !isInstalled(mod)) this.#owners.delete(path);
+    }
+  }
+
+  #reservePath(mod: Mod, path: string, kind: PathKind): void {
+    const held = this.#owners.get(join(this.#root, path));
+    if (!held) this.#owners.set(join(this.#root, path), { mod, kind });
+    else if ((kind === "file" || held.kind === "file") && !isSameVersion(held.mod, mod)) {
+      throw new InitError(
+        `${held.mod.label} and ${mod.label} would both write ${path}; remove one, or give it another "to"`,
+      );
+    }
+  }
+}
+
+/** Two steps may need the same dependency, which is not a conflict. */
+function isSameVersion(one: Mod, other: Mod): boolean {
+  return one.slot === other.slot && one.revision === other.revision;
+}
