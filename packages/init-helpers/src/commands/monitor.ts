@@ -3,7 +3,7 @@ import { defineCommand } from "../cli/command.ts";
 import { StoppedBySignal } from "../cli/signals.ts";
 import { requireConfig } from "../cli/use-config.ts";
 
-/** The monitor lives as long as the game and does little, so it does without V8's compilers and a large heap. */
+/** The monitor runs as long as the game but is mostly idle. These turn off V8's compilers and shrink its heap to save memory. */
 const V8_FLAGS = [
   "--liftoff-only",
   "--no-opt",
@@ -16,13 +16,14 @@ const V8_FLAGS = [
 export const command = defineCommand({
   help: `Usage: agones-init monitor --config FILE [--output DIR]
 
-Speaks for a game that has no Agones SDK: probes it, calls Ready when it is up, and sends health pings
-while it stays up. Run it as a native sidecar (restartPolicy: Always), after the container of "run".
+Calls the Agones SDK on behalf of a game that has none. It probes the game, calls Ready when the game
+is up, and sends health pings while it stays up. Run it as a native sidecar (restartPolicy: Always),
+after the container of "run".
 
-  --config FILE  the config that "run" had, with a monitor section; - is standard input
+  --config FILE  the same config as for "run", with a monitor section; - is standard input
   --output DIR   the folder that "run" wrote (default: the config's output, or /agones-init)
 
-It runs until it gets signal N, and then exits with 128+N.
+It runs until a signal stops it, and exits with 128 plus the signal's number.
 
 Example:
   agones-init monitor --config /config/init.yaml`,

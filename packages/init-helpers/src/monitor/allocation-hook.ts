@@ -9,8 +9,7 @@ import { formatDuration } from "../support/duration.ts";
 import { InitError } from "../support/errors.ts";
 import { type LoadedFile, renderFiles } from "../template/files.ts";
 
-export interface AllocationHook {
-  options: NonNullable<MonitorOptions["onAllocation"]>;
+interface HookSetUp {
   files: LoadedFile[];
   /** The config file's folder. */
   cwd: string;
@@ -19,16 +18,22 @@ export interface AllocationHook {
 }
 
 /** Renders the files, then runs the command. */
-export async function runAllocationHook(hook: AllocationHook, scope: TemplateScope): Promise<void> {
-  const { options, files, cwd, session } = hook;
-  const { log, secret, output } = session.context(hook.signal, { name: "onAllocation" });
+export async function runAllocationHook(
+  options: NonNullable<MonitorOptions["onAllocation"]>,
+  { files, cwd, session, signal }: HookSetUp,
+  scope: TemplateScope,
+): Promise<void> {
+  const { log, secret, output } = session.context(signal, { name: "onAllocation" });
   if (files.length > 0) {
     await renderFiles(files, scope);
     log.info(`wrote ${files.map(({ path }) => path).join(", ")}`);
   }
   if (!options.command) return;
   const words = await Promise.all(options.command.map((word) => scope.render(word)));
-  const env = new Map(Object.entries(ownEnv(session, scope.gameServer))).set("AGONES_INIT_OUTPUT", output);
+  const env = new Map(Object.entries(commandEnv(session, scope.gameServer))).set(
+    "AGONES_INIT_OUTPUT",
+    output,
+  );
   for (const [name, value] of options.env) {
     env.set(name, value instanceof Secret ? secret(value) : await scope.render(value));
   }
@@ -36,18 +41,21 @@ export async function runAllocationHook(hook: AllocationHook, scope: TemplateSco
   const { runChild } = await import("../support/child-process.ts");
   const onTimeout = (): Error =>
     new InitError(`"${words[0]}" timed out after ${formatDuration(options.timeout)}; raise its timeout`);
-  await withDeadline({ timeoutMs: options.timeout, signal: hook.signal, onTimeout }, (signal) =>
+  await withDeadline({ timeoutMs: options.timeout, signal, onTimeout }, (deadline) =>
     runChild(words, {
       env: Object.fromEntries(env),
       cwd,
-      signal,
+      signal: deadline,
       onLine: (line, stream) => log.info(line, { stream }),
     }),
   );
   log.info(`"${words[0]}" is done`);
 }
 
-/** `agones.env` stays out: a game that can write it could set PATH or LD_PRELOAD beside the monitor's secrets. */
-function ownEnv(session: Session, gameServer: GameServer): Readonly<Record<string, string>> {
+/**
+ * The command can read the monitor's secrets. It gets nothing from `agones.env`, because a game that can write
+ * that file could set PATH or LD_PRELOAD and run its own code here.
+ */
+function commandEnv(session: Session, gameServer: GameServer): Readonly<Record<string, string>> {
   return session.scope(gameServer, {}, gameServerEnv(gameServer, session.log)).env;
 }

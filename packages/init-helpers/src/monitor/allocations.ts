@@ -1,28 +1,27 @@
 import { isDeepStrictEqual } from "node:util";
-import type { GameServer } from "#sdk";
+import { type GameServer, LAST_ALLOCATED_ANNOTATION, SDK_KEY_PREFIX } from "#sdk";
 import { messageOf } from "../support/errors.ts";
-import { SDK_KEY_PREFIX } from "../support/suggest.ts";
 import type { MonitorContext } from "./context.ts";
-import { allocationOf, LAST_ALLOCATED } from "./game-server-view.ts";
+import { allocationOf } from "./game-server-view.ts";
 import type { RecordKeeper } from "./record.ts";
 import type { StateCalls } from "./state-calls.ts";
 
 const MAX_WAITING = 64;
 
 export interface AllocationWork {
-  /** Safe to repeat after a restart. */
+  /** Rewrites `agones.json`. It is safe to repeat after a restart. */
   updateOutput(gameServer: GameServer): void;
   /** Runs once for each allocation. */
   hook: ((gameServer: GameServer) => Promise<void>) | undefined;
 }
 
-/** Handles each allocation in turn, beside the probes and pings. */
+/** Handles allocations one at a time, while probes and pings continue. */
 export class Allocations {
   readonly #context: MonitorContext;
   readonly #record: RecordKeeper;
   readonly #work: AllocationWork;
-  /** The first is being handled. */
-  readonly #queue: { gameServer: GameServer; allocation: string; restamped: boolean }[] = [];
+  /** The first entry is the one being handled. `isOwnCall` marks one caused by the monitor's own Allocate call. */
+  readonly #queue: { gameServer: GameServer; allocation: string; isOwnCall: boolean }[] = [];
   #draining: Promise<void> | undefined;
 
   constructor(context: MonitorContext, record: RecordKeeper, calls: StateCalls, work: AllocationWork) {
@@ -36,11 +35,13 @@ export class Allocations {
       const allocation = allocationOf(gameServer);
       if (allocation === undefined || allocation === seen) return;
       seen = allocation;
-      const restamped = calls.reallocated !== undefined && sameMetadata(gameServer, calls.reallocated);
+      const isOwnCall = calls.reallocated !== undefined && sameMetadata(gameServer, calls.reallocated);
       calls.reallocated = undefined;
-      if (this.#queue.push({ gameServer, allocation, restamped }) > MAX_WAITING) {
+      if (this.#queue.push({ gameServer, allocation, isOwnCall }) > MAX_WAITING) {
         const [dropped] = this.#queue.splice(1, 1);
-        log.error(`the allocation of ${dropped?.allocation} is skipped: ${MAX_WAITING} are waiting`);
+        log.error(
+          `skipping the allocation made at ${dropped?.allocation}: ${MAX_WAITING} others are already waiting`,
+        );
       }
       this.#draining ??= this.#drain();
     });
@@ -60,16 +61,16 @@ export class Allocations {
     const { updateOutput, hook } = this.#work;
     await this.#record.settled;
     for (let next = this.#queue[0]; next && !signal.aborted; next = this.#queue[0]) {
-      const { gameServer, allocation, restamped } = next;
+      const { gameServer, allocation, isOwnCall } = next;
       const isNew = allocation !== this.#record.handledAllocation;
-      if (isNew && !restamped) log.info(`allocated at ${allocation}`);
+      if (isNew && !isOwnCall) log.info(`allocated at ${allocation}`);
       updateOutput(gameServer);
       const ended = ["Shutdown", "Unhealthy", "Error"].includes(view.current.state);
       if (hook && isNew && !ended) {
         try {
-          if (!restamped) await hook(gameServer);
+          if (!isOwnCall) await hook(gameServer);
         } catch (error) {
-          // One that the monitor's own end cut short is left to the next monitor.
+          // A hook that was interrupted because the monitor is stopping runs again after the restart.
           if (signal.aborted) break;
           log.error(`onAllocation failed, and is not repeated: ${messageOf(error)}`);
         }
@@ -81,12 +82,12 @@ export class Allocations {
   }
 }
 
-/** Whether they differ in nothing that an allocator or a match would set, other than the allocation's time. */
+/** Compares labels and annotations, ignoring the allocation time and the annotations written through the SDK. */
 function sameMetadata(a: GameServer, b: GameServer): boolean {
   const metadata = ({ labels, annotations }: GameServer): unknown => [
     labels,
     Object.entries(annotations)
-      .filter(([key]) => key !== LAST_ALLOCATED && !key.startsWith(SDK_KEY_PREFIX))
+      .filter(([key]) => key !== LAST_ALLOCATED_ANNOTATION && !key.startsWith(SDK_KEY_PREFIX))
       .sort(),
   ];
   return isDeepStrictEqual(metadata(a), metadata(b));

@@ -1,14 +1,15 @@
+import { isIP } from "node:net";
 import type { Config } from "../config/load-config.ts";
 import type { MonitorOptions } from "../config/monitor-options.ts";
 import type { BaseContext } from "../core/contexts.ts";
-import { locatedValues, Secret, Template } from "../options/values.ts";
+import { inputsIn, Secret, Template } from "../options/values.ts";
 import { stepsWith } from "../pipeline/clean-up.ts";
-import { checkHeader, checkHost } from "../probes/open.ts";
+import { definitionOf } from "../probes/index.ts";
 import { messageOf } from "../support/errors.ts";
 import { type LoadedFile, loadTemplateFiles } from "../template/files.ts";
 import { checkTemplate } from "../template/render.ts";
 
-/** No user's step can have this name, since theirs start with a letter. */
+/** The names of users' steps start with a letter, so this one cannot collide with them. */
 export const PREFLIGHT_STEP = "_monitor";
 
 export function monitorSection({ monitor, origin }: Config): MonitorOptions {
@@ -18,27 +19,39 @@ export function monitorSection({ monitor, origin }: Config): MonitorOptions {
   );
 }
 
-/** Checks the monitor's templates, which see every step, and returns those of `onAllocation.files`. */
-export async function checkTemplates(config: Config, output: string): Promise<LoadedFile[]> {
+/**
+ * Checks the probe and the monitor's templates, which can read the result of every step. Returns the loaded
+ * templates of `onAllocation.files`.
+ */
+export async function checkMonitorSection(config: Config, output: string): Promise<LoadedFile[]> {
   const options = monitorSection(config);
   const steps = config.groups.flat().map(({ name }) => name);
   const check = (template: Template): Promise<void> => checkTemplate(template, steps);
-  for (const [value] of locatedValues(options)) {
+  for (const value of inputsIn(options)) {
     if (value instanceof Template) await check(value);
   }
   const { probe } = options;
-  for (const value of probe.type === "http" ? probe.headers.values() : []) {
-    if (value instanceof Template && value.isLiteral) checkHeader(value.source, value);
-  }
-  const { host } = probe;
-  if (host?.isLiteral) checkHost(host.source, host);
+  definitionOf(probe).check?.(probe, config.origin.at("monitor", "probe"));
+  if (probe.host?.isLiteral) checkHost(probe.host.source, probe.host);
   return loadTemplateFiles(options.onAllocation?.files ?? [], { output, checkTemplate: check });
 }
 
-/** Reads the secrets that the monitor will need. Those of the clean-up are not worth a game server's life. */
+/** Returns the host without brackets or spaces. `text` is what `option` rendered to. */
+export function checkHost(text: string, option: Template): string {
+  const host = text.trim().replace(/^\[(.*)\]$/, "$1");
+  if (isIP(host) || /^[a-z0-9][a-z0-9.-]{0,252}$/i.test(host)) return host;
+  throw option.origin.error(
+    `"${text}" is not a valid IP address or host name; write it without a scheme or port`,
+  );
+}
+
+/**
+ * Fails if a secret that the monitor needs is missing. A secret that only `release` needs gets a warning instead,
+ * because a failed clean-up does less harm than a game server that never becomes Ready.
+ */
 export function checkSecrets(config: Config, { secret, log }: BaseContext): void {
   const read = (options: unknown): void => {
-    for (const [value] of locatedValues(options)) {
+    for (const value of inputsIn(options)) {
       if (value instanceof Secret) secret(value);
     }
   };

@@ -10,8 +10,5 @@ export interface MonitorContext {
   signal: AbortSignal;
 }
 
-/** The sidecar stores a write 500 ms after it acknowledges it. One that is not lost shows within this time. */
+/** The sidecar stores a write 500 ms after acknowledging it. Unless it is lost, a write is visible within this time. */
 export const SETTLE_MS = 1500;
-
-/** A call is decided on what was true just before, so it must not wait long for the sidecar. */
-export const CALL_TIMEOUT_MS = 1000;

@@ -4,11 +4,11 @@ import { nowMs } from "../support/deadline.ts";
 import { messageOf } from "../support/errors.ts";
 import { type MonitorContext, SETTLE_MS } from "./context.ts";
 
-/** Keeps a counter equal to the game's players, and writes only what differs. */
+/** Keeps a counter equal to the game's player count and capacity. It writes only the values that differ. */
 export class CounterMirror {
   readonly #context: MonitorContext;
   readonly #name: string;
-  /** The last write, which the GameServer does not show yet. One that never shows is made again. */
+  /** The last write, which the GameServer may not show yet. If it never appears, it is repeated. */
   #written: (Players & { at: number }) | undefined;
   #busy = false;
   #failure: string | undefined;
@@ -18,10 +18,10 @@ export class CounterMirror {
     this.#name = name;
   }
 
-  /** Does nothing while a write is under way: the next probe catches up. */
+  /** Does nothing while a write is in progress; the next probe catches up. */
   add({ count, capacity }: Players): void {
     const { view } = this.#context;
-    if (this.#busy || !view.live || endedBecause(view.current)) return;
+    if (this.#busy || !view.watching || endedBecause(view.current)) return;
     const { counters } = view.current;
     const stored = Object.hasOwn(counters, this.#name) ? counters[this.#name] : undefined;
     if (!stored) {
@@ -30,11 +30,12 @@ export class CounterMirror {
     }
     const written = this.#written;
     const known = written && nowMs() - written.at < 2 * SETTLE_MS ? written : stored;
-    // Reserved slots let a game go past its capacity, which a counter cannot.
+    // With reserved slots a game can have more players than its capacity. A counter cannot, so raise the capacity.
     const wanted = { count, capacity: Math.max(capacity, count) };
     if (wanted.count === known.count && wanted.capacity === known.capacity) return;
     this.#busy = true;
-    // The sidecar checks a count against the capacity that it has, and may have lost the last one written.
+    // The sidecar refuses a count above the capacity, and may have lost the capacity that was last written.
+    // So the capacity is sent again whenever the count exceeds the stored one.
     void this.#write(
       wanted,
       wanted.capacity !== known.capacity || count > Number(stored.capacity),
@@ -59,7 +60,7 @@ export class CounterMirror {
 
   #warn(failure: string): void {
     if (failure !== this.#failure)
-      this.#context.log.warn(`the counter "${this.#name}" is not updated: ${failure}`);
+      this.#context.log.warn(`cannot update the counter "${this.#name}": ${failure}`);
     this.#failure = failure;
   }
 }

@@ -4,10 +4,10 @@ import { nowMs } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
 import type { MonitorContext } from "./context.ts";
 import { allocationOf } from "./game-server-view.ts";
-import type { Reading } from "./prober.ts";
+import type { ProbeResult } from "./prober.ts";
 import type { StateCalls } from "./state-calls.ts";
 
-/** Ends an Allocated server once every probe for the set time has found it empty. */
+/** Ends an Allocated server once every probe during `whenEmpty.after` has found it empty. */
 export class EmptyServer {
   readonly #context: MonitorContext;
   readonly #calls: StateCalls;
@@ -23,11 +23,11 @@ export class EmptyServer {
     });
   }
 
-  /** While `preparing`, the allocation is still being set up, and players cannot be expected yet. */
-  add(reading: Reading, preparing: boolean): void {
+  /** `preparing` means that the allocation is still being set up. Nobody can join yet, so that time does not count. */
+  add(result: ProbeResult, preparing: boolean): void {
     const { view, log } = this.#context;
     const { after, action } = this.#options;
-    if (preparing || view.current.state !== "Allocated" || !reading.passed || reading.players?.count !== 0) {
+    if (preparing || view.current.state !== "Allocated" || !result.passed || result.players?.count !== 0) {
       this.#empty = undefined;
       return;
     }
@@ -36,8 +36,8 @@ export class EmptyServer {
     if (nowMs() - empty.since < after) return;
     this.#calls.request({
       call: action,
-      wanted: (gameServer) => this.#empty === empty && this.#isSameMatch(gameServer),
-      announce: () =>
+      isStillNeeded: (gameServer) => this.#empty === empty && this.#isSameMatch(gameServer),
+      logReason: () =>
         log.info(`calling ${action === "ready" ? "Ready" : "Shutdown"}: empty for ${formatDuration(after)}`),
     });
   }

@@ -1,23 +1,22 @@
-import type { AgonesClient, GameServer } from "#sdk";
+import { type AgonesClient, type GameServer, LAST_ALLOCATED_ANNOTATION } from "#sdk";
 import { onAbort, startTimer } from "../support/deadline.ts";
 import type { Logger } from "../support/log.ts";
 
-export const LAST_ALLOCATED = "agones.dev/last-allocated";
 const START_UP_STATES = ["PortAllocation", "Creating", "Starting", "Scheduled"];
 
-/** Names the latest allocation. It stays when the server returns to Ready. */
+/** Identifies the latest allocation by its time. The annotation remains after the server returns to Ready. */
 export function allocationOf({ annotations }: GameServer): string | undefined {
-  return annotations[LAST_ALLOCATED];
+  return annotations[LAST_ALLOCATED_ANNOTATION];
 }
 
-/** The newest GameServer known. The watch and a read can overtake each other; this never goes back. */
+/** Holds the newest known GameServer. Watch events and reads can arrive out of order, so older ones are ignored. */
 export class GameServerView {
   current: GameServer;
-  /** Whether it has been seen past start-up. */
-  started = false;
+  /** Whether the GameServer has ever been seen in a state after Scheduled. */
+  pastStartUp = false;
   /** Whether the watch is open. */
-  live = false;
-  /** Counts the breaks in the watch. At each, the sidecar may have lost the writes that it acknowledged. */
+  watching = false;
+  /** How often the watch has broken. Each time, the sidecar may have restarted and lost writes that it acknowledged. */
   outages = 0;
   readonly #sdk: AgonesClient;
   readonly #listeners = new Set<() => void>();
@@ -28,36 +27,36 @@ export class GameServerView {
     this.#accept(first);
     sdk.watchGameServer(
       (gameServer) => {
-        if (!this.live && this.outages > 0) log.info("the sidecar is back");
+        if (!this.watching && this.outages > 0) log.info("the sidecar is back");
         if (gameServer.state !== this.current.state && !isOlder(gameServer, this.current)) {
           log.info(`the GameServer is ${gameServer.state}`);
         }
-        this.live = true;
+        this.watching = true;
         this.#accept(gameServer);
       },
       ({ message }) => {
         log.warn(message);
-        this.live = false;
+        this.watching = false;
         this.outages++;
         this.#notify();
       },
     );
   }
 
-  /** Asks the sidecar, in case the watch lags. */
+  /** Reads the GameServer from the sidecar, in case the watch is behind. */
   async refresh(timeoutMs: number): Promise<GameServer> {
     this.#accept(await this.#sdk.getGameServer({ timeoutMs }));
     return this.current;
   }
 
-  /** Calls `listener` now and after each change. Returns the function that stops that. */
+  /** Calls `listener` now and after each change. Returns a function that unsubscribes. */
   subscribe(listener: () => void): () => void {
     this.#listeners.add(listener);
     listener();
     return () => this.#listeners.delete(listener);
   }
 
-  /** Resolves to whether `holds` came true before the timeout or the abort. */
+  /** Resolves to whether `holds` became true before the timeout or the abort. */
   async until(holds: () => boolean, timeoutMs: number, signal: AbortSignal): Promise<boolean> {
     const cleanUps: (() => void)[] = [];
     const held = await new Promise<boolean>((resolve) => {
@@ -74,7 +73,7 @@ export class GameServerView {
   #accept(gameServer: GameServer): void {
     if (!isOlder(gameServer, this.current)) {
       this.current = gameServer;
-      this.started ||= !START_UP_STATES.includes(gameServer.state);
+      this.pastStartUp ||= !START_UP_STATES.includes(gameServer.state);
     }
     this.#notify();
   }
@@ -84,7 +83,10 @@ export class GameServerView {
   }
 }
 
-/** The generation misses changes to metadata alone, such as a second allocation. Local sidecars number nothing. */
+/**
+ * Compares resource versions, because the generation does not change with metadata alone, as in a second
+ * allocation. A local sidecar has no numeric versions, so none of its GameServers counts as older.
+ */
 function isOlder({ resourceVersion }: GameServer, than: GameServer): boolean {
   const numbered = /^\d+$/.test(resourceVersion) && /^\d+$/.test(than.resourceVersion);
   return numbered && BigInt(resourceVersion) < BigInt(than.resourceVersion);

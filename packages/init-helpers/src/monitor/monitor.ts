@@ -6,11 +6,11 @@ import type { MonitorOptions } from "../config/monitor-options.ts";
 import type { Session } from "../core/session.ts";
 import { waitForSidecar } from "../core/sidecar.ts";
 import { assertWritableFolder } from "../output/files.ts";
-import { checkHost, openProbe } from "../probes/open.ts";
+import { definitionOf } from "../probes/index.ts";
 import { formatDuration } from "../support/duration.ts";
 import { retry } from "../support/retry.ts";
 import { runAllocationHook } from "./allocation-hook.ts";
-import { checkSecrets, checkTemplates, monitorSection, PREFLIGHT_STEP } from "./checks.ts";
+import { checkHost, checkMonitorSection, checkSecrets, monitorSection, PREFLIGHT_STEP } from "./checks.ts";
 import { GameServerView } from "./game-server-view.ts";
 import { asNamedPort, lookUpPort } from "./port.ts";
 import { Prober } from "./prober.ts";
@@ -20,7 +20,7 @@ import { supervise } from "./supervise.ts";
 
 const LOOK_UP_RETRIES = 8;
 
-/** One life of `agones-init monitor`. */
+/** The `agones-init monitor` process, from start to exit. */
 export class Monitor {
   readonly #config: Config;
   readonly #options: MonitorOptions;
@@ -38,15 +38,16 @@ export class Monitor {
     this.#output = new RunOutput(session);
   }
 
-  /** Ends only when the signal aborts, or with an error in its set-up. */
+  /** Runs until the signal aborts. Before that, it rejects only if its set-up fails. */
   async run(signal: AbortSignal): Promise<void> {
     const [options, session, output] = [this.#options, this.#session, this.#output];
     const { log } = session;
-    const files = await checkTemplates(this.#config, session.output);
+    const files = await checkMonitorSection(this.#config, session.output);
     for (const { path } of files) assertWritableFolder(dirname(path));
     checkSecrets(this.#config, session.context(signal));
 
-    // To give up would only put the kubelet's back-off between the sidecar's return and the next ping.
+    // Wait without a limit. If the monitor exited, the kubelet's restart back-off would delay the first ping
+    // after the sidecar returns.
     const timeoutMs = Number.POSITIVE_INFINITY;
     const sdk = await waitForSidecar({ env: session.env, timeoutMs, signal }, log);
     this.#sdk = sdk;
@@ -66,19 +67,17 @@ export class Monitor {
       typeof written === "string" ? { name: written, number: port } : undefined,
     );
     const cwd = this.#config.origin.resolve(".");
-    const hook = options.onAllocation && { options: options.onAllocation, files, cwd, session, signal };
-    this.#allocations = await supervise(context, {
-      options,
-      prober,
-      record,
-      work: {
-        updateOutput: (gameServer) => output.update(gameServer),
-        hook: hook && ((gameServer) => runAllocationHook(hook, output.scope(gameServer))),
-      },
+    const { onAllocation } = options;
+    this.#allocations = await supervise(context, options, prober, record, {
+      updateOutput: (gameServer) => output.update(gameServer),
+      hook:
+        onAllocation &&
+        ((gameServer) =>
+          runAllocationHook(onAllocation, { files, cwd, session, signal }, output.scope(gameServer))),
     });
   }
 
-  /** For SIGTERM, which may have come before the sidecar ever answered. */
+  /** Called on SIGTERM, which can arrive before the sidecar has ever answered. */
   async releaseIfEnded(): Promise<void> {
     if (!this.#options.release) return;
     const gameServer = this.#view?.current ?? this.#output.gameServer;
@@ -86,7 +85,7 @@ export class Monitor {
     const openProber = async (signal: AbortSignal): Promise<Prober | undefined> =>
       this.#prober ?? (gameServer && port ? this.#openProber(gameServer, port, signal) : undefined);
     const { releaseIfEnded } = await import("./release.ts");
-    await releaseIfEnded({ config: this.#config, session: this.#session, view: this.#view, openProber });
+    await releaseIfEnded(this.#config, this.#session, this.#view, openProber);
   }
 
   async close(): Promise<void> {
@@ -94,7 +93,7 @@ export class Monitor {
     await this.#sdk?.close();
   }
 
-  /** A name is taken from an earlier monitor or from `run`, so that a restart does not need the API server. */
+  /** A named port's number comes from an earlier monitor or from `run`, so a restart needs no API server. */
   #knownPort(gameServer: GameServer): number | undefined {
     const { port } = this.#options.probe;
     if (typeof port === "number") return port;
@@ -106,19 +105,22 @@ export class Monitor {
   }
 
   async #lookUpPort(gameServer: GameServer, signal: AbortSignal): Promise<number> {
-    const { port, type } = this.#options.probe;
-    const tools = this.#session.context(signal);
+    const context = this.#session.context(signal);
     const origin = this.#config.origin.at("monitor", "probe", "port");
     const attempt = (): ReturnType<typeof lookUpPort> =>
-      lookUpPort({ name: String(port), type }, gameServer, tools, origin);
-    return (await retry(attempt, { retries: LOOK_UP_RETRIES, signal, log: tools.log })).number;
+      lookUpPort(this.#options.probe, gameServer, context, origin);
+    return (await retry(attempt, { retries: LOOK_UP_RETRIES, signal, log: context.log })).number;
   }
 
   async #openProber(gameServer: GameServer, port: number, signal: AbortSignal): Promise<Prober> {
     const options = this.#options.probe;
-    const { render } = this.#output.scope(gameServer);
-    const probe = await openProbe(options, { render, secret: this.#session.context(signal).secret });
-    // The game may be able to write the output files, so agones.env never chooses where a secret header goes.
+    const probe = await definitionOf(options).open(options, {
+      ...this.#session.context(signal),
+      ...this.#output.scope(gameServer),
+      origin: this.#config.origin.at("monitor", "probe"),
+    });
+    // The host decides where a secret header is sent. The game may be able to write agones.env, so the host's
+    // template does not see that file.
     const { render: renderHost } = this.#session.scope(gameServer, this.#output.steps(gameServer));
     const host = options.host && checkHost(await renderHost(options.host), options.host);
     const podIps = (): string[] =>

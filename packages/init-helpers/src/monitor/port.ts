@@ -1,8 +1,8 @@
 import type { GameServer } from "#sdk";
-import type { ProbeOptions } from "../config/monitor-options.ts";
 import type { BaseContext } from "../core/contexts.ts";
 import type { Origin } from "../options/origin.ts";
 import { portsByName } from "../output/game-server-env.ts";
+import { definitionOf, type ProbeOptions } from "../probes/index.ts";
 import type { GameServerResource } from "../services/kubernetes/index.ts";
 import { InitError, messageOf } from "../support/errors.ts";
 import { isMapping } from "../support/is-mapping.ts";
@@ -15,12 +15,12 @@ export interface NamedPort {
   number: number;
 }
 
-/** `dev` sets this to the UID of its GameServer, whose ports nothing maps. It says nothing of any other. */
+/** `dev` sets this to its GameServer's UID, to say that host and container ports are equal. Other GameServers ignore it. */
 export const DEV_UID = "AGONES_INIT_DEV_UID";
 
-const GIVE_THE_NUMBER = "give the number that the game binds, its containerPort, in place of the name";
+const GIVE_THE_NUMBER = "give the number that the game binds (its containerPort) instead of the name";
 
-/** For a stored value, which may be anything. */
+/** Validates a stored value, which the game may have changed. */
 export function asNamedPort(value: unknown): NamedPort | undefined {
   if (!isMapping(value)) return undefined;
   const { name, number } = value;
@@ -28,31 +28,32 @@ export function asNamedPort(value: unknown): NamedPort | undefined {
   return typeof name === "string" && isPort ? { name, number } : undefined;
 }
 
-/** The SDK gives only host ports, so this asks Kubernetes. The error says whether a retry can help. */
+/** The SDK reports only host ports, so this asks Kubernetes for the container port. Transient errors are retryable. */
 export async function lookUpPort(
-  { name, type }: { name: string; type: ProbeOptions["type"] },
+  probe: ProbeOptions,
   gameServer: GameServer,
-  tools: BaseContext,
+  context: BaseContext,
   origin: Origin,
 ): Promise<NamedPort> {
+  const name = String(probe.port);
   const names = Object.keys(portsByName(gameServer));
-  const underDev = tools.containerEnv[DEV_UID] === gameServer.uid;
-  const unknown = (known: string[]): Error =>
+  const underDev = context.containerEnv[DEV_UID] === gameServer.uid;
+  const unknownPort = (known: string[]): Error =>
     origin.error(
       `the GameServer has no port "${name}" (${suggest(name, known)}); name one of its spec.ports`,
     );
-  if ((underDev || names.length > 0) && !names.includes(name)) throw unknown(names);
-  const unmapped = underDev && asNamedPort({ name, number: portsByName(gameServer)[name] });
-  if (unmapped) return unmapped;
+  if ((underDev || names.length > 0) && !names.includes(name)) throw unknownPort(names);
+  const devPort = underDev && asNamedPort({ name, number: portsByName(gameServer)[name] });
+  if (devPort) return devPort;
 
   let resource: GameServerResource | undefined;
   try {
     const { openKubernetes } = await import("../services/kubernetes/index.ts");
-    const kubernetes = await openKubernetes(tools.containerEnv, { namespace: gameServer.namespace });
-    resource = await kubernetes.findGameServer(tools, gameServer.name);
+    const kubernetes = await openKubernetes(context.containerEnv, { namespace: gameServer.namespace });
+    resource = await kubernetes.findGameServer(context, gameServer.name);
     if (!resource) throw new Error(`Kubernetes lists no GameServer "${gameServer.name}"`);
   } catch (cause) {
-    tools.signal.throwIfAborted();
+    context.signal.throwIfAborted();
     const retryable = isRetryable(cause);
     throw new InitError(
       `${origin}: cannot look up the port "${name}" (${messageOf(cause)}); ${GIVE_THE_NUMBER}`,
@@ -65,10 +66,10 @@ export async function lookUpPort(
     );
   }
   const ports = resource.spec?.ports ?? [];
-  // Agones splits a TCPUDP port in two.
-  const half = `${name}-${type === "a2s" ? "udp" : "tcp"}`;
-  const port = ports.find((port) => port.name === name) ?? ports.find((port) => port.name === half);
-  if (!port) throw unknown(ports.flatMap((port) => port.name ?? []));
+  // Agones splits a TCPUDP port into NAME-tcp and NAME-udp.
+  const splitName = `${name}-${definitionOf(probe).protocol(probe).toLowerCase()}`;
+  const port = ports.find((port) => port.name === name) ?? ports.find((port) => port.name === splitName);
+  if (!port) throw unknownPort(ports.flatMap((port) => port.name ?? []));
   const found = asNamedPort({ name, number: port.containerPort || port.hostPort });
   if (!found) throw origin.error(`the port "${name}" has no containerPort; ${GIVE_THE_NUMBER}`);
   return found;

@@ -1,14 +1,19 @@
 import { describeTarget, type Players, type Probe } from "../probes/probe.ts";
 import { onAbort, startTimer } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
-import { messageOf } from "../support/errors.ts";
+import { codeOf, messageOf } from "../support/errors.ts";
 
-export type Reading = { passed: true; players: Players | undefined } | { passed: false; problem: string };
+export type ProbeResult = { passed: true; players: Players | undefined } | { passed: false; problem: string };
 
-/** What an address gives when the game has not bound it, or when the Pod lacks its family. */
-const NOBODY_THERE = /ECONNREFUSED|connection was refused|EADDRNOTAVAIL|EAFNOSUPPORT|ENETUNREACH/;
+/** The errors that mean the game has not bound this address, or that the Pod lacks IPv4 or IPv6. */
+const NOT_LISTENING_CODES = new Set<unknown>([
+  "ECONNREFUSED",
+  "EADDRNOTAVAIL",
+  "EAFNOSUPPORT",
+  "ENETUNREACH",
+]);
 
-export interface ProberOptions {
+interface ProberOptions {
   probe: Probe;
   port: number;
   timeoutMs: number;
@@ -26,39 +31,39 @@ export class Prober {
     this.#options = options;
   }
 
-  /** Never rejects, and ends within the timeout or at the abort. */
-  read(signal?: AbortSignal): Promise<Reading> {
+  /** Probes once. It never rejects, and resolves at the latest when the timeout passes or the signal aborts. */
+  read(signal?: AbortSignal): Promise<ProbeResult> {
     const { probe, port, timeoutMs } = this.#options;
     const hosts = this.#host === undefined ? this.#options.hosts() : [this.#host];
-    const silent = new Set(hosts);
+    const pending = new Set(hosts);
     const closers: (() => void)[] = [];
     let problem: string | undefined;
-    return new Promise<Reading>((resolve) => {
+    return new Promise<ProbeResult>((resolve) => {
       let ended = false;
-      const end = (reading: Reading, host?: string): void => {
+      const end = (result: ProbeResult, host?: string): void => {
         if (!ended) this.#host = host;
         ended = true;
-        resolve(reading);
+        resolve(result);
       };
       const giveUp = (): void => {
         const named = (list: Iterable<string>): string =>
           [...list].map((host) => describeTarget({ host, port })).join(", ");
         problem ??=
-          silent.size > 0
-            ? `no answer from ${named(silent)} within ${formatDuration(timeoutMs)}`
+          pending.size > 0
+            ? `no answer from ${named(pending)} within ${formatDuration(timeoutMs)}`
             : `nothing listens on ${named(hosts)}`;
         end({ passed: false, problem });
       };
       closers.push(startTimer(timeoutMs, giveUp), onAbort(signal, giveUp));
       for (const host of hosts) {
         const pass = (players?: Players): void => {
-          if (silent.has(host)) end({ passed: true, players }, host);
+          if (pending.has(host)) end({ passed: true, players }, host);
         };
         const fail = (error: unknown): void => {
-          if (!silent.delete(host)) return;
-          if (!NOBODY_THERE.test(messageOf(error)))
+          if (!pending.delete(host)) return;
+          if (!NOT_LISTENING_CODES.has(codeOf(error)))
             problem ??= `${describeTarget({ host, port })}: ${messageOf(error)}`;
-          if (silent.size === 0) giveUp();
+          if (pending.size === 0) giveUp();
         };
         try {
           closers.push(probe({ host, port }, { pass, fail }));

@@ -1,17 +1,16 @@
-import type { GameServer } from "#sdk";
+import { type GameServer, SDK_KEY_PREFIX } from "#sdk";
 import { abandonOnAbort, sleep } from "../support/deadline.ts";
 import { messageOf } from "../support/errors.ts";
 import { isMapping } from "../support/is-mapping.ts";
 import type { Logger } from "../support/log.ts";
-import { SDK_KEY_PREFIX } from "../support/suggest.ts";
 import { type MonitorContext, SETTLE_MS } from "./context.ts";
 import { asNamedPort, type NamedPort } from "./port.ts";
 
 const KEY = "init-monitor";
 const FORMAT_VERSION = 1;
 
-/** What a monitor leaves for the one that replaces it. */
-export interface MonitorRecord {
+/** What the monitor needs to remember across its own restart. */
+interface MonitorRecord {
   /** When the first monitor started: the start of the grace period. */
   startedAt?: string | undefined;
   port?: NamedPort | undefined;
@@ -30,7 +29,7 @@ export function readRecord({ annotations }: GameServer, log?: Logger): MonitorRe
     // Reported below.
   }
   if (!isMapping(fields) || fields.version !== FORMAT_VERSION) {
-    log?.warn(`the annotation ${SDK_KEY_PREFIX + KEY} is not in format ${FORMAT_VERSION}, and is replaced`);
+    log?.warn(`the annotation ${SDK_KEY_PREFIX + KEY} is not in format ${FORMAT_VERSION}, so it is replaced`);
     return {};
   }
   const { startedAt, port, allocation } = fields;
@@ -41,13 +40,13 @@ export function readRecord({ annotations }: GameServer, log?: Logger): MonitorRe
   };
 }
 
-/** Keeps the record in an annotation, which needs no writable volume and ends with the GameServer. */
+/** Keeps the record in an annotation, which needs no writable volume and is deleted with the GameServer. */
 export class RecordKeeper {
   /** In milliseconds since the Unix epoch. */
   readonly startedAt: number;
   /**
-   * Resolves when whatever an earlier monitor asked of the sidecar shows. The first monitor stores the record
-   * before any state call, so with no record there was no such call.
+   * Resolves once any call that an earlier monitor made has had time to appear in the GameServer. The first monitor
+   * stores the record before it makes a state call, so if there is no record, no such call can be pending.
    */
   readonly settled: Promise<void>;
   readonly #context: MonitorContext;
@@ -57,11 +56,11 @@ export class RecordKeeper {
   constructor(context: MonitorContext, port: NamedPort | undefined) {
     const { view, log, signal } = context;
     const found = readRecord(view.current, log);
-    // A start in the future would stretch the grace period.
+    // A start time in the future would extend the grace period.
     this.startedAt = Math.min(Date.parse(found?.startedAt ?? "") || Date.now(), Date.now());
     this.#context = context;
     this.#record = { ...found, startedAt: new Date(this.startedAt).toISOString(), port };
-    const isFirst = found === undefined && !view.started;
+    const isFirst = found === undefined && !view.pastStartUp;
     const pause = sleep(SETTLE_MS, signal).catch(() => {});
     const settling = isFirst ? Promise.race([this.#store(), pause]) : pause;
     this.settled = settling.then(() => {
@@ -70,7 +69,7 @@ export class RecordKeeper {
     });
   }
 
-  /** Final once `settled` has resolved. */
+  /** Reliable only after `settled` has resolved. */
   get handledAllocation(): string | undefined {
     return this.#record.allocation;
   }
@@ -80,7 +79,7 @@ export class RecordKeeper {
     void this.#store();
   }
 
-  /** Never rejects. The SDK sends it again if the sidecar loses it, until a newer record replaces it. */
+  /** Never rejects. If the sidecar loses the write, the SDK repeats it until a newer record replaces it. */
   async #store(): Promise<void> {
     const { sdk, log, signal: stop } = this.#context;
     this.#writing.abort();
@@ -92,7 +91,7 @@ export class RecordKeeper {
     } catch (error) {
       if (signal.aborted || stop.aborted) return;
       log.warn(
-        `a restart of the monitor would repeat its last allocation or grace period: ${messageOf(error)}`,
+        `cannot store the monitor's record, so a restart would repeat the last onAllocation or the grace period: ${messageOf(error)}`,
       );
     }
   }

@@ -3,11 +3,10 @@ import type { GameServer } from "#sdk";
 import type { TemplateScope } from "../core/contexts.ts";
 import type { Session } from "../core/session.ts";
 import { assertWritableFolder, writeFilesAtomically } from "../output/files.ts";
-import type { StepResults } from "../output/state-file.ts";
-import { type InitState, readState, STATE_FILE, stateFile } from "../output/state-file.ts";
+import { type InitState, readState, STATE_FILE, type StepResults, stateFile } from "../output/state-file.ts";
 import { messageOf } from "../support/errors.ts";
 
-/** What `run` left in the output folder, which may be read-only or absent. */
+/** The files that `run` wrote. The output folder may be read-only or missing. */
 export class RunOutput {
   readonly #session: Session;
   #state: InitState | undefined;
@@ -19,11 +18,12 @@ export class RunOutput {
     this.#load();
   }
 
-  /** The GameServer as `run` saw it, for when the sidecar never answers. */
+  /** The GameServer as `run` saw it, used if the sidecar never answers. */
   get gameServer(): GameServer | undefined {
     return this.#state?.gameServer;
   }
 
+  /** The steps' results, unless the file was written for another GameServer. */
   steps({ uid }: GameServer): StepResults {
     return this.#state?.gameServer.uid === uid ? this.#state.steps : {};
   }
@@ -32,22 +32,22 @@ export class RunOutput {
     return this.#session.scope(gameServer, this.steps(gameServer), this.#exported);
   }
 
-  /** Rewrites `agones.json`, if the folder allows that. Never throws. */
+  /** Replaces the GameServer in `agones.json` and keeps the rest, if the folder is writable. Never throws. */
   update(gameServer: GameServer): void {
     const { output, log } = this.#session;
     this.#load();
-    // It may be a later release's file.
+    // A file that cannot be read may come from a newer release, so it must not be overwritten.
     if (this.#unreadable) return;
     try {
       const file = stateFile(output, { ...this.#state, gameServer, steps: this.steps(gameServer) });
       if (isWritable(output)) writeFilesAtomically([file]);
-      else log.info(`${STATE_FILE} is not updated: ${output} is absent or read-only`);
+      else log.info(`${STATE_FILE} is not updated: ${output} is missing or read-only`);
     } catch (error) {
       log.error(messageOf(error));
     }
   }
 
-  /** The first good reading is kept, since the game may be able to change the files later. */
+  /** The game may be able to change the files later, so they are not read again after the first success. */
   #load(): void {
     if (this.#state) return;
     const { output, log } = this.#session;
@@ -55,12 +55,13 @@ export class RunOutput {
       try {
         this.#state = readState(output);
       } finally {
+        // Even if agones.json is unreadable, the exported values must be masked in the log.
         this.#exported = this.#session.loadExportedEnv(this.#state);
       }
       this.#unreadable = false;
     } catch (error) {
       this.#unreadable = true;
-      log.warn(`what run left is ignored: ${messageOf(error)}`);
+      log.warn(`ignoring the files that run wrote: ${messageOf(error)}`);
     }
   }
 }

@@ -3,77 +3,77 @@ import { endedBecause } from "../core/sidecar.ts";
 import { nowMs } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
 import type { MonitorContext } from "./context.ts";
+import type { GameStatus } from "./game-status.ts";
 import type { StateCalls } from "./state-calls.ts";
-import type { Verdict } from "./verdict.ts";
 
 const PROGRESS_INTERVAL_MS = 10_000;
 
 /** Takes a GameServer from start-up to Ready, or to Shutdown when the grace period runs out. */
 export class StartUp {
   readonly #context: MonitorContext;
-  readonly #verdict: Verdict;
+  readonly #status: GameStatus;
   readonly #calls: StateCalls;
   readonly #graceMs: number;
-  /** On the monotonic clock. */
+  /** When the grace period began, on the monotonic clock. */
   readonly #startedAt: number;
   #reportedAt = Number.NEGATIVE_INFINITY;
-  /** Until the game is up, or the log has said that it is not. */
+  /** True until the game first comes up, or until `#reportNeverUp` has logged that it has not. */
   #neverUp = true;
 
   /** `grace.startedAt` is in milliseconds since the Unix epoch. */
   constructor(
     context: MonitorContext,
-    verdict: Verdict,
+    status: GameStatus,
     calls: StateCalls,
     grace: { startedAt: number; lengthMs: number },
   ) {
     this.#context = context;
-    this.#verdict = verdict;
+    this.#status = status;
     this.#calls = calls;
     this.#graceMs = grace.lengthMs;
     this.#startedAt = nowMs() - (Date.now() - grace.startedAt);
   }
 
-  /** Whether health pings are sent though the game is not up. */
+  /** During the grace period, health pings are sent even though the game is not up. */
   get inGrace(): boolean {
-    return !this.#context.view.started && nowMs() - this.#startedAt < this.#graceMs;
+    return !this.#context.view.pastStartUp && nowMs() - this.#startedAt < this.#graceMs;
   }
 
   /** Acts on the latest probe. */
   advance(): void {
     const { view, log } = this.#context;
-    const verdict = this.#verdict;
-    this.#neverUp &&= !verdict.up;
-    if (view.started) {
+    const status = this.#status;
+    this.#neverUp &&= !status.up;
+    if (view.pastStartUp) {
       this.#reportNeverUp();
       return;
     }
     const starting = ({ state }: GameServer): boolean =>
-      !view.started && (state === "Starting" || state === "Scheduled");
-    if (verdict.problem === undefined) {
+      !view.pastStartUp && (state === "Starting" || state === "Scheduled");
+    if (status.problem === undefined) {
       this.#calls.request({
         call: "ready",
-        wanted: (gameServer) => starting(gameServer) && verdict.up && verdict.problem === undefined,
-        announce: () => log.info("calling Ready"),
+        isStillNeeded: (gameServer) => starting(gameServer) && status.up && status.problem === undefined,
+        logReason: () => log.info("calling Ready"),
       });
-    } else if (this.inGrace) this.#reportProgress(verdict.problem);
+    } else if (this.inGrace) this.#reportProgress(status.problem);
     else {
       const limit = `the start-up grace period of ${formatDuration(this.#graceMs)}`;
       this.#calls.request({
         call: "shutdown",
-        wanted: (gameServer) => starting(gameServer) && verdict.problem !== undefined,
-        announce: () =>
+        isStillNeeded: (gameServer) => starting(gameServer) && status.problem !== undefined,
+        logReason: () =>
           log.error(
-            `calling Shutdown: the game was not up within ${limit} (${verdict.problem}); see the game's log, check the probe's port, or raise monitor.startupGrace`,
+            `calling Shutdown: the game was not up within ${limit} (${status.problem}); see the game's log, check the probe's port, or raise monitor.startupGrace`,
           ),
       });
     }
   }
 
-  /** The grace period can be over with no probe passed: after a restart, or when something else called Ready. */
+  /** The server can be past start-up before any probe has passed: after a restart, or if something else called Ready. */
   #reportNeverUp(): void {
     const { view, log } = this.#context;
-    const { problem } = this.#verdict;
+    const { problem } = this.#status;
     if (!this.#neverUp || problem === undefined || endedBecause(view.current)) return;
     this.#neverUp = false;
     log.error(

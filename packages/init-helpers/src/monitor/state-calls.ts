@@ -3,25 +3,31 @@ import { endedBecause } from "../core/sidecar.ts";
 import { sleep } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
 import { messageOf } from "../support/errors.ts";
-import { CALL_TIMEOUT_MS, type MonitorContext, SETTLE_MS } from "./context.ts";
+import { type MonitorContext, SETTLE_MS } from "./context.ts";
 import { allocationOf } from "./game-server-view.ts";
 
+/** The reason for a call goes stale quickly, so the call must not wait long for the sidecar. */
+const CALL_TIMEOUT_MS = 1000;
+/** A sidecar that takes longer than this to store a call is in trouble. */
 const SLOW_MS = 10_000;
 
-export interface StateCall {
+interface StateCall {
   call: "ready" | "shutdown";
   /** Logs the reason, just before the call. */
-  announce(): void;
-  /** Asked again of a fresh GameServer. */
-  wanted(gameServer: GameServer): boolean;
+  logReason(): void;
+  /** Whether the reason still holds. It is checked again on a freshly read GameServer just before the call. */
+  isStillNeeded(gameServer: GameServer): boolean;
 }
 
 /**
- * Makes one state call at a time. The sidecar applies a call late and to whatever state it then finds, so a
- * call is repeated only if the sidecar may have lost it, and only after its reason has been checked anew.
+ * Makes one state call at a time. The sidecar applies a call after a delay, whatever the state is by then. So a
+ * call is repeated only if the sidecar may have lost it, and only after its reason has been checked again.
  */
 export class StateCalls {
-  /** Set while an allocation is being saved by a call of Allocate, which stamps it once more. */
+  /**
+   * Set while the monitor calls Allocate to keep this allocation. That call changes the allocation time, which
+   * must not be mistaken for a new allocation.
+   */
   reallocated: GameServer | undefined;
   readonly #context: MonitorContext;
   #busy = true;
@@ -34,10 +40,11 @@ export class StateCalls {
     });
   }
 
-  /** Does nothing while a call is under way: ask again after the next probe. */
+  /** Does nothing while a call is in progress; ask again after the next probe. */
   request(request: StateCall): void {
     const { view, log, signal } = this.#context;
-    if (this.#busy || !view.live || endedBecause(view.current) || !request.wanted(view.current)) return;
+    if (this.#busy || !view.watching || endedBecause(view.current) || !request.isStillNeeded(view.current))
+      return;
     this.#busy = true;
     void this.#attempt(request)
       .catch(async (error: unknown) => {
@@ -49,17 +56,17 @@ export class StateCalls {
       });
   }
 
-  async #attempt({ call, announce, wanted }: StateCall): Promise<void> {
+  async #attempt({ call, logReason, isStillNeeded }: StateCall): Promise<void> {
     const { sdk, view, log, signal } = this.#context;
     const { outages } = view;
     const before = await view.refresh(CALL_TIMEOUT_MS);
-    if (view.outages !== outages || endedBecause(before) || !wanted(before)) return;
-    announce();
+    if (view.outages !== outages || endedBecause(before) || !isStillNeeded(before)) return;
+    logReason();
 
-    // Every update counts here, since the order of the new state and a new allocation matters.
+    // It matters whether the new state or a new allocation comes first, so the first change is kept.
     let next: GameServer | undefined;
     const unsubscribe = view.subscribe(() => {
-      if (movedOn(view.current, before)) next ??= view.current;
+      if (hasChanged(view.current, before)) next ??= view.current;
     });
     try {
       const delivered = await sdk[call]({ timeoutMs: CALL_TIMEOUT_MS, signal }).then(
@@ -75,21 +82,23 @@ export class StateCalls {
         log.warn(`the sidecar has not stored the call after ${formatDuration(SLOW_MS)}; see its log`);
         await view.until(decided, Number.POSITIVE_INFINITY, signal);
       }
-      // If only the connection broke, the sidecar still holds the call.
+      // If the connection broke but the sidecar did not restart, it still has the call queued. Wait for that.
       await view.until(() => next !== undefined, SETTLE_MS, signal);
     } finally {
       unsubscribe();
     }
     if (next && before.state === "Allocated" && allocationOf(next) !== allocationOf(before)) {
-      await this.#takeBack(next);
+      await this.#keepAllocated(next);
     }
   }
 
-  /** An allocation came while the call was pending. A later state call replaces a pending one. */
-  async #takeBack(allocated: GameServer): Promise<void> {
+  /** The server was allocated while a call was pending. A later state call replaces a pending one, so call Allocate. */
+  async #keepAllocated(allocated: GameServer): Promise<void> {
     const { sdk, view, log, signal } = this.#context;
     if (endedBecause(allocated)) return;
-    log.warn("the GameServer was allocated again meanwhile, so it is kept Allocated");
+    log.warn(
+      "the GameServer was allocated again while the call was pending; calling Allocate to keep it Allocated",
+    );
     this.reallocated = allocated;
     try {
       await sdk.allocate({ signal });
@@ -100,8 +109,8 @@ export class StateCalls {
   }
 }
 
-function movedOn(now: GameServer, before: GameServer): boolean {
-  // The controller takes a server from Starting to Scheduled whatever the monitor asked for.
+function hasChanged(now: GameServer, before: GameServer): boolean {
+  // The controller moves a server from Starting to Scheduled by itself, so that is not a result of the call.
   const scheduled = now.state === "Scheduled";
   return (
     (now.state !== before.state && !scheduled) ||

@@ -5,48 +5,43 @@ import { Allocations, type AllocationWork } from "./allocations.ts";
 import type { MonitorContext } from "./context.ts";
 import { CounterMirror } from "./counter-mirror.ts";
 import { EmptyServer } from "./empty-server.ts";
+import { GameStatus } from "./game-status.ts";
 import type { Prober } from "./prober.ts";
 import type { RecordKeeper } from "./record.ts";
 import { StartUp } from "./start-up.ts";
 import { StateCalls } from "./state-calls.ts";
-import { Verdict } from "./verdict.ts";
-
-export interface Supervision {
-  options: MonitorOptions;
-  prober: Prober;
-  record: RecordKeeper;
-  work: AllocationWork;
-}
 
 /**
- * Probes the game and speaks for it, until the signal aborts. No probe waits for the sidecar or a command.
- * A command may still be ending when this resolves, so that it takes no time from the release.
+ * Probes the game and makes its SDK calls, until the signal aborts. Probes never wait for the sidecar or a command.
+ * It resolves without waiting for a running `onAllocation` command to end, so that the release is not delayed.
  */
 export async function supervise(
   context: MonitorContext,
-  supervision: Supervision,
+  options: MonitorOptions,
+  prober: Prober,
+  record: RecordKeeper,
+  work: AllocationWork,
 ): Promise<Pick<Allocations, "ended">> {
   const { view, log, signal } = context;
-  const { options, prober, record, work } = supervision;
-  const verdict = new Verdict(options.probe, view.started, log);
+  const status = new GameStatus(options.probe, view.pastStartUp, log);
   const calls = new StateCalls(context, record.settled);
   const grace = { startedAt: record.startedAt, lengthMs: options.startupGrace };
-  const startUp = new StartUp(context, verdict, calls, grace);
+  const startUp = new StartUp(context, status, calls, grace);
   const allocations = new Allocations(context, record, calls, work);
   const mirror = options.counter === undefined ? undefined : new CounterMirror(context, options.counter);
   const emptyServer = options.whenEmpty && new EmptyServer(context, calls, options.whenEmpty);
-  const health = startPings(context, () => verdict.up || startUp.inGrace);
-  // The first probe can end before any state call is allowed.
+  const health = startPings(context, () => status.up || startUp.inGrace);
+  // The first probe can finish before state calls are allowed, so act on it again as soon as they are.
   void record.settled.then(() => signal.aborted || startUp.advance());
   try {
     while (!signal.aborted) {
       const startedAt = nowMs();
-      const reading = await prober.read(signal);
+      const result = await prober.read(signal);
       if (signal.aborted) break;
-      if (verdict.add(reading)) health.pingNow();
-      if (reading.passed && reading.players) mirror?.add(reading.players);
+      if (status.add(result)) health.pingNow();
+      if (result.passed && result.players) mirror?.add(result.players);
       startUp.advance();
-      emptyServer?.add(reading, allocations.busy);
+      emptyServer?.add(result, allocations.busy);
       await sleep(options.probe.interval - (nowMs() - startedAt), signal).catch(() => {});
     }
   } finally {
@@ -63,9 +58,9 @@ function startPings(
     log.warn("the GameServer's health checks are disabled, so Agones will not notice if the game hangs");
     return { pingNow() {}, stop() {} };
   }
-  // The watch has reported a sidecar that is away.
+  // While the sidecar is unreachable the watch has already logged that, so failed pings are not logged.
   const onError = (error: unknown): void => {
-    if (view.live && !signal.aborted) log.warn(messageOf(error));
+    if (view.watching && !signal.aborted) log.warn(messageOf(error));
   };
   const { stop } = sdk.startHealth({ check, onError });
   return { pingNow: () => void sdk.health({ signal }).catch(onError), stop };

@@ -1,13 +1,18 @@
-// What a step needs to put users' text into a request: its headers, and the values in its URL.
+// Puts users' text into an HTTP request: the headers of a step or probe, and the values in a URL.
 import * as v from "valibot";
 import { InitError } from "../support/errors.ts";
 import { isMapping } from "../support/is-mapping.ts";
 import { choice, type Field, mapOf, secret, section, template, text } from "./fields.ts";
 import { Secret, Template } from "./values.ts";
 
-export const headerName: Field<string> = v.pipe(
+const anyHeaderName: Field<string> = v.pipe(
   v.string(),
-  v.regex(/^[\w!#$%&'*+.^`|~-]+$/, "is no header name; use letters, digits and -"),
+  v.regex(/^[\w!#$%&'*+.^`|~-]+$/, "is not a valid header name; use letters, digits and -"),
+);
+
+/** A header that a step may set. The HTTP client sets the others itself. */
+export const headerName: Field<string> = v.pipe(
+  anyHeaderName,
   v.check(
     (name) => !/^(host|content-length|transfer-encoding|connection)$/i.test(name),
     "this header is set for you; remove it",
@@ -15,47 +20,58 @@ export const headerName: Field<string> = v.pipe(
 );
 
 const prefixed = section({
-  /** Stands before the secret, such as `"Bearer "`. */
+  /** The text before the secret, such as `"Bearer "`. */
   prefix: text,
   secret,
 });
 
-export const headers = mapOf(
-  choice({ template, secret, prefixed }, (input) => {
-    if (!isMapping(input)) return "template";
-    return "prefix" in input || "secret" in input ? "prefixed" : "secret";
-  }),
-  headerName,
-);
+const headerValue = choice({ template, secret, prefixed }, (input) => {
+  if (!isMapping(input)) return "template";
+  return "prefix" in input || "secret" in input ? "prefixed" : "secret";
+});
 
-export interface HeaderTools {
+/** A step's headers. */
+export const headers = mapOf(headerValue, headerName);
+
+/** A probe's headers. A probe dials an IP address, so it may need to set `Host` too. */
+export const anyHeaders = mapOf(headerValue, anyHeaderName);
+
+interface ValueReader {
   render(template: Template): Promise<string>;
   secret(source: Secret): string;
 }
 
-/** By lower-case name. */
+/** Renders a header's template, or reads its secret. */
+export async function resolveHeader(
+  value: v.InferOutput<typeof headerValue>,
+  reader: ValueReader,
+): Promise<string> {
+  if (value instanceof Template) return reader.render(value);
+  return value instanceof Secret ? reader.secret(value) : value.prefix + reader.secret(value.secret);
+}
+
+/** Returns a step's headers, with their names in lower case. */
 export async function renderHeaders(
   given: v.InferOutput<typeof headers>,
-  tools: HeaderTools,
+  reader: ValueReader,
 ): Promise<Record<string, string>> {
   const rendered = new Map<string, string>();
-  for (const [name, value] of given) {
-    if (value instanceof Template) rendered.set(name.toLowerCase(), await headerValue(value, tools));
-    else if (value instanceof Secret) rendered.set(name.toLowerCase(), tools.secret(value));
-    else rendered.set(name.toLowerCase(), value.prefix + tools.secret(value.secret));
+  for (const [name, source] of given) {
+    const value = await resolveHeader(source, reader);
+    if (source instanceof Template && /^[ \t]|[ \t]$|[^\t\P{Cc}]/u.test(value)) {
+      throw new InitError(
+        `${source.origin}: a header cannot hold a line break or a control character, or start or end with a space`,
+      );
+    }
+    rendered.set(name.toLowerCase(), value);
   }
   return Object.fromEntries(rendered);
 }
 
-async function headerValue(source: Template, tools: HeaderTools): Promise<string> {
-  const value = await tools.render(source);
-  if (!/^[ \t]|[ \t]$|[^\t\P{Cc}]/u.test(value)) return value;
-  throw new InitError(
-    `${source.origin}: a header cannot hold a line break or a control character, or start or end with a space`,
-  );
-}
-
-/** Some servers decode `%2F` before they route, so the parts between slashes count too. */
+/**
+ * Percent-encodes a value, and refuses an empty one, `.` and `..`, which would change the URL's path. Some servers
+ * decode `%2F` before routing, so each part between slashes is checked too.
+ */
 export function encodeForUrl(value: string): string {
   if (/^[\s/\\]*$/.test(value) || value.split(/[/\\]/).some((part) => part === "." || part === "..")) {
     throw new Error(`${JSON.stringify(value)} cannot stand in a URL: it would name another resource`);

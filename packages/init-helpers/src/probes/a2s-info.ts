@@ -2,7 +2,7 @@ const SOURCE_INFO = 0x49;
 const GOLDSRC_INFO = 0x6d;
 const RUST_APP_ID = 252_490;
 
-/** The flags of the optional fields, in the order that the fields come. */
+/** The flags of the optional fields, in the order that the fields appear. */
 const EXTRA = { port: 0x80, steamId: 0x10, sourceTv: 0x40, keywords: 0x20, gameId: 0x01 };
 
 export interface ServerInfo {
@@ -11,12 +11,13 @@ export interface ServerInfo {
   bots: number;
 }
 
-/** Reads the reply to A2S_INFO, from its type byte on. */
+/** Reads the reply to A2S_INFO, starting at its type byte. */
 export function readInfo(message: Buffer): ServerInfo {
   const reader = new Reader(message);
   const type = reader.byte();
   if (type === GOLDSRC_INFO) return readGoldSrcInfo(reader);
-  if (type !== SOURCE_INFO) throw new Error(`the reply has type 0x${type.toString(16)}, and is no A2S_INFO`);
+  if (type !== SOURCE_INFO)
+    throw new Error(`the reply is not an A2S_INFO response: its type is 0x${type.toString(16)}`);
   reader.bytes(1); // protocol
   reader.skipStrings(4); // name, map, folder, game
   reader.bytes(2); // app id
@@ -25,7 +26,7 @@ export function readInfo(message: Buffer): ServerInfo {
   try {
     return { ...info, ...readRustCounts(reader) };
   } catch {
-    // Games differ in what they put after the counts.
+    // Games differ in what they put after the counts, so failing to read the rest is not an error.
     return info;
   }
 }
@@ -35,7 +36,7 @@ function readGoldSrcInfo(reader: Reader): ServerInfo {
   const [players, capacity] = [reader.byte(), reader.byte()];
   reader.bytes(4); // protocol, server type, system, password
   // Some mods leave their details out.
-  if (reader.byte() === 1 && reader.left > 2) {
+  if (reader.byte() === 1 && reader.remaining > 2) {
     reader.skipStrings(2); // a mod's links
     reader.bytes(11); // its version, size and kind
   }
@@ -43,7 +44,7 @@ function readGoldSrcInfo(reader: Reader): ServerInfo {
   return { players, capacity, bots: reader.byte() };
 }
 
-/** Rust servers outgrow one byte, and give their counts in the keywords `cp…` and `mp…`. */
+/** A Rust server can have more than 255 players, so it reports its counts in the keywords `cp…` and `mp…`. */
 function readRustCounts(reader: Reader): Partial<ServerInfo> {
   reader.skipStrings(1); // version
   const flags = reader.byte();
@@ -68,12 +69,12 @@ class Reader {
     this.#message = message;
   }
 
-  get left(): number {
+  get remaining(): number {
     return this.#message.length - this.#offset;
   }
 
   bytes(length: number): Buffer {
-    if (length > this.left) throw new Error("the reply is cut short");
+    if (length > this.remaining) throw new Error("the reply is truncated");
     this.#offset += length;
     return this.#message.subarray(this.#offset - length, this.#offset);
   }

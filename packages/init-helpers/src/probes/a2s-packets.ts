@@ -4,7 +4,7 @@ const HEADER_BYTES = 4;
 const MAX_PARTS = 64;
 const MAX_BYTES = 64 * 1024;
 
-/** What follows a split packet's header and id. The packet does not say which layout it has. */
+/** The fields after a split packet's header and id. A packet does not say which layout it uses, so all are tried. */
 interface Layout {
   total(part: Buffer): number;
   number(part: Buffer): number;
@@ -20,15 +20,16 @@ const LAYOUTS: Layout[] = [
   { total: (part) => part.readUInt8(8) & 0x0f, number: (part) => part.readUInt8(8) >> 4, payloadAt: 9 },
 ];
 
-/** Puts split replies together, whatever their order, and with repeats. */
+/** Joins the packets of a split reply, which may arrive in any order and more than once. */
 export class Reassembler {
   readonly #parts: Buffer[] = [];
   #bytes = 0;
 
-  /** A message without its header, once it is complete. Throws on what cannot be part of one. */
+  /** Returns the message without its header, once it is complete. Throws on a datagram that is not A2S. */
   add(datagram: Buffer): Buffer | undefined {
     if (headerOf(datagram) === WHOLE) return datagram.subarray(HEADER_BYTES);
-    if (headerOf(datagram) !== SPLIT || datagram.length < 10) throw new Error("the reply is no A2S packet");
+    if (headerOf(datagram) !== SPLIT || datagram.length < 10)
+      throw new Error("the reply is not a valid A2S packet");
     this.#bytes += datagram.length;
     if (this.#parts.push(datagram) > MAX_PARTS || this.#bytes > MAX_BYTES) {
       throw new Error(`the reply is over the limit of ${MAX_PARTS} packets or ${MAX_BYTES / 1024} KiB`);
@@ -36,7 +37,7 @@ export class Reassembler {
     const id = datagram.readInt32LE(HEADER_BYTES);
     const parts = this.#parts.filter((part) => part.readInt32LE(HEADER_BYTES) === id);
     const candidates = LAYOUTS.map((layout) => assemble(parts, layout, layout.total(datagram)));
-    // Only under the right layout does the payload start as a whole packet does.
+    // The joined payload starts with the header of an unsplit packet only if the layout was the right one.
     const message = candidates.find((candidate) => candidate && headerOf(candidate) === WHOLE);
     if (message) return message.subarray(HEADER_BYTES);
     if (id < 0 && candidates[0]) throw new Error("the reply is compressed, which is not supported");

@@ -1,14 +1,62 @@
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
+import * as v from "valibot";
+import { oneOf, section, text } from "../options/fields.ts";
+import type { Origin } from "../options/origin.ts";
+import { anyHeaders, resolveHeader } from "../options/request-parts.ts";
+import { Template } from "../options/values.ts";
 import { MIB } from "../support/text-file.ts";
+import { defineProbe, probeKeys } from "./definition.ts";
 import { describeTarget, type Outcome, type Probe } from "./probe.ts";
 import { connectToGame } from "./tcp.ts";
 
-/** On node:http, since undici alone would take the monitor past its memory limit. Each probe has its own connection. */
-export function httpProbe(scheme: string, path: string, headers: Record<string, string>): Probe {
-  const http = process.getBuiltinModule("node:http");
+const urlPath = v.pipe(text, v.regex(/^\/[^\s#]*$/, "expected a path such as /healthz, with no spaces or #"));
+
+export const http = defineProbe({
+  options: section({
+    type: v.literal("http"),
+    ...probeKeys,
+    /** The path to GET. A status from 200 to 399 passes. */
+    path: v.optional(urlPath, "/"),
+    /** With `https` the certificate is not checked, as in Kubernetes' own probes. */
+    scheme: v.optional(oneOf(["http", "https"]), "http"),
+    /** Each value is a template, a secret reference, or `{ prefix, secret }`. */
+    headers: v.optional(anyHeaders, {}),
+  }),
+  protocol: () => "TCP",
+  check({ headers }, origin) {
+    for (const [name, value] of headers) {
+      if (value instanceof Template && value.isLiteral) checkHeader(value.source, origin.at("headers", name));
+      if ("prefix" in value) checkHeader(value.prefix, origin.at("headers", name, "prefix"));
+    }
+  },
+  plan: ({ port }) => `http probe of port ${port}`,
+  async open({ scheme, path, headers }, context) {
+    const resolved = new Map<string, string>();
+    for (const [name, value] of headers) {
+      resolved.set(
+        name,
+        checkHeader(await resolveHeader(value, context), context.origin.at("headers", name)),
+      );
+    }
+    return httpProbe(scheme, path, Object.fromEntries(resolved));
+  },
+});
+
+/** The error does not repeat `value`, which may be a secret. */
+function checkHeader(value: string, origin: Origin): string {
+  if (/^[\t\x20-\x7e]*$/.test(value)) return value;
+  throw origin.error("a header's value must be printable ASCII, with no line break");
+}
+
+/**
+ * Uses node:http, because loading undici would take the monitor over its memory budget. Each probe has its own
+ * connection.
+ */
+function httpProbe(scheme: string, path: string, headers: Record<string, string>): Probe {
+  const { get } = process.getBuiltinModule("node:http");
   const { pathname, search } = new URL(`http://game${path}`);
-  // A game's certificate cannot name its Pod's address.
+  // A certificate is not issued for a Pod's IP address, so checking it would always fail.
   const secure = (socket: Socket): Socket =>
     scheme === "https"
       ? process.getBuiltinModule("node:tls").connect({ socket, rejectUnauthorized: false })
@@ -26,7 +74,7 @@ export function httpProbe(scheme: string, path: string, headers: Record<string, 
         createConnection: () => secure(socket),
       };
       try {
-        http.get(options, (response) => readReply(response, outcome)).on("error", outcome.fail);
+        get(options, (response) => readReply(response, outcome)).on("error", outcome.fail);
       } catch (error) {
         outcome.fail(error);
       }

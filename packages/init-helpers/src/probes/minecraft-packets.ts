@@ -1,20 +1,20 @@
 import { isMapping } from "../support/is-mapping.ts";
 import type { Players, Target } from "./probe.ts";
 
-/** Any version gets a status, but some servers hang up on one that never existed. This is 1.8's. */
+/** Servers answer a status request of any version, but some hang up on one that never existed. 47 is 1.8. */
 const PROTOCOL_VERSION = 47;
 const PACKET_ID = 0;
 const NEXT_STATE_STATUS = 1;
-/** The protocol allows a length three bytes, which bounds a packet to 2 MiB. */
+/** The protocol allows at most three bytes for a length, which limits a packet to 2 MiB. */
 const MAX_LENGTH_BYTES = 3;
 const MAX_PLAYERS = 2 ** 31 - 1;
 
-export interface Status {
-  /** A server may hide them. */
+interface Status {
+  /** Undefined if the server hides its player count. */
   players: Players | undefined;
 }
 
-/** The handshake, and the status request after it. */
+/** Encodes the handshake, followed by the status request. */
 export function encodeStatusRequest({ host, port }: Target): Buffer {
   const address = withLength([...Buffer.from(host)]);
   const handshake = [PACKET_ID, PROTOCOL_VERSION, ...address, port >> 8, port & 0xff, NEXT_STATE_STATUS];
@@ -28,7 +28,7 @@ function withLength(bytes: number[]): number[] {
   return [...prefix, rest, ...bytes];
 }
 
-/** Where the bytes lie that the VarInt at `offset` measures. Undefined while that is incomplete. */
+/** Reads the VarInt length at `offset`, and returns the range that it covers. Undefined if the VarInt is incomplete. */
 function readLength(bytes: Buffer, offset: number): { start: number; end: number } | undefined {
   let length = 0;
   for (let index = 0; index < MAX_LENGTH_BYTES; index++) {
@@ -38,16 +38,16 @@ function readLength(bytes: Buffer, offset: number): { start: number; end: number
     const start = offset + index + 1;
     if (byte < 0x80) return { start, end: start + length };
   }
-  throw new Error("the reply is no Minecraft packet, or is over the limit of 2 MiB");
+  throw new Error("the reply is not a valid Minecraft packet, or is over the limit of 2 MiB");
 }
 
-/** Collects the status response, however the stream is cut. */
+/** Collects the status response, however the stream is split into chunks. */
 export class StatusReader {
   readonly #chunks: Buffer[] = [];
   #size = 0;
   #packet: { start: number; end: number } | undefined;
 
-  /** The status, once it is complete. Throws on anything else. */
+  /** Returns the status once it is complete. Throws if the reply is not a status. */
   add(chunk: Buffer): Status | undefined {
     this.#chunks.push(chunk);
     this.#size += chunk.length;
@@ -60,13 +60,13 @@ export class StatusReader {
 
 function readStatus(packet: Buffer): Status {
   const text = packet[0] === PACKET_ID ? readLength(packet, 1) : undefined;
-  if (!text || text.end > packet.length) throw new Error("the reply is no Minecraft status");
+  if (!text || text.end > packet.length) throw new Error("the reply is not a valid Minecraft status");
   let status: unknown;
   try {
     // Some mods append data of their own after the text.
     status = JSON.parse(packet.toString("utf8", text.start, text.end));
   } catch {
-    throw new Error("the status is not JSON");
+    throw new Error("the status is not valid JSON");
   }
   // A server that is still loading answers with an empty object, or with just a message.
   if (!isMapping(status) || !(isMapping(status.version) || isMapping(status.players))) {

@@ -1,0 +1,26 @@
+import type * as v from "valibot";
+import { type Field, tagged } from "../options/fields.ts";
+import type { ProbeDefinition } from "./definition.ts";
+import * as registry from "./registry.ts";
+
+type ProbeType = keyof typeof registry;
+type OptionsOf<Type extends ProbeType> = v.InferOutput<(typeof registry)[Type]["options"]>;
+
+export type ProbeOptions = OptionsOf<ProbeType>;
+
+/** The annotation makes the compiler check that each export is a probe, and is named after its `type`. */
+const probes: { [Type in ProbeType]: ProbeDefinition<OptionsOf<Type> & { type: Type }> } = registry;
+
+export const probeOptions: Field<unknown, ProbeOptions> = tagged(
+  "type",
+  Object.fromEntries(Object.entries(probes).map(([type, { options }]) => [type, options])),
+);
+
+/** The types that can report a player count, at least with some options. */
+export const playerCountingTypes: string[] = Object.entries(probes)
+  .filter(([, probe]) => probe.countsPlayers)
+  .map(([type]) => type);
+
+export function definitionOf({ type }: ProbeOptions): ProbeDefinition<ProbeOptions> {
+  return probes[type];
+}
