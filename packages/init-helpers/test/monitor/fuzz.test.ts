@@ -65,11 +65,17 @@ test("a split A2S reply reads the same in any layout and order, with repeats and
   });
 });
 
-test("damaged or random A2S replies are refused cleanly", () => {
+test("damaged A2S replies are refused cleanly", () => {
   check(a2sGame, damage, (game, how) => expectSound(() => readA2s([damaged(infoPacket(game), how)])));
+});
+
+test("damaged split A2S replies are refused cleanly", () => {
   check(a2sGame, layout, damage, (game, split, how) =>
     expectSound(() => readA2s(splitPacket(infoPacket(game), split).map((part) => damaged(part, how)))),
   );
+});
+
+test("random A2S datagrams are refused cleanly", () => {
   const datagram = fc
     .tuple(
       fc.constantFrom("", "ffffffff49", "ffffffff6d", "feffffff01000000"),
@@ -79,9 +85,12 @@ test("damaged or random A2S replies are refused cleanly", () => {
   check(fc.array(datagram), (datagrams) => expectSound(() => readA2s(datagrams)));
 });
 
-test("split A2S replies are bounded, and a compressed one is named", () => {
+test("split A2S replies are bounded", () => {
   const [first] = splitPacket(Buffer.alloc(30), "source");
   expect(() => readA2s(Array(65).fill(first))).toThrow("over the limit of 64 packets");
+});
+
+test("a compressed A2S reply gets an error that says so", () => {
   expect(() => readA2s(splitPacket(Buffer.alloc(30), "source", 2, 2 ** 31))).toThrow("compressed");
 });
 
@@ -96,12 +105,18 @@ test("a Minecraft status reads the same wherever the stream is cut", () => {
   });
 });
 
-test("damaged, random or oddly shaped Minecraft replies are refused cleanly", () => {
+test("damaged Minecraft replies are refused cleanly", () => {
   const packet = statusPacket({ version: { protocol: 767 }, players: { online: 12, max: 20 } });
   check(damage, (how) => expectSound(() => readMinecraft([damaged(packet, how)])));
+});
+
+test("random Minecraft replies are refused cleanly", () => {
   check(fc.array(fc.uint8Array()), (chunks) =>
     expectSound(() => readMinecraft(chunks.map((c) => Buffer.from(c)))),
   );
+});
+
+test("a Minecraft status of any JSON shape is read or refused cleanly", () => {
   const players = fc.record({ online: fc.jsonValue(), max: fc.jsonValue() });
   check(fc.oneof(fc.jsonValue(), fc.record({ players })), (status) =>
     expectSound(() => readMinecraft([statusPacket(status)])),

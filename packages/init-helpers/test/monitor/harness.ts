@@ -36,6 +36,12 @@ export async function monitorHarness({
     monitor: (options) => harness.start(["monitor", "--config", "init.yaml"], options),
     count: (method) => sidecar.calls.filter((call) => call.method === method).length,
     reaches: (state) => until(() => sidecar.gameServer.state === state),
+    /** Waits until the sidecar has had `count` more health pings. */
+    pings(count) {
+      const pings = () => sidecar.calls.filter((call) => call.method === "Health").length;
+      const target = pings() + count;
+      return until(() => pings() >= target);
+    },
     /** Waits until the game has had `count` more probes. */
     probes(count) {
       const target = game.requests + count;
@@ -44,7 +50,7 @@ export async function monitorHarness({
   };
 }
 
-export const logged = (run, pattern) => until(() => pattern.test(run.messages));
+export const logged = (run, pattern) => until(() => pattern.exec(run.messages));
 
 export function stop(run, signal = "SIGKILL") {
   run.child.kill(signal);
@@ -55,14 +61,3 @@ export const lateGame = () => startMinecraftGame({ startDelayMs: Infinity });
 export const recordFrom = (agoMs) => ({
   [RECORD]: JSON.stringify({ version: 1, startedAt: new Date(Date.now() - agoMs).toISOString() }),
 });
-/** Longer than a restarted monitor holds its state calls back. */
-export const PAST_SETTLING_MS = 1800;
-
-/** Runs scenarios that mostly wait at the same time, and names the first that failed. */
-export async function sideBySide(scenarios) {
-  const outcomes = await Promise.allSettled(Object.values(scenarios).map((scenario) => scenario()));
-  for (const [index, { status, reason }] of outcomes.entries()) {
-    if (status === "rejected")
-      throw new Error(`${Object.keys(scenarios)[index]}: ${reason.message}`, { cause: reason });
-  }
-}

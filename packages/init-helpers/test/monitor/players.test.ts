@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { startA2sGame } from "../../../../test/doubles/games/index.ts";
 import { until } from "../../../../test/support/until.ts";
-import { logged, monitorHarness, sideBySide } from "./harness.ts";
+import { logged, monitorHarness } from "./harness.ts";
 
 describe("counter", () => {
   const mirrors = (h, count, capacity) =>
@@ -10,39 +9,37 @@ describe("counter", () => {
       return players.count === count && players.capacity === capacity;
     });
 
-  test("mirrors the game", () =>
-    sideBySide({
-      "takes the capacity before the count, leaves bots out, and is written only on change": async () => {
-        const h = await monitorHarness({
-          game: startA2sGame({ players: 6, bots: 3, capacity: 12 }),
-          probe: { type: "a2s" },
-          monitor: { counter: "players" },
-          gameServer: { counters: { players: { count: 0, capacity: 2 } } },
-        });
-        const run = h.monitor();
-        await mirrors(h, 6, 12);
-        await h.probes(10);
-        h.game.players = 7;
-        await mirrors(h, 7, 12);
-        await h.probes(10);
-        expect(h.count("UpdateCounter")).toBe(3);
-        Object.assign(h.game, { players: 5, capacity: 4 });
-        await mirrors(h, 5, 5);
-        expect(run.logs.filter(({ level }) => level !== "info")).toEqual([]);
-      },
-      "is written again when the sidecar loses it": async () => {
-        const h = await monitorHarness({ monitor: { counter: "players" }, writeDelayMs: Infinity });
-        h.game.players = 4;
-        h.monitor();
-        await until(() => h.count("UpdateCounter") === 2);
-        await h.sidecar.restart();
-        await until(() => h.count("UpdateCounter") >= 4);
-        h.sidecar.flush();
-        expect(h.sidecar.gameServer.counters.players).toEqual({ count: 4, capacity: 10 });
-      },
-    }));
+  test("takes the capacity before the count, leaves bots out, and is written only on change", async () => {
+    const h = await monitorHarness({
+      game: startA2sGame({ players: 6, bots: 3, capacity: 12 }),
+      probe: { type: "a2s" },
+      monitor: { counter: "players" },
+      gameServer: { counters: { players: { count: 0, capacity: 2 } } },
+    });
+    const run = h.monitor();
+    await mirrors(h, 6, 12);
+    await h.probes(10);
+    h.game.players = 7;
+    await mirrors(h, 7, 12);
+    await h.probes(10);
+    expect(h.count("UpdateCounter")).toBe(3);
+    Object.assign(h.game, { players: 5, capacity: 4 });
+    await mirrors(h, 5, 5);
+    expect(run.logs.filter(({ level }) => level !== "info")).toEqual([]);
+  });
 
-  test("that is missing is reported once, and does not hold Ready back", async () => {
+  test("is written again when the sidecar loses it", async () => {
+    const h = await monitorHarness({ monitor: { counter: "players" }, writeDelayMs: Infinity });
+    h.game.players = 4;
+    h.monitor();
+    await until(() => h.count("UpdateCounter") === 2);
+    await h.sidecar.restart();
+    await until(() => h.count("UpdateCounter") >= 4);
+    h.sidecar.flush();
+    expect(h.sidecar.gameServer.counters.players).toEqual({ count: 4, capacity: 10 });
+  });
+
+  test("a missing counter is reported once, and does not hold Ready back", async () => {
     const h = await monitorHarness({ monitor: { counter: "constructor" } });
     const run = h.monitor();
     await h.reaches("Ready");
@@ -62,45 +59,46 @@ describe("whenEmpty", () => {
     return { ...h, run };
   }
 
-  test("ends an empty server", () =>
-    sideBySide({
-      "shuts down only an Allocated server whose every probe found nobody": async () => {
-        const h = await ready({ after: "150ms" });
-        await h.probes(15);
-        const states = [
-          { players: 1 },
-          { players: 0, behaviour: "nonsense" },
-          { behaviour: "answer", status: { version: {} } },
-        ];
-        for (const state of states) {
-          Object.assign(h.game, state);
-          await h.probes(2);
-          h.sidecar.allocate();
-          await h.probes(15);
-        }
-        expect(h.count("Shutdown")).toBe(0);
-        h.game.status = undefined;
-        await h.reaches("Shutdown");
-        await logged(h.run, /calling Shutdown: empty for 150ms/);
-      },
-      "returns to Ready once for each allocation, whose time starts anew": async () => {
-        const h = await ready({ after: "600ms", action: "ready" });
-        h.sidecar.allocate();
-        await sleep(200);
-        const allocatedAt = performance.now();
-        h.sidecar.allocate();
-        await h.reaches("Ready");
-        expect(performance.now() - allocatedAt).toBeGreaterThanOrEqual(600);
-        h.sidecar.allocate();
-        await h.reaches("Ready");
-        expect(h.count("Ready")).toBe(3);
-      },
-    }));
+  test("leaves an empty server alone while it is not Allocated", async () => {
+    const h = await ready({ after: "50ms" });
+    await h.probes(15);
+    expect(h.count("Shutdown")).toBe(0);
+  });
+
+  test.each([
+    ["has a player", { players: 1 }],
+    ["fails its probe", { behaviour: "nonsense" }],
+    ["hides its player count", { status: { version: {} } }],
+  ])("shuts an Allocated server down once it is empty, but not while the game %s", async (_, state) => {
+    const h = await ready({ after: "50ms" });
+    Object.assign(h.game, state);
+    await h.probes(2);
+    h.sidecar.allocate();
+    await logged(h.run, /allocated at/);
+    await h.probes(15);
+    expect(h.count("Shutdown")).toBe(0);
+    Object.assign(h.game, { players: 0, behaviour: "answer", status: undefined });
+    await h.reaches("Shutdown");
+    await logged(h.run, /calling Shutdown: empty for 50ms/);
+  });
+
+  test("returns to Ready once for each allocation, and each restarts the timer", async () => {
+    const h = await ready({ after: "600ms", action: "ready" });
+    h.sidecar.allocate();
+    await h.probes(5);
+    const allocatedAt = performance.now();
+    h.sidecar.allocate();
+    await h.reaches("Ready");
+    expect(performance.now() - allocatedAt).toBeGreaterThanOrEqual(600);
+    h.sidecar.allocate();
+    await h.reaches("Ready");
+    expect(h.count("Ready")).toBe(3);
+  });
 
   test.each([
     ["shutdown", "Shutdown", 1],
     ["ready", "Ready", 2],
-  ])("takes a pending %s back when the server is allocated again", async (action, method, calls) => {
+  ])("cancels a pending %s when the server is allocated again", async (action, method, calls) => {
     const h = await ready({ after: "50ms", action }, { writeDelayMs: Infinity });
     h.sidecar.allocate();
     await until(() => h.count(method) === calls);

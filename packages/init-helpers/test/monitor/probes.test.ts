@@ -9,23 +9,24 @@ import {
 } from "../../../../test/doubles/games/index.ts";
 import { startHttpServer } from "../../../../test/doubles/http-server.ts";
 import { afterTest, closedAfterTest } from "../../../../test/support/clean-up.ts";
+import { Session } from "../../src/core/session.ts";
+import { GameStatus } from "../../src/monitor/game-status.ts";
 import { Prober } from "../../src/monitor/prober.ts";
-import { Verdict } from "../../src/monitor/verdict.ts";
-import { a2sProbe } from "../../src/probes/a2s.ts";
-import { httpProbe } from "../../src/probes/http.ts";
-import { minecraftProbe } from "../../src/probes/minecraft.ts";
-import { tcpProbe } from "../../src/probes/tcp.ts";
+import { Origin } from "../../src/options/origin.ts";
+import { parseOptions } from "../../src/options/parse-options.ts";
+import { definitionOf, probeOptions } from "../../src/probes/index.ts";
 
-const TYPES = {
-  tcp: [startTcpGame, tcpProbe],
-  http: [startHttpGame, httpProbe("http", "/", {})],
-  a2s: [startA2sGame, a2sProbe(false)],
-  minecraft: [startMinecraftGame, minecraftProbe],
-};
+const GAMES = { tcp: startTcpGame, http: startHttpGame, a2s: startA2sGame, minecraft: startMinecraftGame };
 const HOSTS = ["127.0.0.1", "::1", "127.0.0.2"];
 
-async function probed(type, options, probe = TYPES[type][1]) {
-  const game = closedAfterTest(await TYPES[type][0](options));
+function open(type, keys) {
+  const options = parseOptions(probeOptions, { type, port: 1, ...keys }, Origin.inCode("probe"));
+  return definitionOf(options).open(options, new Session({ env: {} }).context(new AbortController().signal));
+}
+
+async function probed(type, options, keys) {
+  const game = closedAfterTest(await GAMES[type](options));
+  const probe = await open(type, keys);
   const read = (timeoutMs = 5000) =>
     new Prober({ probe, port: game.port, timeoutMs, hosts: () => [game.host] }).read();
   return { game, read };
@@ -33,7 +34,7 @@ async function probed(type, options, probe = TYPES[type][1]) {
 
 const failed = (problem) => ({ passed: false, problem: expect.stringMatching(problem) });
 
-describe.each(Object.keys(TYPES))("%s", (type) => {
+describe.each(Object.keys(GAMES))("%s", (type) => {
   test("follows a game that starts late, dies and returns", async () => {
     const { game, read } = await probed(type, { startDelayMs: Infinity });
     expect(await read()).toEqual(failed(`^nothing listens on 127.0.0.1:${game.port}$`));
@@ -45,13 +46,18 @@ describe.each(Object.keys(TYPES))("%s", (type) => {
     expect((await read()).passed).toBe(true);
   });
 
-  test("fails on a game that hangs or sends nonsense, unless it only connects", async () => {
+  const connected = { passed: true };
+
+  test("fails on a game that hangs, unless it only connects", async () => {
     const { game, read } = await probed(type);
-    const connected = { passed: true };
     game.behaviour = "hang";
     expect(await read(type === "tcp" ? 5000 : 100)).toEqual(
       type === "tcp" ? connected : failed("^no answer from .* within 100ms$"),
     );
+  });
+
+  test("fails on a game that sends nonsense, unless it only connects", async () => {
+    const { game, read } = await probed(type);
     game.behaviour = "nonsense";
     expect(await read()).toEqual(type === "tcp" ? connected : failed(`^127.0.0.1:${game.port}: `));
   });
@@ -59,7 +65,7 @@ describe.each(Object.keys(TYPES))("%s", (type) => {
   test.each(HOSTS.slice(1))("finds a game that binds only %s", async (host) => {
     const { game } = await probed(type, { host });
     const prober = new Prober({
-      probe: TYPES[type][1],
+      probe: await open(type),
       port: game.port,
       timeoutMs: 5000,
       hosts: () => HOSTS,
@@ -68,7 +74,7 @@ describe.each(Object.keys(TYPES))("%s", (type) => {
   });
 });
 
-test.each(["tcp", "minecraft"])("%s: a socket that is given the game's own port is no game", async (type) => {
+test.each(["tcp", "minecraft"])("%s: a socket that connects to itself does not pass", async (type) => {
   const { game, read } = await probed(type, { startDelayMs: Infinity });
   const { connect } = net;
   const reset = jest.spyOn(net.Socket.prototype, "resetAndDestroy");
@@ -77,6 +83,15 @@ test.each(["tcp", "minecraft"])("%s: a socket that is given the game's own port 
   afterTest(() => jest.restoreAllMocks());
   expect(await read()).toEqual(failed("^nothing listens on"));
   expect(reset).toHaveBeenCalled();
+});
+
+test("an error counts as a closed port by its code, not by its text", async () => {
+  const probe = (_, { fail }) => {
+    fail(new Error("the game printed ECONNREFUSED"));
+    return () => {};
+  };
+  const prober = new Prober({ probe, port: 1, timeoutMs: 5000, hosts: () => ["127.0.0.1"] });
+  expect(await prober.read()).toEqual(failed("^127.0.0.1:1: the game printed"));
 });
 
 test.each([
@@ -90,7 +105,7 @@ test.each([
 
 test("http: under https, any certificate will do", async () => {
   const { port } = closedAfterTest(await startHttpServer(() => ({ status: 200 }), { tls: selfSigned() }));
-  const probe = httpProbe("https", "/", {});
+  const probe = await open("http", { scheme: "https" });
   expect(await new Prober({ probe, port, timeoutMs: 5000, hosts: () => ["127.0.0.1"] }).read()).toEqual({
     passed: true,
   });
@@ -109,7 +124,7 @@ describe("a2s", () => {
     [{ players: 3, bots: 2, dialect: "goldsrc", split: "goldsrc" }, false, 3],
     [{ players: 3, split: "source-2006" }, false, 3],
   ])("%j with countBots %s has %d players", async (options, countBots, count) => {
-    const { read } = await probed("a2s", options, a2sProbe(countBots));
+    const { read } = await probed("a2s", options, { countBots });
     expect(await read()).toEqual({ passed: true, players: { count, capacity: 10 } });
   });
 
@@ -166,10 +181,10 @@ test.each([
   [true, "-+---++", ".UUU..."],
 ])("thresholds count readings in a row (presumed up: %s)", (presumedUp, readings, expected) => {
   const quiet = { info() {}, warn() {}, error() {} };
-  const verdict = new Verdict({ successThreshold: 3, failureThreshold: 3 }, presumedUp, quiet);
-  const verdicts = [...readings].map((sign) => {
-    verdict.add({ passed: sign === "+", problem: "refused" });
-    return verdict.up ? "U" : ".";
+  const status = new GameStatus({ successThreshold: 3, failureThreshold: 3 }, presumedUp, quiet);
+  const statuses = [...readings].map((sign) => {
+    status.add({ passed: sign === "+", problem: "refused" });
+    return status.up ? "U" : ".";
   });
-  expect(verdicts.join("")).toBe(expected);
+  expect(statuses.join("")).toBe(expected);
 });

@@ -2,7 +2,7 @@ import { startSteamDouble } from "../../../../test/doubles/steam.ts";
 import { closedAfterTest } from "../../../../test/support/clean-up.ts";
 import { logged, monitorHarness, stop } from "./harness.ts";
 
-const KEY = "a-key-for-the-double";
+const KEY = "a-key-for-the-mock";
 
 async function withToken(release = true) {
   const steam = closedAfterTest(await startSteamDouble({ apiKey: KEY }));
@@ -52,7 +52,7 @@ test("a change of state alone releases nothing", async () => {
   expect(h.steam.accounts).toHaveLength(1);
 });
 
-test("a monitor that never reached the sidecar goes by agones.json", async () => {
+test("a monitor that never reached the sidecar uses agones.json", async () => {
   const h = await withToken();
   await Promise.all([h.sidecar.stop(), h.game.die()]);
   const run = h.monitor();
@@ -60,7 +60,7 @@ test("a monitor that never reached the sidecar goes by agones.json", async () =>
   expect([(await stop(run, "SIGTERM")).code, h.steam.accounts.length]).toEqual([143, 0]);
 });
 
-test("a key that the monitor lacks is reported at its start, and costs no Ready", async () => {
+test("a key that the monitor lacks is reported at its start, and does not prevent Ready", async () => {
   const h = await withToken();
   const run = h.monitor({ env: { KEY: undefined } });
   await h.reaches("Ready");

@@ -26,10 +26,20 @@ async function namedPort(options, kubernetesOptions) {
   return { ...h, kubernetes };
 }
 
-test("run resolves a port's name to the container port, and the monitor need not ask again", async () => {
-  const h = await namedPort({ steps: [{ uses: "ports", name: "monitor" }] });
+test("a dry run plans the probe, and does not ask Kubernetes", async () => {
+  const h = await namedPort();
   expect((await h.init("--dry-run")).stdout).toContain("check the monitor: a2s probe of port game");
   expect(h.kubernetes.requests).toHaveLength(0);
+});
+
+test("a TCP probe takes the TCP half of a TCPUDP port", async () => {
+  const h = await namedPort({ probe: { type: "minecraft", port: "game" } });
+  expect((await h.init()).code).toBe(0);
+  expect(h.state().steps._monitor.port).toEqual({ name: "game", number: 1 });
+});
+
+test("run resolves a port's name to the container port, and the monitor need not ask again", async () => {
+  const h = await namedPort({ steps: [{ uses: "ports", name: "monitor" }] });
   expect((await h.init()).code).toBe(0);
   h.monitor();
   await h.reaches("Ready");
@@ -62,7 +72,7 @@ test.each([
   expect(messages).toMatch(message);
 });
 
-test("under dev, a port's name needs no Kubernetes, and is still checked", async () => {
+async function underDev() {
   const game = closedAfterTest(await startA2sGame());
   const cwd = temporaryFolder({
     "gs.yaml": `{ kind: GameServer, spec: { ports: [{ name: game, protocol: TCPUDP, containerPort: ${game.port} }] } }`,
@@ -79,13 +89,26 @@ test("under dev, a port's name needs no Kubernetes, and is still checked", async
     "--config",
     "init.yaml",
   ];
+  return { cwd, dev };
+}
+
+test("under dev, the monitor resolves a port's name without Kubernetes", async () => {
+  const { cwd, dev } = await underDev();
   const monitor = startInit(dev("gs.yaml", "monitor"), { cwd });
   try {
     await logged(monitor, /the GameServer is Ready/);
   } finally {
     await stop(monitor, "SIGTERM");
   }
+});
+
+test("under dev, run resolves a port's name without Kubernetes", async () => {
+  const { cwd, dev } = await underDev();
   expect((await agonesInit(dev("gs.yaml", "run"), { cwd })).code).toBe(0);
+});
+
+test("under dev, a port's name is still checked", async () => {
+  const { cwd, dev } = await underDev();
   expect((await agonesInit(dev("portless.yaml", "run"), { cwd })).messages).toContain('has no port "game"');
 });
 
@@ -95,10 +118,15 @@ test.each([
   ["probe: { type: udp, port: 1 }", /init.yaml:1: monitor.probe.type: unknown value "udp"/],
   ["probe: { type: tcp, port: 70000 }", /port: expected a whole number from 1 to 65535/],
   ["probe: { type: tcp, port: 1, path: /x }", /path: unknown key/],
-  ["probe: { type: tcp, port: 1, host: 'http://x' }", /host: "http:\/\/x" is no IP address/],
+  ["probe: { type: tcp, port: 1, host: 'http://x' }", /host: "http:\/\/x" is not a valid IP address/],
   ["probe: { type: http, port: 1, path: healthz }", /path: expected a path such as/],
   ['probe: { type: http, port: 1, headers: { a: "b\\nc" } }', /headers.a: .*line break/],
-  [`${TCP}, counter: players`, /monitor.counter: needs a player count/],
+  [
+    'probe: { type: http, port: 1, headers: { a: { prefix: "b\\n", secret: { env: A } } } }',
+    /headers.a.prefix: .*line break/,
+  ],
+  ['probe: { type: http, port: 1, headers: { "a b": c } }', /is not a valid header name/],
+  [`${TCP}, counter: players`, /monitor.counter: needs a player count.*a2s, minecraft/],
   [`${TCP}, whenEmpty: { after: 1m }`, /monitor.whenEmpty: needs a player count/],
   [`${TCP}, startupGrace: 300`, /startupGrace: expected a duration/],
   [`${TCP}, onAllocation: { command: ["{{ env.X }}"] }`, /must start with the program's name/],
@@ -113,10 +141,32 @@ test.each([
   }
 });
 
-test("the monitor needs a config that has its section", async () => {
+test.each([
+  [[], "--config is required"],
+  [["--config", "init.yaml"], "no monitor section"],
+])("the monitor with arguments %j says: %s", async (args, message) => {
   const h = await initHarness({ files: { "init.yaml": "steps: []" } });
-  expect((await h.command(["monitor"])).messages).toContain("--config is required");
-  expect((await h.command(["monitor", "--config", "init.yaml"])).messages).toContain("no monitor section");
+  expect((await h.command(["monitor", ...args])).messages).toContain(message);
+});
+
+test.each([
+  [
+    "a prefixed secret",
+    { Authorization: { prefix: "Bearer ", secret: { env: "AUTH" } } },
+    { authorization: "Bearer abcd" },
+  ],
+  ["a Host header", { Host: "{{ gameServer.name }}.example" }, { host: "local.example" }],
+  ["a Connection header", { Connection: "close" }, { connection: "close" }],
+  ["a value with spaces around it", { "X-Mode": " duel " }, { "x-mode": "duel" }],
+])("an http probe sends %s", async (_, headers, received) => {
+  const h = await monitorHarness({
+    game: startHttpGame(),
+    probe: { type: "http", headers },
+    env: { AUTH: "abcd" },
+  });
+  h.monitor();
+  await h.reaches("Ready");
+  expect(h.game.lastRequest.headers).toMatchObject(received);
 });
 
 test("a game that binds only the Pod's IP is found once Agones reports that address", async () => {
@@ -126,7 +176,7 @@ test("a game that binds only the Pod's IP is found once Agones reports that addr
   await h.reaches("Ready");
 });
 
-test("an http probe takes its host, path and secret header, and passes by any proxy", async () => {
+test("an http probe takes its host, path and secret header, and bypasses any proxy", async () => {
   const h = await monitorHarness({
     game: startHttpGame({ host: "127.0.0.3" }),
     probe: {
