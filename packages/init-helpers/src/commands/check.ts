@@ -31,7 +31,8 @@ Example:
   takes: "files",
   async run({ flags, files: paths, session, signal }) {
     const { format = "text" } = flags;
-    if (format !== "text" && format !== "json") throw configError(`--format ${format}: write text or json`);
+    if (format !== "text" && format !== "json")
+      throw configError(`"${format}" is not a valid --format; write text or json`);
     if (paths.length === 0) {
       throw configError('name a manifest, or - for standard input. See "agones-init check --help".');
     }
@@ -46,7 +47,7 @@ Example:
       ignore: flags.ignore?.flatMap((rules) => rules.split(",").map((rule) => rule.trim())),
     });
     if (result.objects === 0)
-      session.log.warn("the input holds no Kubernetes object, so nothing was checked");
+      session.log.warn("the input contains no Kubernetes object, so nothing was checked");
     print(format === "json" ? JSON.stringify(result, null, 2) : asText(result));
     return result.errors > 0 ? 1 : 0;
   },
@@ -61,7 +62,7 @@ function asText({ findings, errors, warnings, agonesVersion }: CheckResult): str
     "",
   ]);
   const summary = `${count(errors, "error")} and ${count(warnings, "warning")} for Agones ${agonesVersion}`;
-  // Names come from the manifests, and must not steer a terminal.
+  // Names come from the manifests, so control characters are removed before they reach a terminal.
   return [...entries.flat(), summary].map((line) => line.replace(/\p{Cc}/gu, " ")).join("\n");
 }
 

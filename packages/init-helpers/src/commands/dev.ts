@@ -15,10 +15,10 @@ import { configError, messageOf } from "../support/errors.ts";
 export const command = defineCommand({
   help: `Usage: agones-init dev [--gameserver FILE] [-- COMMAND...]
 
-Starts a local stand-in for the Agones sidecar, so that no cluster is needed.
+Starts a local mock of the Agones sidecar, so that no cluster is needed.
 
-With COMMAND, it takes free ports, sets the AGONES_SDK_* variables, and exits when COMMAND does.
-Without, it takes the usual ports, prints the variables, and stays until it is stopped.
+With COMMAND, it listens on free ports, sets the AGONES_SDK_* variables, and exits when COMMAND does.
+Without COMMAND, it listens on the default ports, prints the variables, and runs until it is stopped.
 
   --gameserver FILE  a GameServer or Fleet manifest to serve (default: a built-in GameServer)
 
@@ -59,7 +59,7 @@ Example:
   },
 });
 
-/** With a new UID each time, every try would leave a Steam account behind that `release` cannot find. */
+/** If each run had a new UID, each would leave a Steam account behind that `release` cannot find. */
 function stableUid(name: string | undefined): string {
   const hex = createHash("sha256")
     .update(JSON.stringify([hostname(), process.cwd(), name]))

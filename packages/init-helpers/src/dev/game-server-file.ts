@@ -97,8 +97,8 @@ function childOf(field: Field, key: string | number): Field {
 }
 
 /**
- * Plain data for the schemas, with each scalar as text. A null field counts as absent, as it does in Kubernetes,
- * except that a name with no value still declares a counter or a list.
+ * Plain data for the schemas, with each scalar as text. A null field counts as absent, as it does in
+ * Kubernetes, except that a name with no value still declares a counter or a list.
  */
 function dataOf(field: Field, keepsNulls = false): unknown {
   if (isSeq(field.node)) return field.items.map((item) => dataOf(item));
@@ -129,7 +129,7 @@ function scheduled({ metadata, spec, status }: v.InferOutput<typeof manifest>): 
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 }
 
-/** Nothing maps ports on a developer's machine, so players dial the port that the game binds. */
+/** Nothing maps ports on a developer's machine, so players connect to the port that the game binds. */
 function allocatePort(declared: v.InferOutput<typeof specPort>, index: number): GameServer["ports"] {
   const { name, protocol, hostPort, containerPort } = declared;
   const port = containerPort || hostPort || FIRST_PORT + index;

@@ -1,11 +1,12 @@
-// Kubernetes lets the later lines of a value in brackets or quotes start at any column. The YAML standard does not.
+// Kubernetes lets the later lines of a value in brackets or quotes start at any column. The YAML standard
+// does not.
 import { CST, Lexer } from "yaml";
 
 const QUOTED = /"[^"\\]*(?:\\.[^"\\]*)*"|'[^']*(?:''[^']*)*'/sy;
 const DOCUMENT_MARKER = /^(?:---|\.\.\.)(?:\s|$)/m;
 const MARKERS: readonly string[] = [CST.DOCUMENT, CST.SCALAR, CST.FLOW_END];
 
-/** Indents such lines as the standard wants, which changes no value and no line number. */
+/** Indents such lines as the standard requires, which changes no value and no line number. */
 export function indentContinuations(text: string): string {
   let result = "";
   let rest = text;
@@ -63,7 +64,7 @@ export function firstCutValue(text: string): { start: number; inQuotes: boolean 
 
 function endOfValue(text: string, start: number): number | undefined {
   if (!/[[{]/.test(text.charAt(start))) return endOfQuoted(text, start);
-  // Read as a document of its own, it needs no indentation.
+  // A top-level value needs no indentation, so it is lexed as a document of its own.
   for (const { source, offset, depth } of tokensOf(text.slice(start))) {
     if (source === CST.FLOW_END) break;
     if (depth === 0 && offset > 0) return start + offset + 1;

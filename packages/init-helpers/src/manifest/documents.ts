@@ -7,16 +7,16 @@ import { Field, type FieldScope } from "./field.ts";
 import { type KindLayout, layoutOf } from "./kinds.ts";
 import { documentGuard, MAX_MANIFEST_BYTES } from "./limits.ts";
 
-/** A manifest's text, and what messages call it. */
+/** A manifest's text, and its name in messages. */
 export interface ManifestFile {
   name: string;
   text: string;
 }
 
 export interface Manifest {
-  /** What every range refers to: the input as standard YAML, with no BOM and with LF line ends. */
+  /** The input as standard YAML, with no BOM and with LF line ends. Every range refers to this text. */
   text: string;
-  /** All of them, the empty ones too. Their ranges cover `text` with no gap, unless it holds only comments. */
+  /** Includes empty documents. Their ranges cover `text` with no gap, unless it holds only comments. */
   documents: ManifestDocument[];
 }
 
@@ -76,7 +76,10 @@ function parse(written: string, name: string): YamlSource & { text: string } {
   }
 }
 
-/** `kubectl -o json` and `jq` print objects one after another. Each keeps its line. */
+/**
+ * `kubectl -o json` and `jq` print objects one after another. This makes each a document, and keeps line
+ * numbers.
+ */
 function separateJsonObjects(text: string): string {
   return text.trimStart().startsWith("{") ? text.replace(/(\}\s*\n)(?=\{)/g, "$1--- ") : text;
 }

@@ -8,11 +8,11 @@ export interface FieldScope {
 }
 
 /**
- * A place in a manifest, read through aliases and `<<` merges. Reading never throws: a place that is
- * missing or of another type is empty, and has the line of the nearest place around it.
+ * A value in a manifest, read through aliases and `<<` merges. Reading never throws: a field that is
+ * missing or of another type is empty, and has the line of its nearest parent.
  */
 export class Field {
-  /** The syntax node, never an alias. Undefined when the place is missing. */
+  /** The syntax node, never an alias. Undefined when the field is missing. */
   readonly node: Node | undefined;
   readonly #scope: FieldScope;
   readonly #offset: number;
@@ -23,7 +23,7 @@ export class Field {
     this.#offset = offset;
   }
 
-  /** From 1. A mapping's value has the line of its key. */
+  /** Counted from 1. A mapping's value has the line of its key. */
   get line(): number {
     return this.#scope.lineAt(this.#offset);
   }
@@ -51,7 +51,7 @@ export class Field {
     return entries;
   }
 
-  /** As written: with repeats, and without what `<<` brings in. */
+  /** The entries as written: repeated keys are included, and keys merged in by `<<` are not. */
   get ownEntries(): [string, Field][] {
     const pairs = isMap(this.node) ? (this.node as YAMLMap<Scalar>).items : [];
     return pairs.filter(({ key }) => !isMergeKey(key)).map((pair) => [textOf(pair.key), this.#valueOf(pair)]);
@@ -70,7 +70,10 @@ export class Field {
     return new Field(value, this.#scope, key.range?.[0] ?? this.#offset);
   }
 
-  /** The pair that counts comes first. For Kubernetes that is the last one written, even if `<<` brings it in. */
+  /**
+   * Kubernetes uses the last value written for a key, even one merged in by `<<`, so this yields the last
+   * first.
+   */
   *#pairs(): Generator<Pair<Scalar>> {
     if (!isMap(this.node)) return;
     for (const pair of (this.node as YAMLMap<Scalar>).items.toReversed()) {

@@ -2,9 +2,9 @@
 export interface KindLayout {
   /** The API groups that define the kind. The core group is "". */
   groups: readonly string[];
-  /** Only Agones' kinds have one. */
+  /** Set only for Agones' own kinds. */
   gameServerSpec?: readonly string[];
-  /** The Pod's `metadata` stands beside it. */
+  /** The Pod's `metadata` is a sibling of this key. */
   podSpec: readonly string[];
 }
 
@@ -41,7 +41,10 @@ export function layoutOf(kind: string, apiVersion?: string): KindLayout | undefi
   return layout?.groups.includes(group) ? layout : undefined;
 }
 
-/** The Agones kind that `kind` and `apiVersion` would name but for their case, width or punctuation. */
+/**
+ * The Agones kind that was meant, if `kind` or `apiVersion` is wrong only in case, character width or
+ * punctuation.
+ */
 export function misspeltAgonesKind(kind: string, apiVersion = ""): string | undefined {
   const letters = (text: string): string =>
     text

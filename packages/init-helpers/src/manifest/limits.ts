@@ -4,13 +4,13 @@ import { MIB } from "../support/text-file.ts";
 import { MAX_YAML_DEPTH } from "../support/yaml-documents.ts";
 import { type FieldScope, textOf } from "./field.ts";
 
-/** For one file. Agones' whole installation is about 2 MiB. */
+/** The limit for one file. Agones' whole installation is about 2 MiB. */
 export const MAX_MANIFEST_BYTES: number = 32 * MIB;
 
 /** Aliases may make a file this many times larger, or add `ALIAS_ALLOWANCE` if that is more. */
 const MAX_ALIAS_GROWTH = 10;
 const ALIAS_ALLOWANCE = 4 * MIB;
-/** What a value counts for beside its text, in bytes. */
+/** The bytes that each value counts for, in addition to its text. */
 const VALUE_SIZE = 8;
 
 interface Extent {
@@ -19,8 +19,8 @@ interface Extent {
 }
 
 /**
- * Returns a check for the documents of one file. It refuses keys that are no text and whatever is unsafe to
- * expand, visiting each node once and expanding nothing.
+ * Returns a check for the documents of one file. It rejects keys that are not text, and aliases that are
+ * unsafe to expand. It visits each node once and expands nothing.
  */
 export function documentGuard(file: string, length: number): (root: Node | null, scope: FieldScope) => void {
   let allowance = Math.max(ALIAS_ALLOWANCE, length * MAX_ALIAS_GROWTH);
@@ -34,8 +34,8 @@ export function documentGuard(file: string, length: number): (root: Node | null,
     function measureAlias(alias: Node): Extent {
       const target =
         aliases.get(alias) ??
-        refuse(alias, "an alias with no anchor before it; put text that starts with * in quotes");
-      const extent = anchored.get(target) ?? refuse(alias, "an alias inside its own anchor; remove it");
+        refuse(alias, "this alias has no anchor before it; put text that starts with * in quotes");
+      const extent = anchored.get(target) ?? refuse(alias, "this alias is inside its own anchor; remove it");
       allowance -= extent.size;
       if (allowance < 0) refuse(alias, "aliases expand to far more than the file holds; use fewer of them");
       return extent;

@@ -1,8 +1,8 @@
 import type { Field } from "./field.ts";
 
 /**
- * The keys under `field` that replace an earlier value in their mapping. One that repeats the same text, as
- * Helm charts do with labels, loses nothing and is left out.
+ * The keys under `field` that replace an earlier value in their mapping. A key repeated with the same value,
+ * as Helm charts do with labels, loses nothing and is not reported.
  */
 export function* repeatedKeys(field: Field): Generator<{ key: string; line: number }> {
   for (const item of field.items) yield* repeatedKeys(item);

@@ -66,7 +66,7 @@ describe.each(ORDERS)("under %s", (order) => {
     });
   });
 
-  test("an item that is deleted and added starts anew", () => {
+  test("an item that is deleted and added keeps none of its old fields", () => {
     const patch = { containers: [{ name: "a", $patch: "delete" }, { name: "a", image: "2" }, { name: "c" }] };
     const { spec } = patchSpec({ containers: [{ name: "a", tty: true }, { name: "b" }] }, patch, order);
     expect(spec.containers).toContainEqual({ name: "a", image: "2" });
@@ -129,7 +129,7 @@ test.each([
     "protocol: UDP",
   ],
   [{ env: named("A", "A") }, { env: [{ name: "A", value: "1" }] }, "env[A]", "the first is patched"],
-])("an item that may miss its mark gets a note: %j", (base, patch, path, message) => {
+])("an item that may not match the intended one gets a note: %j", (base, patch, path, message) => {
   const { notes } = patchSpec(
     { containers: [{ name: "a", ...base }] },
     { containers: [{ name: "a", ...patch }] },

@@ -86,12 +86,12 @@ const container = (rest) => `spec:\n  containers:\n    - name: a\n      ${rest}\
 
 test.each([
   ["a: [", "a: 1", "CONFIG", "reading the base failed: base.yaml:1: invalid YAML"],
-  ["# nothing", "a: 1", "CONFIG", "reading the base failed: base.yaml holds no Kubernetes object"],
+  ["# nothing", "a: 1", "CONFIG", "reading the base failed: base.yaml contains no Kubernetes object"],
   [BOMB, "a: 1", "CONFIG", /^reading the base failed: base.yaml:\d+: aliases expand/],
   [POD, BOMB, "CONFIG", /^reading the patch failed: patch.yaml:\d+: aliases expand/],
   [POD, "a: 1\na: 2", "CONFIG", 'reading the patch failed: patch.yaml:2: the key "a" is repeated'],
-  [POD, "---\n", "CONFIG", "reading the patch failed: patch.yaml holds no patch"],
-  [POD, "text", "CONFIG", "reading the patch failed: patch.yaml:1: a patch is a mapping"],
+  [POD, "---\n", "CONFIG", "reading the patch failed: patch.yaml contains no patch"],
+  [POD, "text", "CONFIG", "reading the patch failed: patch.yaml:1: a patch must be a mapping"],
   [POD, "- {op: add, path: /a}", "CONFIG", "patch.yaml:1: this is a JSON Patch"],
   [POD, container("args: [x, ~]"), "CONFIG", "patch.yaml:4: spec.containers[a].args: an item is empty"],
   [
@@ -151,7 +151,7 @@ test.each([
     stream(FLEET, POD),
     "a: 1",
     "FAILED",
-    "fits 2 objects in base.yaml: Fleet/arena (line 1), Pod/arena (line 5)",
+    "matches 2 objects in base.yaml: Fleet/arena (line 1), Pod/arena (line 5)",
   ],
 ])("error %#", (base, patch, code, message) => {
   const run = () => patchManifests(base, patch, { file: "base.yaml", patchFile: "patch.yaml" });

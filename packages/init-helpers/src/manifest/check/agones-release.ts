@@ -14,7 +14,7 @@ export interface AgonesRelease {
   sidecar: "first container" | "last init container" | "first init container";
   /** Whether init containers get the port variables. Ordinary containers always do. */
   setsInitPorts: boolean;
-  /** What puts the sidecar first, as an instruction. */
+  /** An instruction for the user: what to change so that the sidecar starts first. */
   upgrade: string;
 }
 
@@ -22,10 +22,10 @@ export type FeatureGates = string | Readonly<Record<string, boolean>>;
 
 export function agonesRelease(version: string = NEWEST, gates: FeatureGates = {}): AgonesRelease {
   const parts = /^v?(\d+)\.(\d+)(?:\.(?:\d+|x))?(?:[-+][\w.+-]+)?$/.exec(String(version).trim());
-  if (!parts) throw configError(`"${version}" is no Agones version; write one such as 1.54 or 1.54.0`);
+  if (!parts) throw configError(`"${version}" is not a valid Agones version; use one such as 1.54 or 1.54.0`);
   if (/^1\.[5-9]$/.test(parts[0])) {
     throw configError(
-      `Agones version ${version} may be ${version}0 that was read as a number; write "${version}0" in quotes, or ${version}.0`,
+      `Agones version ${version} is ambiguous, because YAML reads ${version}0 as ${version}; write "${version}0" in quotes, or ${version}.0`,
     );
   }
   const [major, minor] = [Number(parts[1]), Number(parts[2])];
@@ -51,9 +51,11 @@ function sidecarGate(gates: FeatureGates): boolean | undefined {
   let enabled: boolean | undefined;
   for (const setting of settings) {
     const [, name, value] = /^(\w+) *= *(true|false|t|f|1|0)$/i.exec(setting.trim()) ?? [];
-    if (!name || !value) throw configError(`feature gate "${setting}": write NAME=true or NAME=false`);
+    if (!name || !value)
+      throw configError(`"${setting}" is not a valid feature gate setting; write NAME=true or NAME=false`);
     if (name === GATE) enabled ??= /^[t1]/i.test(value);
-    else if (closest(name, [GATE])) throw configError(`feature gate "${name}": did you mean "${GATE}"?`);
+    else if (closest(name, [GATE]))
+      throw configError(`unknown feature gate "${name}"; did you mean "${GATE}"?`);
   }
   return enabled;
 }

@@ -17,7 +17,7 @@ export interface Action extends Program {
 export interface Container {
   name: string;
   role: Role;
-  /** Its place in the order of starting. */
+  /** Its index in the Pod's start order. */
   position: number;
   field: Field;
   variables: Variables;
@@ -27,7 +27,7 @@ export interface Container {
   configAt(path: string): InitConfig | undefined;
 }
 
-export interface Surroundings {
+export interface PodContext {
   volumes: ReadonlyMap<string, Field>;
   findSource: FindSource;
   parseConfig(text: string): InitConfig | undefined;
@@ -41,22 +41,22 @@ const HANDLERS = {
   preStop: ["lifecycle", "preStop"],
 };
 export const NETWORK_PROBES = ["httpGet", "tcpSocket", "grpc"];
-/** Longer values are no paths or ports, and copying them into each use would cost too much. */
+/** A longer value is not a path or a port, and copying it into each use would cost too much. */
 const MAX_EXPANDED_LENGTH = 256;
 
-export function readContainer(field: Field, role: Role, position: number, around: Surroundings): Container {
-  const variables = new Variables(field, around.findSource);
+export function readContainer(field: Field, role: Role, position: number, pod: PodContext): Container {
+  const variables = new Variables(field, pod.findSource);
 
   function readFile(path: string): string | undefined {
     const absolute = absolutePath(field, path);
     const place = absolute === undefined ? undefined : locate(field, absolute);
-    const keys = place ? keysAt(around.volumes.get(place.volume), place.path) : [];
-    return keys.map((from) => around.findSource(from)?.get(from.key)).find((text) => text !== undefined);
+    const keys = place ? keysAt(pod.volumes.get(place.volume), place.path) : [];
+    return keys.map((from) => pod.findSource(from)?.get(from.key)).find((text) => text !== undefined);
   }
 
   function configAt(path: string): InitConfig | undefined {
     const text = readFile(path);
-    return text === undefined ? undefined : around.parseConfig(text);
+    return text === undefined ? undefined : pod.parseConfig(text);
   }
 
   const words = (list: Field): Word[] => list.items.map((item) => toWord(item, variables));
@@ -81,7 +81,9 @@ export function readContainer(field: Field, role: Role, position: number, around
   return { name: field.at("name").text ?? "", role, position, field, variables, actions, configAt };
 }
 
-/** Fills in `$(NAME)` as Kubernetes does, except for the SDK's variables, which the rules follow by name. */
+/**
+ * Fills in `$(NAME)` as Kubernetes does, except for the SDK's variables, which the rules look for by name.
+ */
 function toWord(item: Field, variables: Variables): Word {
   const text = (item.text ?? "").replace(/\$\((?!AGONES_SDK_)(\w+)\)/g, (reference, name: string) => {
     const value = variables.listed.get(name)?.value;

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Field } from "../field.ts";
 import { WAIT } from "./programs.ts";
 
-/** Stands for a config that the image's own arguments may name. */
+/** A placeholder for the unknown config path that the image's default arguments may give. */
 const IMAGE_CONFIG = "$IMAGE_CONFIG";
 const DEFAULT_FOLDER = /^\/agones-init\/?$/;
 const INIT_FLAG = /^--(?:config|output|timeout|sdk-timeout|dry-run)(?:=|$)/;
@@ -10,8 +10,8 @@ const WAIT_ARGUMENT =
   /(?:^| )(?:--ping-health|--for[ =](?:sdk|address|(?:state|label|annotation)=\S+))(?: |$)/;
 
 /**
- * The words that the image puts before `args`, for a container with no `command`. A manifest does not show
- * them, and `run --config` is common to many programs, so this answers only on a second sign.
+ * Guesses the image's entrypoint for a container with no `command`, since a manifest does not show it. Many
+ * programs take `run --config`, so the guess needs more evidence than that. Without it, the result is empty.
  */
 export function guessEntrypoint(
   container: Field,
@@ -33,11 +33,11 @@ export function guessEntrypoint(
   }
   if (/^(?:release|reap|dev)$/.test(first) && named("agones-init")) return ["agones-init"];
   const rest = args.slice(1).flatMap((arg) => (INIT_FLAG.test(arg) ? arg.split(/=(.*)/s, 2) : [arg]));
-  const fits = rest.every(
+  const hasOnlyOurFlags = rest.every(
     (arg, index) => INIT_FLAG.test(arg) || (!arg.startsWith("-") && INIT_FLAG.test(rest[index - 1] ?? "")),
   );
-  if ((first !== "run" && first !== "monitor") || !fits) return [];
-  const hasSign =
+  if ((first !== "run" && first !== "monitor") || !hasOnlyOurFlags) return [];
+  const hasEvidence =
     names.some((name) => name.includes("agones")) ||
     rest.includes("--sdk-timeout") ||
     rest.some((arg) => DEFAULT_FOLDER.test(arg)) ||
@@ -45,5 +45,5 @@ export function guessEntrypoint(
       .at("volumeMounts")
       .items.some((mount) => DEFAULT_FOLDER.test(mount.at("mountPath").text ?? "")) ||
     (rest.includes("--config") && isInitConfig(rest[rest.indexOf("--config") + 1] ?? ""));
-  return hasSign ? ["agones-init"] : [];
+  return hasEvidence ? ["agones-init"] : [];
 }

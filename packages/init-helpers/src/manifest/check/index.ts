@@ -14,7 +14,7 @@ export type { RuleId, Severity };
 export interface CheckOptions {
   /** Such as `1.54` or `v1.54.0`. Default: the newest that this package knows. */
   agonesVersion?: string;
-  /** By name, or as `NAME=BOOL` with `,` or `&` between. Default: those of that version. */
+  /** An object, or `NAME=BOOL` pairs separated by `,` or `&`. Default: the gates of that version. */
   featureGates?: string | Readonly<Record<string, boolean>>;
   /** The ids of rules to skip. */
   ignore?: readonly string[];
@@ -48,7 +48,7 @@ export interface CheckResult {
 
 /**
  * Works out the Pods that manifests would make, and finds what would hang or fail in them. It does no I/O.
- * @throws InitError `CONFIG` for a wrong option, or for text that is no YAML or JSON.
+ * @throws InitError `CONFIG` for an invalid option, or for text that is not valid YAML or JSON.
  */
 export function checkManifests(
   input: string | readonly ManifestFile[],
@@ -93,7 +93,7 @@ function rulesWithout(ignore: readonly string[]): RuleId[] {
   return ids.filter((id) => !ignore.includes(id)) as RuleId[];
 }
 
-/** Such an object would otherwise pass as another kind. */
+/** Unknown kinds are skipped, so an object with a misspelt Agones kind would pass without being checked. */
 function refuseMisspelt({ kind, apiVersion, root }: ManifestObject, file: string): void {
   const meant = misspeltAgonesKind(kind, apiVersion);
   if (meant)

@@ -10,7 +10,7 @@ export interface InitConfig {
   isDistinctive: boolean;
 }
 
-/** Undefined for text that does not parse: `run --dry-run` is what reports a config's faults. */
+/** Undefined for text that does not parse. Reporting errors in a config is the job of `run --dry-run`. */
 export function readInitConfig(text: string): InitConfig | undefined {
   let data: unknown;
   try {

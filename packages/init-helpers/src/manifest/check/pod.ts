@@ -3,7 +3,7 @@ import type { ManifestObject } from "../documents.ts";
 import type { Field } from "../field.ts";
 import { AGONES_SIDECAR, type KindLayout } from "../kinds.ts";
 import type { AgonesRelease } from "./agones-release.ts";
-import { type Action, type Container, type Role, readContainer, type Surroundings } from "./container.ts";
+import { type Action, type Container, type PodContext, type Role, readContainer } from "./container.ts";
 import { MONITOR } from "./programs.ts";
 
 export const TRANSPORTS = ["grpc", "http"] as const;
@@ -18,7 +18,7 @@ export interface Sidecar {
   position: number;
   /** NaN when the manifest does not show a port. */
   ports: Record<Transport, number>;
-  /** Undefined for the one that Agones will add. */
+  /** Undefined if the sidecar is not in the manifest because Agones will add it. */
   container?: Container;
 }
 
@@ -27,14 +27,14 @@ export interface Pod {
   kind: string;
   /** The object as it is written. */
   root: Field;
-  /** Set when Agones is yet to make the Pod. */
+  /** Set for Agones' own kinds, whose Pod the Agones controller will create. */
   gameServer: { spec: Field; release: AgonesRelease } | undefined;
-  /** In the order of starting, without the Agones sidecar. */
+  /** In start order, without the Agones sidecar. */
   containers: Container[];
   sidecar: Sidecar | undefined;
   game: Container | undefined;
   volumes: ReadonlyMap<string, Field>;
-  /** Those of the object, of its GameServer and of its Pod, in that order. */
+  /** The annotations of the object, of its GameServer and of its Pod, in that order. */
   annotations: Field[];
 }
 
@@ -42,7 +42,7 @@ export function readPod(
   { kind, root }: ManifestObject,
   layout: KindLayout,
   release: AgonesRelease,
-  lookUps: Omit<Surroundings, "volumes">,
+  lookUps: Omit<PodContext, "volumes">,
 ): Pod {
   const spec = root.at(...layout.podSpec);
   const volumes = new Map(spec.at("volumes").items.map((volume) => [volume.at("name").text ?? "", volume]));
@@ -127,7 +127,7 @@ export function holdsUpStartUp(container: Container, { trigger, detached }: Acti
   );
 }
 
-/** Whether Agones sets the port variables in this container, over any that the manifest gives. */
+/** Whether Agones sets the port variables in this container, overwriting any value from the manifest. */
 export function getsPortVariables({ gameServer }: Pod, { role }: Container): boolean {
   return gameServer !== undefined && (role === "ordinary" || gameServer.release.setsInitPorts);
 }

@@ -5,24 +5,26 @@ import { FOREGROUND, type Placement, type ShellHost, shellCommands } from "./she
 export interface Word {
   text: string;
   line: number;
-  /** Whether the text's lines are the file's, from `line` on. */
+  /** Whether each line of the text is one line of the manifest, starting at `line`. */
   keepsLines?: boolean;
 }
 
-/** Something that a container runs, with its wrappers taken off. */
+/** A program that a container runs, without wrappers such as `env` or `tini`. */
 export interface Program extends Placement {
   /** Such as `curl`, `agones-wait` or `agones-init run`. */
   name: string;
-  /** Its path and arguments. Empty for a shell and for this project's commands, which are taken apart. */
+  /**
+   * Its path and arguments. Empty for a shell and for this project's commands, whose arguments are parsed.
+   */
   words: string[];
   /** The `NAME=value` words before it. */
   assignments: string[];
   line: number;
   /** Set for this project's commands. */
-  flags?: OwnFlags;
+  flags?: CommandFlags;
 }
 
-export interface OwnFlags {
+interface CommandFlags {
   config: string | undefined;
   output: string | undefined;
   conditions: string[];
@@ -54,7 +56,8 @@ const OWN_OPTIONS = {
   help: { type: "boolean", short: "h" },
 } as const;
 
-type Setting = Placement & { depth: number };
+/** `depth` counts the scripts and commands around a program. */
+type Nesting = Placement & { depth: number };
 
 /** What a command line runs. `readFile` returns a file's text if the manifests contain it. */
 export function programsIn(commandLine: Word[], readFile: (path: string) => string | undefined): Program[] {
@@ -70,7 +73,7 @@ export function programsIn(commandLine: Word[], readFile: (path: string) => stri
     return isShell && text.length <= MAX_SCRIPT_LENGTH ? text : undefined;
   }
 
-  function addScript(script: Word, parameters: Word[], outer: Setting): void {
+  function addScript(script: Word, parameters: Word[], outer: Nesting): void {
     if (script.text.length > MAX_SCRIPT_LENGTH) return;
     for (const { words, lineOffset, background, detached, loop, loopsUntil } of shellCommands(
       script.text,
@@ -88,24 +91,24 @@ export function programsIn(commandLine: Word[], readFile: (path: string) => stri
     }
   }
 
-  function addScriptFile({ text: path, line }: Word, parameters: Word[], setting: Setting): void {
+  function addScriptFile({ text: path, line }: Word, parameters: Word[], nesting: Nesting): void {
     const text = readScript(path);
-    if (text !== undefined) addScript({ text, line }, parameters, setting);
+    if (text !== undefined) addScript({ text, line }, parameters, nesting);
   }
 
-  function addShell(args: Word[], setting: Setting): void {
+  function addShell(args: Word[], nesting: Nesting): void {
     const start = args.findIndex(
       ({ text }, index) => !/^[-+]/.test(text) && !/^[-+][a-z]*o$/.test(args[index - 1]?.text ?? ""),
     );
     const script = args[start];
     if (!script) return;
     const isInline = args.slice(0, start).some(({ text }) => /^-[a-zA-Z]+$/.test(text) && text.includes("c"));
-    if (isInline) addScript(script, args.slice(start + 2), setting);
-    else addScriptFile(script, args.slice(start + 1), setting);
+    if (isInline) addScript(script, args.slice(start + 2), nesting);
+    else addScriptFile(script, args.slice(start + 1), nesting);
   }
 
-  function add(words: Word[], setting: Setting): void {
-    const { depth, ...placement } = setting;
+  function add(words: Word[], nesting: Nesting): void {
+    const { depth, ...placement } = nesting;
     if (depth > MAX_NESTING || !words[0]) return;
     const start = programIndex(words);
     const [program = { text: "", line: words[0].line }, ...rest] = words.slice(start);
@@ -117,15 +120,15 @@ export function programsIn(commandLine: Word[], readFile: (path: string) => stri
       const end = args.includes("--") ? args.indexOf("--") : args.length;
       const own = ownCommand(name, args.slice(0, end));
       programs.push({ ...found, ...own });
-      // Under `dev`, a command talks to a stand-in for the sidecar.
+      // The command after `dev --` is not followed, because it talks to a local sidecar and not to the Pod's.
       if (own.name === WAIT && own.flags.waitsForSidecar)
-        add(rest.slice(end + 1), { ...setting, depth: depth + 1 });
+        add(rest.slice(end + 1), { ...nesting, depth: depth + 1 });
     } else if (SHELL.test(name)) {
       programs.push(found);
-      addShell(rest, setting);
+      addShell(rest, nesting);
     } else {
       programs.push({ ...found, words: [program.text, ...args] });
-      if (program.text.includes("/")) addScriptFile(program, rest, setting);
+      if (program.text.includes("/")) addScriptFile(program, rest, nesting);
     }
   }
 
@@ -149,14 +152,14 @@ function programIndex(words: Word[]): number {
     else if (!WRAPPER.test(name)) return index;
     else {
       wrapper = name;
-      // These take a user first.
+      // The first argument of these two is a user name.
       if (name === "su-exec" || name === "gosu") index++;
     }
   }
   return words.length;
 }
 
-function ownCommand(program: string, args: string[]): { name: string; flags: OwnFlags } {
+function ownCommand(program: string, args: string[]): { name: string; flags: CommandFlags } {
   const name = program === WAIT ? WAIT : `${program} ${args[0] ?? ""}`;
   const { values } = parseArgs({ args, options: OWN_OPTIONS, strict: false });
   const text = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);

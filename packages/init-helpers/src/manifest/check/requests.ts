@@ -9,7 +9,10 @@ export interface LocalAddress {
 const LOOPBACK = String.raw`(?:localhost|127\.0\.0\.1|\[?::1\]?)`;
 const LOCAL_ADDRESS = new RegExp(String.raw`(?<![\w.:-])${LOOPBACK}[: /](\d{2,5})(?![\w.])(/[\w/-]*)?`, "g");
 const LOCAL_HOST = new RegExp(String.raw`^(?:${LOOPBACK}|0\.0\.0\.0|)$`);
-/** These print or store an address, say for the game to use later, and dial nothing. */
+/**
+ * These programs only print or store an address, perhaps for the game to use later. They do not connect to
+ * it.
+ */
 const WRITERS = new Set(["echo", "printf", "sed", "awk", "cat", "tee", "grep", "jq", "yq", "envsubst", ":"]);
 
 export function isLocalHost(host: string): boolean {
@@ -20,17 +23,19 @@ export function localAddresses(text: string): LocalAddress[] {
   return [...text.matchAll(LOCAL_ADDRESS)].map(([, port, path = ""]) => ({ port: Number(port), path }));
 }
 
-/** The part of an action that can name something to dial. */
-export function dialText({ name, words, assignments }: Action): string {
-  const dialled = WRITERS.has(name) ? words.filter((word) => word.includes("/dev/tcp/")) : words;
-  return [...assignments, ...dialled].join(" ");
+/** The words of an action that can contain an address that it connects to. */
+export function addressText({ name, words, assignments }: Action): string {
+  const targets = WRITERS.has(name) ? words.filter((word) => word.includes("/dev/tcp/")) : words;
+  return [...assignments, ...targets].join(" ");
 }
 
 export function declaredPorts({ field }: Container): number[] {
   return field.at("ports").items.map((port) => Number(port.at("containerPort").text));
 }
 
-/** The ports that a container may listen on: those it declares, and any number in its command or variables. */
+/**
+ * The ports that a container may listen on: those it declares, and any number in its command or variables.
+ */
 export function possiblePorts(container: Container): number[] {
   const texts = [
     ...container.actions.flatMap(({ trigger, loopsUntil, words }) =>

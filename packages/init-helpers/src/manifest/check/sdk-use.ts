@@ -4,8 +4,8 @@ import { declarations, NEEDS_SDK } from "./annotation.ts";
 import type { Action, Container } from "./container.ts";
 import { blocksStartUp, holdsUpStartUp, PORT_VARIABLES, type Pod, TRANSPORTS } from "./pod.ts";
 import {
+  addressText,
   declaredPorts,
-  dialText,
   isLocalHost,
   type LocalAddress,
   localAddresses,
@@ -13,9 +13,9 @@ import {
 } from "./requests.ts";
 import type { Variable } from "./variables.ts";
 
-/** One sign that a container needs the SDK. */
+/** One piece of evidence that a container needs the SDK. */
 export interface SdkUse {
-  /** Completes "the container …". */
+  /** Completes a sentence that starts "The container …". */
   reason: string;
   line: number;
   /** Whether later containers wait for it. */
@@ -24,10 +24,10 @@ export interface SdkUse {
   finds: "as an SDK" | { variable: string; fallback: string | undefined } | LocalAddress | undefined;
 }
 
-/** A container that is not opted out and looks for the sidecar, if at all, in its own Pod. */
+/** A container that the rules apply to: the annotation does not exempt it, and its SDK host is not remote. */
 export interface Client {
   container: Container;
-  /** The surest first. */
+  /** The most certain use comes first. */
   uses: SdkUse[];
   /** The `AGONES_SDK_*` variables that its commands set. */
   assigned: ReadonlyMap<string, Variable>;
@@ -36,7 +36,7 @@ export interface Client {
 /** Paths that only the sidecar serves, unlike `/ready` or `/health`. */
 export const SDK_PATH =
   /^\/(?:(?:watch\/)?gameserver$|metadata\/(?:label|annotation)$|v1beta1\/(?:counters|lists)\/|alpha\/player\/)/;
-/** The defaults before Agones 1.2, which old scripts still hold. */
+/** The defaults before Agones 1.2, which old scripts still use. */
 const OLD_PORTS = [59357, 59358];
 const SDK_VARIABLE = /\b(AGONES_SDK_\w+)(?![\w=])(?::?[-=](\d+))?/g;
 
@@ -62,7 +62,8 @@ export function clientsOf(pod: Pod): Client[] {
         finds: "as an SDK",
       });
     }
-    // What this project's commands do is known, whatever variables they are given.
+    // If a container runs only this project's commands, its use of the SDK is known, so its variables add
+    // nothing.
     const commands = container.actions.filter(({ trigger }) => trigger === "command");
     const isKnown = commands.some(({ flags }) => flags) && commands.every(({ words }) => words.length === 0);
     for (const [name, { value, line }] of isKnown ? [] : container.variables.listed) {
@@ -86,22 +87,23 @@ function usesIn(action: Action, container: Container, isSdkAddress: AddressTest)
     finds,
   });
   if (flags) return flags.waitsForSidecar ? [use(`runs ${name}`, "as an SDK")] : [];
-  const text = dialText(action);
+  const text = addressText(action);
   return [
     ...localAddresses(text)
       .filter((address) => isSdkAddress(address, container))
-      .map((address) => use(`dials port ${address.port}`, address)),
+      .map((address) => use(`connects to port ${address.port}`, address)),
     ...[...text.matchAll(SDK_VARIABLE)].map(({ 1: variable = "", 2: fallback, index }) => {
-      // Code that reads the variable in another way may well have a default.
+      // Only `$NAME` and its like are known to need the variable. Other code that reads it may have a
+      // default.
       const isExpanded = /\$[({]?$/.test(text.slice(Math.max(0, index - 2), index));
       return use(`uses ${variable}`, isExpanded ? { variable, fallback } : undefined);
     }),
   ];
 }
 
-type AddressTest = (address: LocalAddress, dialler: Container) => boolean;
+type AddressTest = (address: LocalAddress, caller: Container) => boolean;
 
-/** An address is meant for the sidecar by its port or its path, unless another container may serve it. */
+/** An address counts as the sidecar's if its port or path says so, unless another container may serve it. */
 function sdkAddressTest({ sidecar, containers, gameServer }: Pod): AddressTest {
   const actual = Object.values(sidecar?.ports ?? {});
   const usual = sidecar ? [...Object.values(DEFAULT_SDK_PORTS), ...OLD_PORTS] : [];
@@ -112,10 +114,10 @@ function sdkAddressTest({ sidecar, containers, gameServer }: Pod): AddressTest {
     for (const port of possiblePorts(container))
       mentions.set(port, (mentions.get(port) ?? new Set()).add(container));
   }
-  return ({ port, path }, dialler) => {
+  return ({ port, path }, caller) => {
     if (actual.includes(port)) return true;
     if (declared.has(port)) return false;
-    const others = (mentions.get(port)?.size ?? 0) - Number(mentions.get(port)?.has(dialler) ?? false);
+    const others = (mentions.get(port)?.size ?? 0) - Number(mentions.get(port)?.has(caller) ?? false);
     return usual.includes(port) || (SDK_PATH.test(path) && others === 0);
   };
 }

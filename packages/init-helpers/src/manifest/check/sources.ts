@@ -20,7 +20,7 @@ export interface VolumePath {
   path: string;
 }
 
-/** Indexes the ConfigMaps and Secrets. An object with no namespace is taken to be in any. */
+/** Indexes the ConfigMaps and Secrets. An object with no namespace matches every namespace. */
 export function indexSources(objects: ManifestObject[]): (namespace: string | undefined) => FindSource {
   const index = new Map<string, Map<string | undefined, SourceData>>();
   for (const { kind, name, namespace, root } of objects) {
@@ -38,7 +38,7 @@ export function indexSources(objects: ManifestObject[]): (namespace: string | un
     };
 }
 
-/** `path` from `folder` with a leading slash, or undefined when it is outside. */
+/** `path` relative to `folder`, with a leading slash. Undefined if it is outside the folder. */
 export function within(folder: string, path: string): string | undefined {
   const relative = posix.relative(posix.join("/", folder), posix.join("/", path));
   return relative === ".." || relative.startsWith("../") ? undefined : `/${relative}`;
@@ -50,7 +50,7 @@ export function absolutePath(container: Field, path: string): string | undefined
   return posix.isAbsolute(full) && !full.includes("$") ? full : undefined;
 }
 
-/** Where a container's absolute path is stored: under its deepest mount. */
+/** The volume that stores a container's absolute path. If mounts are nested, the deepest one wins. */
 export function locate(container: Field, path: string): VolumePath | undefined {
   let best: { mount: Field; rest: string } | undefined;
   for (const mount of container.at("volumeMounts").items) {

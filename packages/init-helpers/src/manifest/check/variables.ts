@@ -6,13 +6,13 @@ export interface Variable {
   value: string | undefined;
   from?: Reference;
   line: number;
-  /** From an `envFrom` whose source is not in the input, so it may not be set at all. */
+  /** True if it could come from an `envFrom` source that is not in the input, so it may not be set at all. */
   unsure?: boolean;
 }
 
 /** A container's environment, as far as the manifests show it. */
 export class Variables {
-  /** Those under `env`. The last of a name wins. */
+  /** The variables under `env`. If a name is repeated, the last value wins. */
   readonly listed: ReadonlyMap<string, Variable>;
   /** The entries of `envFrom`. */
   readonly imports: { source: Reference; prefix: string; line: number }[];

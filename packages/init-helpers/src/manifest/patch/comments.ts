@@ -1,12 +1,12 @@
 import { type Collection, type Entry, fingerprint } from "./values.ts";
 
 /**
- * A removed entry takes the comment just above it along. Comments that a blank line or a deeper indent sets apart
- * are about something else, so they move to the next entry that stays, or to the end.
+ * Removing an entry also removes the comment directly above it. A comment separated from the entry by a blank
+ * line or a deeper indent is about something else, so it moves to the next remaining entry, or to the end.
  */
 export function keepLooseComments(base: Collection | undefined, merged: Collection): Collection {
   if (!base || base === merged) return merged;
-  // An entry keeps its `lead` through every change, so that tells which ones stay.
+  // An entry keeps the same `lead` array through every change, so that array identifies it.
   const staying = new Set(merged.entries.map(({ lead }) => lead));
   const inherited = new Map<Entry["lead"], string[]>();
   let loose: string[] = [];
@@ -36,7 +36,10 @@ export function keepLooseComments(base: Collection | undefined, merged: Collecti
   };
 }
 
-/** In a list that is replaced whole, an item that is there again keeps its comments, unless it brings its own. */
+/**
+ * When a list is replaced, an item that is in both lists keeps its comments, unless the patch gives it new
+ * ones.
+ */
 export function keepItemComments(base: readonly Entry[], items: readonly Entry[]): readonly Entry[] {
   if (!base.some(hasComment)) return items;
   const unused = new Map<string, Entry[]>();

@@ -52,7 +52,7 @@ export function readMappingPatch(patch: Collection, place: Place): MappingPatch 
     else if (meant !== name) refuse(`unknown directive ${name}; did you mean ${meant}?`);
     else if (key === "$retainKeys") {
       const names = items().map(({ value }) =>
-        value.type === "scalar" ? value.text : refuse(`${key} lists keys`),
+        value.type === "scalar" ? value.text : refuse(`each item of ${key} must be the name of a key`),
       );
       retained = new Set(names);
     } else if (Object.hasOwn(LIST_DIRECTIVES, name)) {
@@ -73,7 +73,7 @@ export function readMappingPatch(patch: Collection, place: Place): MappingPatch 
   return { fields, retained };
 }
 
-/** Separates a list's items from a lone `- $patch: …`, which speaks for the whole list. */
+/** Separates a list's items from a lone `- $patch: …`, which applies to the whole list. */
 export function readListPatch(
   entries: readonly Entry[],
   place: Place,

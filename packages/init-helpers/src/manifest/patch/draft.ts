@@ -13,7 +13,7 @@ export class Draft {
   readonly #text: string;
   readonly #document: ManifestDocument;
   readonly #values: DocumentValues;
-  /** By the object as it was read. A deleted one is undefined. */
+  /** Maps each original object to its patched form, or to undefined if it was deleted. */
   readonly #patched = new Map<Value | undefined, Value | undefined>();
 
   constructor(text: string, document: ManifestDocument) {
@@ -45,7 +45,7 @@ export class Draft {
     throw stageError("merge", `${file}:${this.#document.root.line}: ${problem}`);
   }
 
-  /** Objects are the root, or stand in lists and in `items`. */
+  /** Puts the patched objects in place. An object can be the root, an item of a list, or under `items`. */
   #withPatched(value: Value): Value | undefined {
     if (this.#patched.has(value)) return this.#patched.get(value);
     if (value.type === "scalar") return value;
@@ -57,7 +57,9 @@ export class Draft {
   }
 }
 
-/** The output is spliced from two texts, so it is read back: a rare layout must never change a value. */
+/**
+ * The output is spliced from two texts, and an unusual layout must never change a value, so it is read back.
+ */
 function readsAs(written: string, expected: Value): boolean {
   try {
     const { text, documents } = readManifest({ name: "the output", text: written });

@@ -2,7 +2,7 @@ import { fail, type Place } from "./place.ts";
 import type { Shape } from "./shapes.ts";
 import { type Entry, fingerprint, scalarAt, type Value } from "./values.ts";
 
-/** What tells an item from the others of its list, such as `game` or `7777/UDP`. */
+/** The key that identifies an item in its list, such as `game` or `7777/UDP`. */
 export function idOf(item: Value, { mergeKey, byProtocol }: Shape): string | undefined {
   if (!mergeKey) return fingerprint(item);
   const key = scalarAt(item, mergeKey);
@@ -27,7 +27,7 @@ export function guessMergeKey(items: readonly Entry[]): string {
   return items.length > 0 && items.every(({ value }) => scalarAt(value, "name")) ? "name" : "";
 }
 
-/** An item with no key goes by its position, since its content may be a secret. */
+/** An item's content may be a secret, so messages identify an item with no key by its position. */
 export function placeOfItem(entry: Entry, index: number, place: Place): Place {
   const id = place.shape.mergeKey ? idOf(entry.value, place.shape) : undefined;
   return {

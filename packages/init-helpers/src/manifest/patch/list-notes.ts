@@ -4,8 +4,10 @@ import type { Ranked } from "./order.ts";
 import { note, type Place } from "./place.ts";
 import { type Entry, scalarAt } from "./values.ts";
 
-/** Notes a patch item that may not reach the item that its author means. */
-export function doubtsAbout(
+/**
+ * Returns a function that adds a note when a patch item may not match the base item that its author meant.
+ */
+export function mismatchNoter(
   base: readonly Ranked[],
   { shape }: Place,
 ): (id: string, entry: Entry, here: Place, deletes: boolean) => void {
@@ -26,7 +28,7 @@ export function doubtsAbout(
     ) {
       note(
         here,
-        'a port with no protocol is TCP; add "protocol: UDP" to reach the base\'s port of this number',
+        'a port with no protocol is TCP; add "protocol: UDP" to match the existing port with this number',
       );
     }
   };
@@ -38,7 +40,7 @@ function adviceOnName(name: string, existing: (string | undefined)[]): string {
   return names.length === 0 ? "give it one" : `give it one, or correct its name: ${suggest(name, names)}`;
 }
 
-/** Notes the named items that go when a list with no merge key is replaced. */
+/** Adds a note about the named items that are lost when a list with no merge key is replaced. */
 export function noteLostItems(base: readonly Entry[], items: readonly Entry[], place: Place): void {
   const namesIn = (list: readonly Entry[]): string[] =>
     list.flatMap(({ value }) => scalarAt(value, "name")?.text ?? []);

@@ -1,7 +1,7 @@
 import { keepItemComments, keepLooseComments } from "./comments.ts";
 import { type FieldPatch, readListPatch, strategyOf } from "./directives.ts";
 import { guessMergeKey, idOf, placeOfItem, requireId } from "./item-keys.ts";
-import { doubtsAbout, noteLostItems } from "./list-notes.ts";
+import { mismatchNoter, noteLostItems } from "./list-notes.ts";
 import { arrange, type Ranked } from "./order.ts";
 import { fail, note, type Place } from "./place.ts";
 import { type Collection, type Entry, entryAt, type Value, withEntries, withValue } from "./values.ts";
@@ -67,7 +67,7 @@ function mergeItems(
   const removed = new Set<string | undefined>(remove.map((entry) => requireId(entry, place)));
   const named = new Set<string | undefined>();
   const changes: { id: string; entry: Entry; here: Place }[] = [];
-  const noteDoubts = doubtsAbout(base, place);
+  const noteMismatch = mismatchNoter(base, place);
   for (const [index, written] of items.entries()) {
     const here = placeOfItem(written, index, place);
     const deletes = strategyOf(written.value, here) === "delete";
@@ -80,23 +80,24 @@ function mergeItems(
       fail(
         "directive",
         here,
-        "this item is repeated, and a merged list holds each once; write the list out in full",
+        "this item is repeated, and a merged list keeps only one of each; write the list out in full",
       );
     }
     (deletes ? removed : named).add(id);
     if (!deletes) changes.push({ id, entry, here });
-    noteDoubts(id, entry, here, deletes);
+    noteMismatch(id, entry, here, deletes);
   }
 
-  // Under `append`, an item that is deleted and added again keeps its place, so that a second run changes nothing.
+  // Under `append`, an item that is deleted and added again keeps its place, so that a second run changes
+  // nothing.
   const merged = base.filter(({ id }) => !removed.has(id) || (place.order === "append" && named.has(id)));
   // With `$setElementOrder`, kubectl counts one new item as the base's last for each item that it deleted.
   let vacancies = order.length > 0 && place.order === "prepend" ? base.length - merged.length : 0;
   const byId = new Map(merged.toReversed().map((item) => [item.id, item]));
   for (const { id, entry, here } of changes) {
     const item = byId.get(id);
-    const startsAnew = removed.delete(id);
-    const value = merge(startsAnew ? undefined : item?.entry.value, entry.value, here);
+    const wasDeleted = removed.delete(id);
+    const value = merge(wasDeleted ? undefined : item?.entry.value, entry.value, here);
     if (item) item.entry = withValue(item.entry, value);
     else {
       const added = { id, entry: withValue(entry, value), rank: vacancies-- > 0 ? base.length : undefined };
@@ -110,7 +111,7 @@ function mergeItems(
   return place.order === "append" ? merged : arrange(merged, ids, place.order);
 }
 
-/** An item that is its own key is compared without its `$patch`. */
+/** In a list that merges by whole items, an item is compared without its `$patch`. */
 function asData(value: Value): Value {
   const directive = entryAt(value, "$patch");
   return value.type === "mapping"

@@ -15,8 +15,8 @@ import {
 } from "./values.ts";
 
 /**
- * Returns `base` itself if the patch changes nothing. What is new is merged into nothing, which is how
- * directives and nulls never reach the output.
+ * Returns `base` itself if the patch changes nothing. New values are merged too, into an undefined
+ * base, so that their directives and nulls never reach the output.
  */
 export function mergeValue(base: Value | undefined, patch: Value, place: Place): Value {
   if (patch.type === "scalar") return base?.type === "scalar" && base.json === patch.json ? base : patch;
@@ -28,7 +28,7 @@ export function mergeValue(base: Value | undefined, patch: Value, place: Place):
   return unlessEqual(existing, merged);
 }
 
-/** Keeps the base's text where a replacement says the same. */
+/** If the merged value equals the base, this returns the base, so that its original text is kept. */
 function unlessEqual(base: Collection | undefined, merged: Collection): Collection {
   const mayEqual = base && base !== merged && base.entries.length === merged.entries.length;
   return mayEqual && fingerprint(base) === fingerprint(merged) ? base : merged;

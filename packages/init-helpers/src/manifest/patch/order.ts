@@ -8,8 +8,9 @@ export interface Ranked {
 }
 
 /**
- * Puts the items that `wanted` names in that order, and fits the others, which keep theirs, between them:
- * one goes before a named item if it did so in the base. `items` holds the existing ones first.
+ * Sorts the items that `wanted` names into that order. The other items keep their relative order, and each
+ * goes before a named item if it came before it in the base. In `items`, existing items must come before new
+ * ones.
  */
 export function arrange<Item extends Ranked>(
   items: readonly Item[],
@@ -21,7 +22,7 @@ export function arrange<Item extends Ranked>(
   const isNamed = new Set(named);
   const others = items.filter((item) => !isNamed.has(item));
 
-  // A new item goes as early as `wanted` allows, or as late.
+  // A new item goes as early as `wanted` allows, or under `append` as late as it allows.
   let nextRank = Number.POSITIVE_INFINITY;
   const ranks = named
     .toReversed()

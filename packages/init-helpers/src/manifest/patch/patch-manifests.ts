@@ -12,9 +12,9 @@ import { entryAt, scalarAt, type Value } from "./values.ts";
 export interface PatchOptions {
   /** Default: `prepend`, which is kubectl's order. */
   order?: PatchOrder;
-  /** What messages call the base. Default: `base`. */
+  /** The base's name in messages. Default: `base`. */
   file?: string;
-  /** What messages call the patch. Default: `patch`. */
+  /** The patch's name in messages. Default: `patch`. */
   patchFile?: string;
 }
 
@@ -42,10 +42,10 @@ export function patchManifests(text: string, patchText: string, options: PatchOp
     const start = { file: patchFile, line: patch.line, path: "", shape: {}, order, notes };
     const deletes = strategyOf(patch.value, start) === "delete";
     if (typeof target === "string") {
-      // An object that is gone already is what a second run meets.
+      // Applying a patch twice must succeed, so deleting a missing object is not an error.
       if (deletes) note(start, `there is nothing to delete: ${target}`);
       else if (base.documents.some(({ objects }) => objects.length > 0)) fail("merge", start, target);
-      else throw stageError("base", `${file} holds no Kubernetes object; each needs a kind`);
+      else throw stageError("base", `${file} contains no Kubernetes object; each needs a kind`);
       continue;
     }
     const { document, node, kind, layout } = target;
@@ -71,13 +71,13 @@ export function patchManifests(text: string, patchText: string, options: PatchOp
   return { output: separated.join(""), notes };
 }
 
-/** Which of the fields that identify an object it has. */
+/** The identifying fields that the object has, out of `apiVersion`, `kind` and `metadata.name`. */
 function identityOf(object: Value): string[] {
   const name = scalarAt(entryAt(object, "metadata")?.value, "name") ? ["metadata.name"] : [];
   return [...["apiVersion", "kind"].filter((key) => scalarAt(object, key)), ...name];
 }
 
-/** `name` is what the caller calls the setting. */
+/** `name` is the option's name in the error message. */
 export function parseOrder(order: string | undefined, name: string): PatchOrder {
   if (order === undefined || order === "prepend" || order === "append") return order ?? "prepend";
   throw configError(`${name} must be prepend or append, not "${order}"`);

@@ -31,7 +31,7 @@ export interface Place {
   notes: PatchNote[];
 }
 
-/** A patch that does not fit its base is a failure. Input that cannot be read is wrong usage. */
+/** The code is `FAILED` if a patch does not fit its base, and `CONFIG` if the input is invalid. */
 export function stageError(stage: PatchStage, problem: string, cause?: unknown): InitError {
   const code = stage === "merge" ? "FAILED" : "CONFIG";
   return new InitError(`${STAGES[stage]} failed: ${problem}`, { code, cause });

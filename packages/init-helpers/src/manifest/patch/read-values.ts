@@ -16,7 +16,7 @@ export interface DocumentValues {
 interface Reading {
   value: Value;
   end: number;
-  /** Whether it holds an anchor or an alias, so that its text cannot be copied as it is. */
+  /** Whether it contains an anchor or an alias. If so, its text cannot be copied unchanged. */
   linked: boolean;
 }
 
@@ -27,7 +27,10 @@ const BETWEEN_ENTRIES = /(?:[\s,]+|#.*)*/y;
 const COMMENT_AFTER_VALUE = /(?:[ \t]*,)?[ \t]+#.*/y;
 const COMMENT = /(?:^|[ \t]+)#.*/gm;
 
-/** The values of a document that is not empty. A patch's text is never copied whole: it takes the base's layout. */
+/**
+ * The values of a document that is not empty. A patch's text is never copied whole: it takes the base's
+ * layout.
+ */
 export function readValues(text: string, document: ManifestDocument, role: "base" | "patch"): DocumentValues {
   const contents = document.syntax.contents as ParsedNode;
   const json = isJson(text.slice(contents.range[0], contents.range[1]));
@@ -158,7 +161,10 @@ function isMerge(entry: Entry): boolean {
   return entry.key?.spelling === "<<";
 }
 
-/** Puts what each `<<` brings in where it stands. Kubernetes then takes the last entry of a key. */
+/**
+ * Replaces each `<<` with the entries that it merges in, then keeps the last entry of each key, as Kubernetes
+ * does.
+ */
 function effectiveEntries(entries: readonly Entry[]): Entry[] {
   const seen = new Set<string>();
   const isNew = (entry: Entry): boolean => !seen.has(keyOf(entry)) && Boolean(seen.add(keyOf(entry)));

@@ -10,7 +10,9 @@ const WORDS = new Map(
 const INTEGER = /^([-+]?)(0x[\da-f]+|0b[01]+|0o?[0-7]+|0|[1-9]\d*)$/i;
 const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 
-/** Text without quotes as Kubernetes reads it, which is close to YAML 1.1: `yes` is true and `0644` is 420. */
+/**
+ * Text without quotes as Kubernetes reads it, which is close to YAML 1.1: `yes` is true and `0644` is 420.
+ */
 export function plainToJson(text: string): string {
   const word = WORDS.get(text);
   if (word) return word;
@@ -20,7 +22,7 @@ export function plainToJson(text: string): string {
   return JSON.stringify(FLOAT.test(digits) && Number.isFinite(Number(digits)) ? Number(digits) : text);
 }
 
-/** As it was written. Text from JSON keeps its quotes unless it is a plain word. */
+/** A scalar as it was written. Text from JSON keeps its quotes unless it is a plain word. */
 export function yamlSpelling({ spelling, text, json }: Scalar): string {
   if (spelling !== undefined) return spelling;
   if (/^[a-z][\w./-]*$/i.test(text) && plainToJson(text) === json) return text;

@@ -2,7 +2,7 @@ import { AGONES_SIDECAR, type KindLayout } from "../kinds.ts";
 
 /** How a field merges. A field with no shape merges by key if it is a mapping, and is replaced if not. */
 export interface Shape {
-  /** Of a mapping, or of each item of a list. */
+  /** The shapes of a mapping's fields, or of the fields of each item of a list. */
   fields?: Readonly<Record<string, Shape>>;
   /** Makes it a list that merges by this field of its items, or by the whole item if it is empty. */
   mergeKey?: string;

@@ -25,7 +25,7 @@ export function patchesIn({ text, documents }: Manifest, file: string): Patch[] 
     if (items?.type === "list") return items.entries.flatMap((item) => collect(item.value, item.line));
     const place = { file, line, path: "" };
     if (value.type !== "mapping")
-      return fail("patch", place, "a patch is a mapping, with a kind and a metadata.name");
+      return fail("patch", place, "a patch must be a mapping, with a kind and a metadata.name");
     if (scalarAt(value, "op") && scalarAt(value, "path")) {
       fail(
         "patch",
@@ -42,21 +42,21 @@ export function patchesIn({ text, documents }: Manifest, file: string): Patch[] 
   const patches = documents
     .filter(({ root }) => root.present)
     .flatMap((document) => collect(readValues(text, document, "patch").root, document.root.line));
-  if (patches.length === 0) throw stageError("patch", `${file} holds no patch`);
+  if (patches.length === 0) throw stageError("patch", `${file} contains no patch`);
   return patches;
 }
 
 /**
- * Returns a function that finds the one object that a patch names, or says why there is none. What a patch
- * leaves out matches anything.
+ * Returns a function that finds the one object that a patch names, or says why there is none. A field that
+ * the patch leaves out matches anything.
  */
 export function targetFinder({ documents }: Manifest, baseFile: string): (patch: Patch) => Target | string {
   const all = documents.flatMap((document) => document.objects.map((object) => ({ ...object, document })));
   const byName = new Map<string | undefined, Target[]>();
   for (const target of all) {
-    const namesakes = byName.get(target.name) ?? [];
-    namesakes.push(target);
-    byName.set(target.name, namesakes);
+    const sameName = byName.get(target.name) ?? [];
+    sameName.push(target);
+    byName.set(target.name, sameName);
   }
 
   return ({ file, line, value }) => {
@@ -83,12 +83,12 @@ export function targetFinder({ documents }: Manifest, baseFile: string): (patch:
       return fail(
         "merge",
         place,
-        `the patch fits ${matches.length} objects in ${baseFile}: ${listed.join(", ")}; ${fix}`,
+        `the patch matches ${matches.length} objects in ${baseFile}: ${listed.join(", ")}; ${fix}`,
       );
     }
-    const twin = all.find((target) => agree(kind, target.kind) && agree(name, target.name));
-    const hint = twin
-      ? `it has ${label(twin)} with apiVersion ${twin.apiVersion}; correct the patch's apiVersion or namespace`
+    const nearMatch = all.find((target) => agree(kind, target.kind) && agree(name, target.name));
+    const hint = nearMatch
+      ? `it has ${label(nearMatch)} with apiVersion ${nearMatch.apiVersion}; correct the patch's apiVersion or namespace`
       : suggest(wanted, all.map(label));
     return `nothing in ${baseFile} matches ${wanted}; ${hint}`;
   };

@@ -24,11 +24,11 @@ export interface Scalar extends Properties {
 
 export interface Collection extends Properties {
   type: "mapping" | "list";
-  /** With those that `<<` brings in, and each key once. */
+  /** Includes the entries that `<<` merges in. Each key appears once. */
   entries: readonly Entry[];
-  /** While unchanged: the entries as written, if one of them is `<<` or repeats a key. */
+  /** The entries as written, if one of them is `<<` or repeats a key. A change clears this. */
   written?: readonly Entry[];
-  /** While unchanged: the text of a collection in brackets. */
+  /** The original text of a collection in brackets. A change clears this. */
   verbatim?: string;
   /** The space inside the brackets, if it is written in brackets on one line. */
   padding?: string;
@@ -46,9 +46,9 @@ export interface Entry {
   column: number;
   /** The comment lines and blank lines above it. */
   lead: readonly string[];
-  /** The comment beside it, with the space before. */
+  /** The comment on the same line, with the spaces before it. */
   comment: string;
-  /** While unchanged: its text. */
+  /** Its original text. A change clears this. */
   verbatim?: string;
 }
 
@@ -79,7 +79,7 @@ export function withEntries(collection: Collection, entries: readonly Entry[]): 
   return same ? collection : { type, tag, padding, indent, tail, entries };
 }
 
-/** Equal for two values that Kubernetes reads alike. */
+/** Equal for two values that Kubernetes reads as the same. */
 export function fingerprint(value: Value): string {
   if (value.type === "scalar") return value.json;
   if (value.type === "list") return `[${value.entries.map((item) => fingerprint(item.value)).join()}]`;

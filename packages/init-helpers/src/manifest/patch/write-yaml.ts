@@ -15,7 +15,7 @@ export function writeYaml(root: Collection, before: string, after: string): stri
     return value.anchor && anchors.get(value.anchor) === value ? `*${value.anchor}` : undefined;
   }
 
-  /** An anchor goes on the first unchanged use of its value, wherever that now is. */
+  /** An anchor goes on the first unchanged use of its value, wherever the patch has left that. */
   function properties(value: Value): string[] {
     if (value.anchor) anchors.set(value.anchor, value);
     const tag = value.tag?.replace("tag:yaml.org,2002:", "!!").replace(/^[^!].*/, "!<$&>");
@@ -120,7 +120,7 @@ function leafOf(value: Value): Value {
   return last ? leafOf(last.value) : value;
 }
 
-/** How far the first collection of its type stands in from its key. */
+/** How far the first collection of its type is indented from its key. */
 function firstIndent(value: Value, type: Collection["type"]): number | undefined {
   for (const { key, value: child } of value.type === "scalar" ? [] : value.entries) {
     const indent = (key && child.type === type ? child.indent : undefined) ?? firstIndent(child, type);

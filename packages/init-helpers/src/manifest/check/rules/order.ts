@@ -3,7 +3,7 @@ import { AGONES_SIDECAR } from "../../kinds.ts";
 import { declarations, NEEDS_SDK } from "../annotation.ts";
 import { holdsUpStartUp, type Pod } from "../pod.ts";
 import { MONITOR } from "../programs.ts";
-import { dialText } from "../requests.ts";
+import { addressText } from "../requests.ts";
 import type { Client, SdkUse } from "../sdk-use.ts";
 import type { Problem } from "./rule.ts";
 
@@ -28,7 +28,7 @@ function sidecarObstacle({ gameServer, sidecar, kind }: Pod): [obstacle: string,
     const { version, upgrade } = gameServer.release;
     const place = sidecar?.role === "ordinary" ? "an ordinary container" : "the last init container";
     return [
-      `Agones ${version} adds its sidecar as ${place}, which starts only after that`,
+      `Agones ${version} adds its sidecar as ${place}, which cannot start until that wait ends`,
       `${upgrade}, or do this work in the game container.`,
     ];
   }
@@ -41,7 +41,7 @@ function sidecarObstacle({ gameServer, sidecar, kind }: Pod): [obstacle: string,
   const obstacles = {
     init: "the Agones sidecar has no restartPolicy: Always, so the two never run together",
     "native sidecar": "the Agones sidecar comes after it",
-    ordinary: "the Agones sidecar is an ordinary container, which starts only after that",
+    ordinary: "the Agones sidecar is an ordinary container, which cannot start until that wait ends",
   };
   return [obstacles[sidecar.role], "Make the sidecar the first init container, with restartPolicy: Always."];
 }
@@ -88,7 +88,8 @@ export function* reservedName({ gameServer, containers }: Pod): Iterable<Problem
     yield {
       container,
       line: container.field.at("name").line,
-      cause: "has the name of the sidecar that Agones adds, and Kubernetes refuses a Pod with two of a name",
+      cause:
+        "has the name of the sidecar that Agones adds, and Kubernetes rejects a Pod with two containers of the same name",
       fix: "Remove or rename it. Set the sidecar's ports and log level under sdkServer.",
     };
   }
@@ -97,7 +98,7 @@ export function* reservedName({ gameServer, containers }: Pod): Iterable<Problem
 export function* earlyHealthCheck({ containers }: Pod): Iterable<Problem> {
   for (const container of containers.filter(({ role }) => role !== "ordinary")) {
     const request = container.actions.find(
-      (action) => action.trigger !== "preStop" && dialText(action).includes("/gshealthz"),
+      (action) => action.trigger !== "preStop" && addressText(action).includes("/gshealthz"),
     );
     if (!request) continue;
     yield {
@@ -113,7 +114,7 @@ export function* badAnnotation(pod: Pod): Iterable<Problem> {
   const names = new Set(pod.containers.map(({ name }) => name));
   for (const { container, needsSdk, line } of declarations(pod).values()) {
     if (!names.has(container)) {
-      const cause = `${NEEDS_SDK} names ${JSON.stringify(container)}, which is no container of this Pod`;
+      const cause = `${NEEDS_SDK} names ${JSON.stringify(container)}, which is not a container of this Pod`;
       yield { line, cause, fix: `Correct the name; ${suggest(container, [...names].slice(0, 100))}` };
     } else if (needsSdk === undefined) {
       const cause = `${NEEDS_SDK} gives ${JSON.stringify(container)} a value that is neither true nor false`;

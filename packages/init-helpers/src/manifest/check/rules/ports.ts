@@ -24,7 +24,7 @@ export const wrongPort: Rule = function* (pod, clients) {
     const found = [
       ...client.uses.map((use) => fixedAddress(use, ports)),
       ...TRANSPORTS.map((transport) => wrongValue(pod, client, transport, ports)),
-      // No variable helps a container that never meets the sidecar.
+      // If the sidecar never starts for this container, setting a port variable would not help.
       ...(stuckUse(pod, client) ? [] : client.uses.map((use) => missingVariable(pod, client, use, ports))),
     ];
     const distinct = new Map(found.flatMap((each) => (each ? [[each.cause, each]] : [])));
@@ -82,7 +82,9 @@ function missingVariable(pod: Pod, client: Client, use: SdkUse, ports: Ports): M
   };
 }
 
-/** What the container's programs see: a script's value beats Agones', which beats the manifest's. */
+/**
+ * The value that the container's programs see. A script overrides Agones, and Agones overrides the manifest.
+ */
 function portVariable(
   pod: Pod,
   { container, assigned }: Client,
@@ -115,7 +117,7 @@ export function* portOverwritten(pod: Pod): Iterable<Problem> {
           const fix = `Remove it. To move the sidecar, set sdkServer.${transport}Port.`;
           yield { container, line, cause: `sets ${name}, which Agones will overwrite with ${port}`, fix };
         } else if (name !== variable && value?.includes(`$(${variable})`)) {
-          const cause = `has $(${variable}) in ${name}, but Agones sets that variable last, too late to be filled in`;
+          const cause = `has $(${variable}) in ${name}, but Agones sets that variable last, too late for Kubernetes to expand it here`;
           yield {
             container,
             line,

@@ -3,7 +3,7 @@ import type { Pod } from "../pod.ts";
 import type { Problem } from "./rule.ts";
 
 export function* repeatedKey({ root }: Pod): Iterable<Problem> {
-  // Each alias of a mapping finds its repeats again.
+  // A mapping's repeated keys are found again through each of its aliases, so duplicates are dropped.
   const distinct = new Map([...repeatedKeys(root)].map((found) => [`${found.line} ${found.key}`, found]));
   for (const { key, line } of distinct.values()) {
     const cause = `The key ${JSON.stringify(key)} is repeated, and Kubernetes drops its earlier value`;

@@ -5,7 +5,10 @@ import type { Client } from "../sdk-use.ts";
 export interface Problem {
   container?: Container;
   line: number;
-  /** Completes "the container …", when there is one. It quotes no command or value: they may hold secrets. */
+  /**
+   * With a container, this completes a sentence that starts "The container …".
+   * Commands and values may contain secrets, so it never quotes them.
+   */
   cause: string;
   fix: string;
 }

@@ -15,7 +15,7 @@ import {
 } from "../sources.ts";
 import type { Problem } from "./rule.ts";
 
-/** Taken for the key's variable when no config in the input names it. */
+/** The variables assumed to hold the Steam key when no config in the input names one. */
 const USUAL_KEY_VARIABLES = ["STEAM_API_KEY", "STEAM_WEB_API_KEY", "STEAM_WEBAPI_KEY"];
 
 export function* outputNotShared({ containers, game }: Pod): Iterable<Problem> {
@@ -32,7 +32,7 @@ export function* outputNotShared({ containers, game }: Pod): Iterable<Problem> {
     const run = container.actions.find(({ name, flags }) => name === RUN && flags?.waitsForSidecar);
     if (!run) continue;
     const folder = outputFolder(container, run);
-    // With the folder unknown, any volume of the container may hold it.
+    // If the output folder is unknown, it could be on any volume of the container.
     const places = folder
       ? [locate(container.field, folder)]
       : container.field.at("volumeMounts").items.map(mountedPart);
@@ -40,7 +40,7 @@ export function* outputNotShared({ containers, game }: Pod): Iterable<Problem> {
     yield {
       container,
       line: run.line,
-      cause: `writes ${folder ? `to ${JSON.stringify(folder)}` : "its output"} on no volume that the game container mounts`,
+      cause: `writes ${folder ? `to ${JSON.stringify(folder)}` : "its output"}, which is not on a volume that the game container mounts`,
       fix: `Mount one emptyDir at the output folder in this container and in ${JSON.stringify(game.name)}.`,
     };
   }
@@ -106,7 +106,8 @@ function keyPlaces({ containers, volumes }: Pod): KeyPlaces {
       for (const { env, file } of named ?? USUAL_KEY_VARIABLES.map((env) => ({ env, file: undefined }))) {
         const variable = env === undefined ? undefined : variables.get(env);
         if (env !== undefined) places.variables.add(env);
-        // Of an unseen envFrom source, only a config can say that it holds the key.
+        // An envFrom source outside the input is known to hold the key only if the config names the variable
+        // and the container has no other source.
         const isCertain = !variable?.unsure || (named && variables.imports.length === 1);
         if (variable?.from && isCertain) places.sources.push(variable.from);
         const folder = absolutePath(field, posix.dirname(path ?? ""));

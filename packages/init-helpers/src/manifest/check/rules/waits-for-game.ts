@@ -2,7 +2,7 @@ import { LAST_ALLOCATED_ANNOTATION } from "#sdk";
 import { NEEDS_SDK } from "../annotation.ts";
 import { type Action, type Container, NETWORK_PROBES } from "../container.ts";
 import { holdsUpStartUp, type Pod } from "../pod.ts";
-import { dialText, localAddresses, possiblePorts } from "../requests.ts";
+import { addressText, localAddresses, possiblePorts } from "../requests.ts";
 import type { Client } from "../sdk-use.ts";
 import type { Problem } from "./rule.ts";
 
@@ -10,7 +10,7 @@ const EARLY_STATE = /\b(?:PortAllocation|Creating|Starting|Scheduled)\b/;
 const LATE_STATE = /\b(?:RequestReady|Ready|Reserved|Allocated|Shutdown)\b/;
 const LATE_ANNOTATIONS = [LAST_ALLOCATED_ANNOTATION, "agones.dev/ready-container-id"];
 const STATE_CALL = /(?:\d|_PORT[)}]?|\})\/(?:ready|allocate|reserve)\b/;
-/** These read nothing but what they are given. */
+/** These programs work only on their input and arguments, so they cannot be what fetches the GameServer. */
 const FILTER =
   /^(?:|e?grep|jq|test|\[\[?|echo|printf|sleep|tr|cut|sed|awk|head|tail|break|exit|return|true|false|:)$/;
 const WAITER = /^(?:wait-for(?:-it)?(?:\.sh)?|wait4x|wait-on|dockerize)$/;
@@ -22,9 +22,10 @@ export function* waitsForGame(pod: Pod, clients: Client[]): Iterable<Problem> {
   for (const container of pod.containers) {
     const client = byContainer.get(container);
     if (container.role === "ordinary" && container.position >= (pod.game?.position ?? 0)) return;
-    // What runs before the game can call Ready itself, or listen on the game's port as a proxy does.
+    // A container that starts before the game may call Ready itself, or listen on the game's port as a proxy
+    // does.
     if (client?.uses.length)
-      stateCanChange ||= container.actions.some((each) => STATE_CALL.test(dialText(each)));
+      stateCanChange ||= container.actions.some((each) => STATE_CALL.test(addressText(each)));
     if (container.role !== "init") for (const port of possiblePorts(container)) gamePorts.delete(port);
     if (!client) continue;
     const readsState = client.uses.length > 0;
@@ -47,7 +48,7 @@ function problem(container: Container, line: number, state?: string, port?: numb
   return { container, line, cause, fix };
 }
 
-/** By number, whether each takes TCP. */
+/** Maps each port of the game to whether it accepts TCP. */
 function portsOfGame({ gameServer, game, sidecar }: Pod): Map<number, boolean> {
   const ports = new Map<number, boolean>();
   if (!game || !sidecar) return ports;
@@ -62,7 +63,7 @@ function portsOfGame({ gameServer, game, sidecar }: Pod): Map<number, boolean> {
       ports.set(number, ports.get(number) || (port.at("protocol").text ?? byDefault).includes("TCP"));
     }
   }
-  // The sidecar answers its health checks here.
+  // The sidecar serves its own health checks on this port, so a wait for it can end without the game.
   ports.delete(8080);
   return ports;
 }
@@ -81,19 +82,22 @@ function awaitedState(action: Action, container: Container): string | undefined 
   return state && readsGameServer(action, container) ? state : undefined;
 }
 
-/** Databases and nodes are `Ready` too. A variable or a function may stand for the request. */
+/**
+ * Databases and nodes can be `Ready` too, so a loop counts only if it reads the GameServer.
+ * The request may be hidden behind a variable or a function.
+ */
 function readsGameServer({ loop, trigger }: Action, { actions, variables }: Container): boolean {
-  const names = (text = ""): boolean => /gameserver\b/i.test(text);
+  const mentionsGameServer = (text = ""): boolean => /gameserver\b/i.test(text);
   const sources = actions.filter(
     (each) => each.loop === loop && each.trigger === trigger && !FILTER.test(each.name),
   );
-  if (sources.some((each) => names(dialText(each)))) return true;
+  if (sources.some((each) => mentionsGameServer(addressText(each)))) return true;
   const isOpaque = ({ words }: Action): boolean =>
     words.length === 1 || words.some((word) => /^\$\{?\w+\}?$/.test(word));
   return (
     sources.some(isOpaque) &&
-    (actions.some((each) => names(dialText(each))) ||
-      [...variables.listed.values()].some(({ value }) => names(value)))
+    (actions.some((each) => mentionsGameServer(addressText(each))) ||
+      [...variables.listed.values()].some(({ value }) => mentionsGameServer(value)))
   );
 }
 
@@ -105,7 +109,7 @@ function onlyLateState(text: string): string | undefined {
 function awaitedPort(action: Action, gamePorts: ReadonlyMap<number, boolean>): number | undefined {
   if (endsOn(action) !== "success" && !WAITER.test(action.name)) return undefined;
   const needsTcp = NETWORK_PROBES.includes(action.name);
-  const ports = localAddresses(dialText(action)).map(({ port }) => port);
+  const ports = localAddresses(addressText(action)).map(({ port }) => port);
   return ports.find((port) => (needsTcp ? gamePorts.get(port) : gamePorts.has(port)));
 }
 
