@@ -36,6 +36,12 @@ const collectionEntry = v.object({
   children: v.optional(v.array(v.object({ publishedfileid: digits, filetype: v.optional(number) })), []),
 });
 
+/** Each method's names for the number of IDs in its request, and for the list in its reply. */
+const METHODS = {
+  GetPublishedFileDetails: { countField: "itemcount", listField: "publishedfiledetails" },
+  GetCollectionDetails: { countField: "collectioncount", listField: "collectiondetails" },
+};
+
 export interface WorkshopItem extends v.InferOutput<typeof itemEntry> {
   isCollection: boolean;
 }
@@ -57,13 +63,7 @@ export class Workshop {
 
   /** Missing and private ones are left out. */
   async items(ids: readonly string[]): Promise<Map<string, WorkshopItem>> {
-    const found = await this.#call(
-      "GetPublishedFileDetails",
-      "itemcount",
-      "publishedfiledetails",
-      ids,
-      itemEntry,
-    );
+    const found = await this.#call("GetPublishedFileDetails", ids, itemEntry);
     return new Map(
       found.map((item) => [
         item.publishedfileid,
@@ -74,13 +74,7 @@ export class Workshop {
 
   /** Each collection's children. Missing and private ones are left out. */
   async collections(ids: readonly string[]): Promise<Map<string, Child[]>> {
-    const found = await this.#call(
-      "GetCollectionDetails",
-      "collectioncount",
-      "collectiondetails",
-      ids,
-      collectionEntry,
-    );
+    const found = await this.#call("GetCollectionDetails", ids, collectionEntry);
     return new Map(
       found.map(({ publishedfileid, children }) => [
         publishedfileid,
@@ -93,12 +87,11 @@ export class Workshop {
   }
 
   async #call<Entry extends { result: number }>(
-    method: string,
-    countField: string,
-    listField: string,
+    method: keyof typeof METHODS,
     ids: readonly string[],
     schema: v.GenericSchema<unknown, Entry>,
   ): Promise<Entry[]> {
+    const { countField, listField } = METHODS[method];
     const found: Entry[] = [];
     for (const batch of batches([...new Set(ids)], IDS_PER_REQUEST)) {
       const fields = batch.map((id, index) => [`publishedfileids[${index}]`, id]);

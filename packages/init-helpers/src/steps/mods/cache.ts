@@ -40,12 +40,12 @@ export interface Note<T> {
  */
 export class Cache {
   readonly #settings: NonNullable<Options["cache"]>;
-  readonly #context: Pick<StepContext, "log" | "signal">;
+  readonly #context: StepContext;
   readonly #folder: string;
   #hasWarned = false;
 
   /** `settings.path` is absolute. */
-  constructor(settings: NonNullable<Options["cache"]>, context: Pick<StepContext, "log" | "signal">) {
+  constructor(settings: NonNullable<Options["cache"]>, context: StepContext) {
     this.#settings = settings;
     this.#context = context;
     this.#folder = join(settings.path, `v${FORMAT_VERSION}`);

@@ -24,7 +24,7 @@ interface Requirement {
   project: Project;
   placement: Placement;
   /** A version's ID or number. */
-  pin: string | undefined;
+  pin?: string | undefined;
   by?: Choice;
   requiredBy: string[];
 }
@@ -152,10 +152,8 @@ class DependencyWalk {
 
   async #newest(project: Project): Promise<Version | undefined> {
     const { channel } = this.#query;
-    const { version, isInChannel } = newest(
-      await this.#catalogue.compatibleVersions(project, this.#query),
-      channel,
-    );
+    const compatible = await this.#catalogue.compatibleVersions(project, this.#query);
+    const { version, isInChannel } = newest(compatible, channel);
     if (version && !isInChannel) {
       this.#warnings.push(
         `${nameOf(project)} has no compatible ${channel}, so its ${version.version_type} is used`,
@@ -202,13 +200,7 @@ class DependencyWalk {
     }
     const { folder } = (this.#requirements.get(by.project.id) as Requirement).placement;
     const placement = { folder, extract: false, strip: 0 };
-    const requirement = this.#requirements.get(project.id) ?? {
-      project,
-      placement,
-      pin: undefined,
-      by,
-      requiredBy: [],
-    };
+    const requirement = this.#requirements.get(project.id) ?? { project, placement, by, requiredBy: [] };
     this.#requirements.set(project.id, requirement);
     requirement.requiredBy.push(nameOf(by.project));
     if (!exact) return;
