@@ -73,8 +73,8 @@ describe("a mistake gives its file, line, key and fix", () => {
     ["A: { env: hunter22 }", "never the value"],
     [`A: { file: ${KEY} }`, "never the value"],
     [`A: { ${KEY} }`, "vars.A.[redacted]: unknown key"],
-    ["A=hunter22", '"A=[redacted]" is no variable name'],
-    ["A:hunter22", '"A:[redacted]" is no variable name'],
+    ["A=hunter22", '"A=[redacted]" is not a valid variable name'],
+    ["A:hunter22", '"A:[redacted]" is not a valid variable name'],
   ])("a secret misplaced as %s is not repeated", async (entry, message) => {
     const { code, messages } = await dryRun(`steps: [{ uses: env, vars: { ${entry} } }]`);
     expect([code, messages]).toEqual([2, expect.stringContaining(message)]);

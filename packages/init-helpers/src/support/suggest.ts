@@ -1,7 +1,5 @@
 import { distance } from "fastest-levenshtein";
-
-/** What the sidecar puts before every label and annotation key that it writes. */
-export const SDK_KEY_PREFIX = "agones.dev/sdk-";
+import { SDK_KEY_PREFIX } from "#sdk";
 
 const MAX_LISTED = 16;
 
