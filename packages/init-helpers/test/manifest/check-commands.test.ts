@@ -191,6 +191,17 @@ test.each([
   expect(withNoSidecarYet(shell(`agones-wait\n${piece.repeat(2000)}`))).toEqual(["sidecar-order"]);
 });
 
+test.each([
+  [32, ["sidecar-order"]],
+  [33, []],
+])("a command after %i unclosed parentheses gives %j", (count, expected) => {
+  expect(withNoSidecarYet(shell(`echo '${"(".repeat(count)}'; agones-wait`))).toEqual(expected);
+});
+
+test("a script that overflows the parser's stack is skipped", () => {
+  expect(withNoSidecarYet(shell("coproc ".repeat(36_000)))).toEqual([]);
+});
+
 test.each(["fi; agones-wait", "if true; then agones-wait", 'agones-wait\necho "unclosed'])(
   "the command in %j is found despite the syntax error",
   (script) => expect(withNoSidecarYet(shell(script))).toEqual(["sidecar-order"]),

@@ -61,6 +61,7 @@ interface Scope {
 const MAX_DEPTH = 150;
 /** The parser reads a substitution's text again at each level, so few levels of them are followed. */
 const SUBSTITUTION_DEPTH = 12;
+const MAX_OPEN_PARENTHESES = 32;
 /** These can run a function that an argument names: a signal handler, or `export -f` for a child shell. */
 const INDIRECT_CALLERS = ["trap", "eval", "export"];
 
@@ -218,7 +219,10 @@ export function shellCommands(script: string, host: ShellHost): ShellCommand[] {
     }
     if (name === "." || name === "source") {
       const parameters = args.length > 1 ? args.slice(1) : scope.parameters;
-      return visit(parse(host.readScript(args[0] ?? "") ?? ""), { ...onLineOf(position, scope), parameters });
+      return visit(parseShallow(host.readScript(args[0] ?? "") ?? ""), {
+        ...onLineOf(position, scope),
+        parameters,
+      });
     }
     // A function may run its arguments too, as in `retry 5 fetch_config`.
     if (INDIRECT_CALLERS.includes(name) || functions.has(name)) {
@@ -243,8 +247,23 @@ export function shellCommands(script: string, host: ShellHost): ShellCommand[] {
   const lines = new LineCounter();
   for (const { index } of script.matchAll(/(?<=^|\n)/g)) lines.addNewLine(index);
   const lineOffsetAt = (position: number): number => lines.linePos(position).line - 1;
-  visit(parse(script), { depth: 0, lineOffsetAt, jobs: [], exitNames: [], exits: [], guards: [] });
+  try {
+    visit(parseShallow(script), { depth: 0, lineOffsetAt, jobs: [], exitNames: [], exits: [], guards: [] });
+  } catch (error) {
+    // The parser limits most nesting, but a long chain such as `coproc coproc …` overflows its stack.
+    if (!(error instanceof RangeError)) throw error;
+  }
   return commands;
+}
+
+/** The parser needs many seconds for thousands of unclosed `$(`, so it gets only the text before them. */
+function parseShallow(script: string): SyntaxNode {
+  let open = 0;
+  for (const { 0: parenthesis, index } of script.matchAll(/[()]/g)) {
+    open = parenthesis === "(" ? open + 1 : Math.max(0, open - 1);
+    if (open > MAX_OPEN_PARENTHESES) return parse(script.slice(0, index));
+  }
+  return parse(script);
 }
 
 function not(condition: Condition): Condition {
