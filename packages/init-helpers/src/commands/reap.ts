@@ -13,8 +13,8 @@ Deletes the Steam accounts and proxy entries of GameServers that are gone. Run i
 
   --config FILE      the config that "agones-init run" uses; - is standard input
   --dry-run          print what would be deleted, and delete nothing
-  --other-clusters   also delete what other clusters made under this config. Only for retired
-                     clusters: a server still running in one loses its token
+  --other-clusters   also delete what other clusters made under this config. Use it only if
+                     they are retired: a server still running in one loses its token or entry
   --namespace NAME   the GameServers' namespace (default: the service account's or the context's)
   --kubeconfig FILE  default: KUBECONFIG, then the Pod's service account, then ~/.kube/config
   --context NAME     the kubeconfig's context (default: its current one)

@@ -113,7 +113,7 @@ test("accounts that cannot be deleted fail the command, but do not shield the ot
   steam.fault("DeleteAccount", ...Array(4).fill(() => eresult(15)));
   expect(await reap()).toMatchObject({
     code: 1,
-    messages: expect.stringContaining("4 of 10 accounts are not"),
+    messages: expect.stringContaining("4 of 10 accounts were not"),
   });
   expect(steam.accounts).toHaveLength(7);
 });

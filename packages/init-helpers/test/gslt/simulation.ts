@@ -6,6 +6,7 @@ import { Lease } from "../../src/steps/gslt/lease.ts";
 import { formatMemo } from "../../src/steps/gslt/memo.ts";
 import { reapAccounts } from "../../src/steps/gslt/reap.ts";
 import { releaseAccounts } from "../../src/steps/gslt/release.ts";
+import { InitError } from "../../src/support/errors.ts";
 import { virtualTime } from "./virtual-time.ts";
 
 const [APP_ID, SCOPE, NAMESPACE] = [730, "prod", "games"];
@@ -64,7 +65,7 @@ export async function simulate({ seed, lifetimes, swapLists = false }) {
       if (!fault) return served;
       if (fault === "throttled") return pick([{ status: 429 }, eresult(25), eresult(84)]);
       if (fault === "5xx") return pick([{ status: 502 }, eresult(16)]);
-      throw new HttpError(subject, "cut", { transient: true, reached: true });
+      throw new HttpError(subject, "cut", { transient: true, mayHaveActed: true });
     };
     if (context.killed) return never;
     context.signal.throwIfAborted();
@@ -145,10 +146,10 @@ export async function simulate({ seed, lifetimes, swapLists = false }) {
       await within(10, 10);
     }
     if (chance(0.5)) {
-      const claim = { appId: APP_ID, memo, confirmed: chance(0.5), wasGiven: (token) => token === given };
-      // One that cannot prove an account its own says so, and leaves it to the reaper.
-      const leave = (error) => (/is kept/.test(error.message) ? count("kept") : Promise.reject(error));
-      await runProcess(newProcess(), (process) => releaseAccounts(steam, claim, process).catch(leave));
+      const evidence = { appId: APP_ID, memo, confirmed: chance(0.5), wasGiven: (token) => token === given };
+      // A release that cannot prove ownership throws a plain InitError, and leaves the account to the reaper.
+      const leave = (error) => (error.constructor === InitError ? count("kept") : Promise.reject(error));
+      await runProcess(newProcess(), (process) => releaseAccounts(steam, evidence, process).catch(leave));
     }
     cluster.uids.delete(uid);
     count("lifetimes");

@@ -108,7 +108,7 @@ describe("over HTTP", () => {
       signal: new AbortController().signal,
       containerEnv: {},
     });
-    await expect(endpoints.remove(address)).rejects.toThrow("is no endpoint's address");
+    await expect(endpoints.remove(address)).rejects.toThrow("is not a valid endpoint address");
     expect(double.requests).toEqual([]);
   });
 });

@@ -78,13 +78,13 @@ test("an entry that cannot be removed does not shield the rest", async () => {
   service.double.intercept = ({ path }) => (path.endsWith(id) ? { status: 409 } : undefined);
   expect(await cluster.reap()).toMatchObject({
     code: 1,
-    messages: expect.stringContaining("1 of 2 entries are not"),
+    messages: expect.stringContaining("1 of 2 entries were not"),
   });
   expect(ports(service)).toEqual([7001]);
 });
 
 test.each([
-  [{ key: "{{ gameServer.name }}.example.com" }, "key does not hold {{ owner }}"],
+  [{ key: "{{ gameServer.name }}.example.com" }, "key does not contain {{ owner }}"],
   [{ list: undefined }, "the config has no list request"],
   [{ remove: undefined }, "the config has no remove request"],
 ])("with %o, run warns and reap says why it does nothing", async (changes, reason) => {

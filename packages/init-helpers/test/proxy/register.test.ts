@@ -122,7 +122,9 @@ describe("a create that is not idempotent", () => {
   test("fails clearly where it cannot be looked up", async () => {
     const { service, server } = await setUp("cloudflare-spectrum", { list: undefined });
     onFirstPost(service, loseReply);
-    await expect(server.register()).rejects.toThrow(/may exist .* not sent again; add find or list/);
+    await expect(server.register()).rejects.toThrow(
+      /may have been created .* not sent again; add find or list/,
+    );
     expect(service.sent("POST")).toHaveLength(1);
   });
 
@@ -146,7 +148,7 @@ describe("a create that is not idempotent", () => {
     const { service, server } = await setUp("cloudflare-spectrum");
     onFirstPost(service, () => ({ status: 429, headers: { "retry-after": "1" } }));
     await server.register();
-    expect(server.logs.map(({ message }) => message).join()).toMatch(/next in 1\.\d+s.*HTTP 429/);
+    expect(server.logs.map(({ message }) => message).join()).toMatch(/retrying in 1s or more.*HTTP 429/);
   });
 });
 
@@ -198,8 +200,8 @@ describe("the origin", () => {
   test.each([
     [{ port: "gaem" }, 'no port "gaem" (did you mean "game"?)'],
     [{ port: "constructor" }, 'no port "constructor"'],
-    [{ address: "" }, '"" is no IP address or DNS name'],
-    [{ address: "192.0.2.1:80" }, "give one, with no port"],
+    [{ address: "" }, '"" is not a valid IP address or DNS name'],
+    [{ address: "192.0.2.1:80" }, "give one, without a port"],
   ])("with %j is refused", async (changes, message) => {
     const { service, server } = await setUp("mc-router", changes, node);
     await expect(server.register()).rejects.toThrow(message);

@@ -75,7 +75,7 @@ test("bodies keep line breaks, types and odd keys", async () => {
   await run({ register: { path: "/", form: { note: NOTE } } }, "a&b=\n");
   expect(api.requests[1].body).toBe("note=a%26b%3D%0A");
   await expect(run({ register: { path: "/", json: [{ $number: NOTE }] } }, "1,2")).rejects.toThrow(
-    "is no number",
+    "is not a plain JSON number",
   );
 });
 
@@ -86,7 +86,7 @@ test.each(["", " ", ".", "..", "/", "a/../..", null])("an id of %j removes nothi
   await expect(
     run({ list: LIST, remove: { path: "/routes/{{ entry.id }}" } }, "", failingStep),
   ).rejects.toThrow();
-  expect(JSON.stringify(logs)).toMatch(/could not be undone.*(is empty|cannot stand in a URL)/);
+  expect(JSON.stringify(logs)).toMatch(/undo.*(is empty|a URL)/);
   expect(api.requests.map(({ method }) => method)).not.toContain("DELETE");
 });
 
@@ -164,8 +164,8 @@ test.each([
   [{ register: { path: "/{% echo key %}" } }, "a tag or `raw`"],
   [{ register: { path: "/a#{{ key }}" } }, "write it as %20, %23"],
   [{ register: { path: "/", json: '{"a": "{{ key }}"}' } }, "write the body as a YAML mapping"],
-  [{ register: { path: "/", json: { "{{ key }}": 1 } } }, "a key is no template"],
-  [{ register: { path: "/", json: { $number: "1", b: 1 } } }, "stands alone"],
+  [{ register: { path: "/", json: { "{{ key }}": 1 } } }, "a key cannot be a template"],
+  [{ register: { path: "/", json: { $number: "1", b: 1 } } }, "must be the only key"],
   [{ register: { path: "/", json: { a: "{{ orign }}" } } }, 'register.json.a: unknown name "orign"'],
   [{ register: { path: "/", json: {}, form: {} } }, "keep json or form"],
   [{ register: { path: "/" }, list: LIST }, "does not send {{ key }}"],
@@ -174,7 +174,7 @@ test.each([
   [{ key: "lobby" }, "is the same for every server"],
   [{ key: "{{ gameServer.labels.map }}" }, 'cannot use "gameServer.labels"'],
   [{ key: "gs{{ owner }}" }, "with no letter or digit next to it"],
-  [{ key: "{{ owner | slice: 0, 8 }}" }, "must hold {{ owner }} whole"],
+  [{ key: "{{ owner | slice: 0, 8 }}" }, "must contain all of {{ owner }}"],
   [{ remove: { path: "/routes" } }, "could remove all"],
   [{ remove: { path: "/routes/{{ gameServer.name }}" } }, 'cannot use "gameServer.name"'],
   [{ provider: "quilkin" }, "provider: unknown value"],

@@ -51,7 +51,7 @@ test.each([
 
 test("a wrong proxy URL is named, not shown", () => {
   expect(() => proxyFor(new URL("https://example.com"), { https_proxy: "ftp://me:hush@x" })).toThrow(
-    /^https_proxy is no HTTP proxy's URL; write it as http:\/\/HOST:PORT$/,
+    /^https_proxy is not a valid HTTP proxy URL; write it as http:\/\/HOST:PORT$/,
   );
 });
 

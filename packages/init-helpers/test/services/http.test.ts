@@ -130,17 +130,17 @@ describe("redirects", () => {
     const { url } = await serve(() => redirect(status, `${other.url}/hush?key=hush`));
     const error = await failure(request(context, { url, method: "POST", body: "hush" }));
     expect(error.message).toBe(
-      `POST ${url}/: redirected to ${other.url}, and went no further; configure the final URL`,
+      `POST ${url}/: redirected to ${other.url}, which was not followed; configure the final URL`,
     );
     expect(other.requests).toEqual([]);
   });
 
   test("end in a loop, at another scheme, or when turned off", async () => {
     const { url, requests } = await serve(({ path }) => redirect(302, path === "/file" ? "file:///x" : "/"));
-    await expect(request(context, { url })).rejects.toThrow("went no further");
+    await expect(request(context, { url })).rejects.toThrow("was not followed");
     expect(requests).toHaveLength(11);
-    await expect(request(context, { url: `${url}/file` })).rejects.toThrow("no http or https URL");
-    await expect(request(context, { url, followRedirects: false })).rejects.toThrow("went no further");
+    await expect(request(context, { url: `${url}/file` })).rejects.toThrow("not http or https");
+    await expect(request(context, { url, followRedirects: false })).rejects.toThrow("was not followed");
     expect(requests).toHaveLength(13);
   });
 });

@@ -48,7 +48,7 @@ describe("in a Pod", () => {
     expect(await client.findGameServer(context, "d")).toBeUndefined();
     await client.patchGameServer(context, "b", { metadata: { annotations: { "a/b": "c" } } });
     expect(api.gameServers[1].metadata.annotations).toEqual({ "a/b": "c" });
-    await expect(client.patchGameServer(context, "", {})).rejects.toThrow("no GameServer's name");
+    await expect(client.patchGameServer(context, "", {})).rejects.toThrow("not a valid GameServer name");
     expect(api.requests.filter(({ query }) => query.has("resourceVersion"))).toEqual([]);
   });
 
@@ -68,10 +68,10 @@ describe("in a Pod", () => {
     { kind: "GameServerList", items: [] },
     { kind: "GameServerList", metadata: {}, items: [{ metadata: { name: "no-uid" } }] },
     { kind: "GameServerList", metadata: { continue: "for ever" }, items: [] },
-  ])("takes %j for no list", async (json) => {
+  ])("does not accept %j as a list", async (json) => {
     const api = await start();
     api.intercept = () => ({ json });
-    await expect(names(openKubernetes(api.env))).rejects.toThrow("no complete list");
+    await expect(names(openKubernetes(api.env))).rejects.toThrow("not a complete list");
   });
 
   test("the service account counts only in a Pod, and the home folder only if asked", async () => {
@@ -156,8 +156,8 @@ users: [{ name: u, user: { token: "${api.token}" } }]`;
     [{ cluster: { server: "" } }, /needs a server/],
     [{ cluster: { "certificate-authority-data": "DATA+OMITTED" } }, /is not PEM in base64/],
     [{ context: "mian" }, /no context is named "mian"; did you mean "main"/],
-    [{ namespace: "../x" }, /is no namespace/],
-    [{ files: { config: "- a" } }, /is no kubeconfig/],
+    [{ namespace: "../x" }, /is not a valid namespace/],
+    [{ files: { config: "- a" } }, /is not a valid kubeconfig/],
     [{ files: { config: "" } }, /no current-context/],
   ])("explains %j", async (options, message) => {
     await expect(names(withKubeconfig(await start(), options))).rejects.toThrow(message);

@@ -1,7 +1,7 @@
 import type { Dispatcher } from "undici";
 import type { TlsOptions } from "./types.ts";
 
-/** Well under servers' own limits, so that a request is not sent down a socket that is being closed. */
+/** Well under servers' own idle timeouts, so that a request is not sent down a socket that is being closed. */
 const IDLE_MS = 2000;
 const CONNECT_TIMEOUT_MS = 10_000;
 
@@ -46,11 +46,11 @@ export function keepForReuse(connection: Connection): void {
   idle.set(connection, setTimeout(expire, IDLE_MS).unref());
 }
 
-// undici's index also loads fetch, WebSocket, caches and mocks, which takes several times as long.
+// undici's index also loads fetch, WebSocket, caches and mocks, which takes several times as long as these modules.
 async function openDispatcher({ origin, proxy, tls }: Route, signal: AbortSignal): Promise<Dispatcher> {
   const socket = { signal, timeout: CONNECT_TIMEOUT_MS };
   const connect = { ...socket, rejectUnauthorized: true, ...withoutUndefined(tls) };
-  // The callers keep the deadlines.
+  // The callers enforce their own deadlines, so undici's are turned off.
   const limits = { headersTimeout: 0, bodyTimeout: 0 };
   const { default: Client } = await import("undici/lib/dispatcher/client.js");
   if (!proxy) return new Client(origin, { ...limits, connect });
@@ -59,7 +59,7 @@ async function openDispatcher({ origin, proxy, tls }: Route, signal: AbortSignal
   return new ProxyAgent({
     ...limits,
     uri: proxy.href,
-    // Only the index gives clients this method, and loading it can replace the program's global dispatcher.
+    // Only undici's index adds `connect` to clients, but loading it can replace the program's global dispatcher.
     clientFactory: (url, options) => Object.assign(new Client(url, options), { connect: tunnel }),
     // Most proxies refuse to tunnel plain HTTP.
     proxyTunnel: false,

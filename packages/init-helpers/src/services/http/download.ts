@@ -3,7 +3,7 @@ import type { Incoming } from "./exchange.ts";
 import { send } from "./send.ts";
 import type { HttpContext, ReplyHead, RequestOptions } from "./types.ts";
 
-export interface DownloadRequest extends Pick<RequestOptions, "url" | "headers" | "tls" | "proxy"> {
+interface DownloadRequest extends Pick<RequestOptions, "url" | "headers" | "tls" | "proxy"> {
   /** Asks for the bytes from here on. Default: 0. */
   offset?: number | undefined;
   /** An earlier reply's `validator`: if the file has changed since, it is sent from the start. */
@@ -17,9 +17,9 @@ export interface Download extends ReplyHead {
   offset: number;
   /** The size of the whole file, if the server says. */
   totalBytes: number | undefined;
-  /** For `ifRange`. */
+  /** Identifies this version of the file. Pass it as `ifRange` to resume. */
   validator: string | undefined;
-  /** Throws an `HttpError` when the connection is cut or falls silent. The reader bounds its size. */
+  /** Throws an `HttpError` when the connection is cut or falls silent. The reader must limit its size. */
   body: AsyncIterable<Buffer>;
 }
 
@@ -44,7 +44,7 @@ export async function download<T>(
     if (!isUsable) {
       throw new HttpError(reply, "the server sent only part of the file", {
         transient: false,
-        reached: true,
+        mayHaveActed: true,
       });
     }
     const { etag, "last-modified": modified } = reply.headers;

@@ -3,20 +3,20 @@ import type { Route } from "./connections.ts";
 import type { ReplyHead } from "./types.ts";
 
 /** What an error needs to know of its request. */
-export type Subject = Pick<ReplyHead, "label" | "method" | "idempotent">;
+export type RequestSummary = Pick<ReplyHead, "label" | "method" | "idempotent">;
 
 interface Failure {
   transient: boolean;
   /** Whether the server may have acted on the request. */
-  reached: boolean;
+  mayHaveActed: boolean;
   status?: number | undefined;
   retryAfterMs?: number | undefined;
 }
 
 const TRANSIENT_STATUSES = new Set([408, 425, 429]);
-const LASTING_SERVER_STATUSES = new Set([501, 505]);
+const PERMANENT_SERVER_STATUSES = new Set([501, 505]);
 const UNTRUSTED = /CERT|SELF_SIGNED|UNABLE_TO_(GET|VERIFY)|UND_ERR_PRX_TLS/;
-const LASTING_CODES = /^(ERR_SSL_|ERR_OSSL_|ERR_INVALID_|UND_ERR_INVALID_ARG|UND_ERR_NOT_SUPPORTED)/;
+const PERMANENT_CODES = /^(ERR_SSL_|ERR_OSSL_|ERR_INVALID_|UND_ERR_INVALID_ARG|UND_ERR_NOT_SUPPORTED)/;
 
 const EXPLANATIONS: Record<string, string> = {
   ECONNREFUSED: "the connection was refused",
@@ -29,17 +29,17 @@ const EXPLANATIONS: Record<string, string> = {
   EAI_AGAIN: "the host name could not be looked up",
 };
 
-/** A failed request. It is `retryable` when another try can pass and cannot do the work twice. */
+/** A failed request. It is `retryable` if it is transient, and a repeat cannot do the work twice. */
 export class HttpError extends InitError {
   /** Undefined when no reply came. */
   readonly status: number | undefined;
-  /** Whether another try can pass. */
+  /** Whether the same request may succeed later. */
   readonly transient: boolean;
-  /** Whether the request may have changed something all the same. */
+  /** Whether the request may have changed something despite the error. */
   readonly outcomeUnknown: boolean;
 
-  constructor({ label, method, idempotent }: Subject, problem: string, failure: Failure) {
-    const outcomeUnknown = failure.reached && method !== "GET" && method !== "HEAD";
+  constructor({ label, method, idempotent }: RequestSummary, problem: string, failure: Failure) {
+    const outcomeUnknown = failure.mayHaveActed && method !== "GET" && method !== "HEAD";
     super(`${label}: ${problem}`, {
       retryable: failure.transient && (idempotent || !outcomeUnknown),
       retryAfterMs: failure.retryAfterMs,
@@ -53,11 +53,11 @@ export class HttpError extends InitError {
 /** The error for an unwanted status. `detail` gives the service's reason, or the fix. */
 export function statusError(reply: ReplyHead, detail?: string): HttpError {
   const { status, headers } = reply;
-  const serverFault = status >= 500 && !LASTING_SERVER_STATUSES.has(status);
+  const serverFault = status >= 500 && !PERMANENT_SERVER_STATUSES.has(status);
   return new HttpError(reply, `HTTP ${status}${detail ? `: ${detail}` : ""}`, {
     status,
     transient: serverFault || TRANSIENT_STATUSES.has(status),
-    reached: serverFault || reply.ok,
+    mayHaveActed: serverFault || reply.ok,
     retryAfterMs: retryAfterMs(headers["retry-after"]),
   });
 }
@@ -70,9 +70,9 @@ export function retryAfterMs(header: string | undefined): number | undefined {
   return Number.isNaN(date) ? undefined : Math.max(0, date - Date.now());
 }
 
-/** Translates a socket's or undici's error. The cause is dropped, since it can hold the request's bytes. */
+/** Translates a socket's or undici's error. That error can hold the request's secrets, so it is not kept as the cause. */
 export function networkError(
-  subject: Subject,
+  request: RequestSummary,
   cause: unknown,
   sent: boolean,
   { proxy, tls }: Route,
@@ -80,15 +80,16 @@ export function networkError(
   const code = codeOf(cause) ?? "";
   const message = messageOf(cause).trim();
   const fail = (problem: string, transient: boolean): HttpError =>
-    new HttpError(subject, proxy ? `${problem} (through the proxy ${proxy.host})` : problem, {
+    new HttpError(request, proxy ? `${problem} (through the proxy ${proxy.host})` : problem, {
       transient,
-      reached: sent,
+      mayHaveActed: sent,
     });
+  // undici gives the status of a refused tunnel only in its message.
   const refusal = proxy && /^Proxy .*\((\d{3})\)/.exec(message)?.[1];
   if (refusal) return fail(`the proxy answered HTTP ${refusal}`, refusal.startsWith("5"));
   if (UNTRUSTED.test(code)) {
     const fix = tls?.ca ? "check the CA given for this server" : "name a private CA in NODE_EXTRA_CA_CERTS";
     return fail(`the certificate is not trusted (${message}); ${fix}`, false);
   }
-  return fail(EXPLANATIONS[code] ?? message, !LASTING_CODES.test(code));
+  return fail(EXPLANATIONS[code] ?? message, !PERMANENT_CODES.test(code));
 }

@@ -3,19 +3,19 @@ import type { Dispatcher } from "undici";
 import { onAbort } from "../../support/deadline.ts";
 import { formatDuration } from "../../support/duration.ts";
 import { type Connection, keepForReuse } from "./connections.ts";
-import { HttpError, networkError, type Subject } from "./errors.ts";
+import { HttpError, networkError, type RequestSummary } from "./errors.ts";
 import type { ReplyHead } from "./types.ts";
 
 const BUFFERED_CHUNKS = 16;
 
-export interface Outgoing extends Subject {
+export interface Outgoing extends RequestSummary {
   url: URL;
   headers: Record<string, string>;
   body: string | Uint8Array | undefined;
 }
 
 export interface Incoming extends ReplyHead {
-  /** After a cut it yields what did arrive, then throws. */
+  /** If the connection is cut, it yields what did arrive, then throws. */
   body: AsyncIterable<Buffer>;
   /** Ends the exchange, if it has not ended. */
   discard(): void;
@@ -28,7 +28,7 @@ export interface Limits {
   idleTimeoutMs: number;
 }
 
-/** One request and its reply, with no redirect followed. An abort fails it with the signal's reason. */
+/** One request and its reply, with no redirect followed. An abort rejects with the signal's reason. */
 export function exchange(connection: Connection, outgoing: Outgoing, limits: Limits): Promise<Incoming> {
   const { url, method, headers, label, idempotent } = outgoing;
   return new Promise((resolve, reject) => {
@@ -53,7 +53,7 @@ export function exchange(connection: Connection, outgoing: Outgoing, limits: Lim
       chunks.push(null);
     };
     const timeOut = (problem: string): void =>
-      fail(new HttpError(outgoing, problem, { transient: true, reached: controller !== undefined }));
+      fail(new HttpError(outgoing, problem, { transient: true, mayHaveActed: controller !== undefined }));
     const deadline = after(limits.timeoutMs, () => timeOut("timed out"));
     const silence = after(limits.idleTimeoutMs, () => {
       if (!controller?.paused) timeOut(`nothing arrived for ${formatDuration(limits.idleTimeoutMs)}`);
@@ -97,7 +97,7 @@ export function exchange(connection: Connection, outgoing: Outgoing, limits: Lim
           // undici sends an empty chunk on each resume; counting it would pause again, for ever.
           if (ended || chunk.length === 0) return;
           bytesDue -= chunk.length;
-          // Paused on the last byte, undici would take the server's closing for a cut.
+          // Paused on the last byte, undici would report the server's normal close as a cut connection.
           if (!chunks.push(chunk) && bytesDue > 0) flow.pause();
         },
         onResponseEnd() {

@@ -9,6 +9,6 @@ export function parseReply<Schema extends v.GenericSchema>(
 ): v.InferOutput<Schema> {
   const result = v.safeParse(schema, reply.json(), { abortEarly: true });
   if (result.success) return result.output;
-  const problem = `the reply has an unexpected shape at ${v.getDotPath(result.issues[0]) ?? "its top"}; check apiUrl`;
-  throw new HttpError(reply, problem, { status: reply.status, transient: false, reached: true });
+  const problem = `the reply has an unexpected shape at ${v.getDotPath(result.issues[0]) ?? "the top level"}; check apiUrl`;
+  throw new HttpError(reply, problem, { status: reply.status, transient: false, mayHaveActed: true });
 }

@@ -14,11 +14,11 @@ export function proxyFor(url: URL, env: Environment): URL | undefined {
   return exempt.some((entry) => covers(entry, url)) ? undefined : parseProxy(proxy.value, proxy.name);
 }
 
-/** The error does not repeat the value, which may hold a password. */
+/** The value may hold a password, so the error does not repeat it. */
 export function parseProxy(value: string, subject: string): URL {
   const text = value.includes("://") ? value : `http://${value}`;
   if (/^https?:/i.test(text) && URL.canParse(text)) return new URL(text);
-  throw configError(`${subject} is no HTTP proxy's URL; write it as http://HOST:PORT`);
+  throw configError(`${subject} is not a valid HTTP proxy URL; write it as http://HOST:PORT`);
 }
 
 function variable(env: Environment, upperCase: string): { name: string; value: string } | undefined {

@@ -18,7 +18,7 @@ export interface Reply extends ReplyHead {
 
 /**
  * Sends one request and reads its reply, whatever the status: `statusError` turns that into an error.
- * Rejects with an `HttpError`, or with the signal's reason, after which the outcome is unknown too.
+ * Rejects with an `HttpError` or, after an abort, with the signal's reason. An aborted request may have taken effect.
  */
 export async function request(context: HttpContext, options: BoundedRequest): Promise<Reply> {
   const { timeoutMs = 20_000, maxBytes = 4 * MIB } = options;
@@ -28,7 +28,7 @@ export async function request(context: HttpContext, options: BoundedRequest): Pr
     ...head
   } = await send(context, { ...options, timeoutMs, idleTimeoutMs: Infinity });
   const unusable = (problem: string, transient: boolean): HttpError =>
-    new HttpError(head, problem, { status: head.status, transient, reached: true });
+    new HttpError(head, problem, { status: head.status, transient, mayHaveActed: true });
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body) {
@@ -36,14 +36,12 @@ export async function request(context: HttpContext, options: BoundedRequest): Pr
     if (size > maxBytes) throw unusable(`the reply is over the limit of ${maxBytes} bytes`, false);
     chunks.push(chunk);
   }
-  const text = Buffer.concat(chunks)
-    .toString()
-    .replace(/^\uFEFF/, "");
+  const text = new TextDecoder().decode(Buffer.concat(chunks));
   const json = (): unknown => {
     try {
       return JSON.parse(text);
     } catch {
-      // A gateway's error page, or a reply that was cut where no length was declared.
+      // This may be a gateway's error page, or a cut reply that declared no length, so it counts as transient.
       throw unusable("the reply is not JSON; check the URL", true);
     }
   };

@@ -14,7 +14,7 @@ const USER_AGENT = `agones-ts/${typeof PACKAGE_VERSION === "string" ? PACKAGE_VE
 const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308]);
 const MAX_REDIRECTS = 10;
 
-export interface SendOptions extends RequestOptions, Omit<Limits, "signal"> {
+interface SendOptions extends RequestOptions, Omit<Limits, "signal"> {
   /** Headers that any origin may see. */
   publicHeaders?: Record<string, string>;
 }
@@ -26,7 +26,7 @@ export function displayUrl(url: string | URL): string {
   return `${protocol}//${host}${pathname}`;
 }
 
-/** Sends a request and follows its redirects. Once they leave the first origin, nothing private is sent. */
+/** Sends a request and follows its redirects. Another origin gets only `publicHeaders`, and no body or TLS options. */
 export async function send(context: HttpContext, options: SendOptions): Promise<Incoming> {
   const { signal, containerEnv } = context;
   const endsAt = nowMs() + options.timeoutMs;
@@ -100,17 +100,17 @@ function redirectTarget(reply: Incoming, from: URL, redirectsLeft: number): URL 
   const to = httpUrl(headers.location ?? "", from);
   // Only the origin is shown, since the path can repeat a secret URL's signature.
   const refuse = (reason: string): HttpError =>
-    new HttpError(reply, `redirected to ${to?.origin ?? "no http or https URL"}, ${reason}`, {
+    new HttpError(reply, `redirected to ${to?.origin ?? "a URL that is not http or https"}, ${reason}`, {
       status,
       transient: false,
-      // These two can report work that is done.
-      reached: status === 302 || status === 303,
+      // A server may send these two after it has done the work.
+      mayHaveActed: status === 302 || status === 303,
     });
   if (!to) throw refuse("which cannot be followed");
   if (from.protocol === "https:" && to.protocol === "http:") throw refuse("which is not encrypted");
   const isRead = method === "GET" || method === "HEAD";
   const canRepeat = isRead || (status >= 307 && to.origin === from.origin);
-  if (redirectsLeft <= 0 || !canRepeat) throw refuse("and went no further; configure the final URL");
+  if (redirectsLeft <= 0 || !canRepeat) throw refuse("which was not followed; configure the final URL");
   return to;
 }
 

@@ -1,11 +1,11 @@
 import type { BaseContext } from "../../core/contexts.ts";
 
-/** Any step's context will do. The proxy variables are read from `containerEnv`. */
+/** The part of a step's context that a request needs. The proxy variables are read from `containerEnv`. */
 export type HttpContext = Pick<BaseContext, "signal" | "containerEnv">;
 
 /** PEM text. Reuse one object for a service, so that its connections are reused too. */
 export interface TlsOptions {
-  /** Replaces the system's authorities. */
+  /** Replaces the system's certificate authorities. */
   ca?: string | undefined;
   cert?: string | undefined;
   key?: string | undefined;
@@ -40,7 +40,7 @@ export interface ReplyHead {
   ok: boolean;
   /** By lower-case name. Repeated ones are joined with commas. */
   headers: Readonly<Record<string, string | undefined>>;
-  /** The method and URL, without query or userinfo: safe to show. */
+  /** The method and URL without query or userinfo, so that it is safe to show. */
   label: string;
   method: string;
   idempotent: boolean;

@@ -1,8 +1,5 @@
 import type { BaseContext } from "../../core/contexts.ts";
-import type { HttpContext, TlsOptions } from "../http/index.ts";
-
-/** Any built-in step's context will do. */
-export type KubernetesContext = HttpContext & Pick<BaseContext, "markSecret" | "visibleEnv">;
+import type { TlsOptions } from "../http/index.ts";
 
 export interface Credentials {
   token?: string | undefined;
@@ -14,14 +11,14 @@ export interface ClusterAccess {
   source: "service account" | "kubeconfig";
   server: string;
   namespace: string;
-  /** PEM. */
+  /** The CA bundle, as PEM text. */
   ca: string | undefined;
   proxy: string | false | undefined;
-  /** Asked before each request, since tokens are rotated. */
-  credentials(context: KubernetesContext): Credentials | Promise<Credentials>;
+  /** Called before each request, since tokens are rotated. */
+  credentials(context: BaseContext): Credentials | Promise<Credentials>;
 }
 
-/** A kubeconfig is YAML 1.1, which has several spellings. */
+/** A kubeconfig is YAML 1.1, which has several spellings of true. */
 export function isTrue(value: unknown): boolean {
   return /^(true|yes|on)$/i.test(String(value));
 }

@@ -1,8 +1,9 @@
+import type { BaseContext } from "../../core/contexts.ts";
 import { configError, InitError } from "../../support/errors.ts";
 import { isMapping } from "../../support/is-mapping.ts";
 import { MIB } from "../../support/text-file.ts";
 import { type BoundedRequest, HttpError, type Reply, request, statusError } from "../http/index.ts";
-import type { ClusterAccess, KubernetesContext } from "./access.ts";
+import type { ClusterAccess } from "./access.ts";
 import { clusterIdOf } from "./cluster-id.ts";
 
 const PAGE_SIZE = 250;
@@ -35,7 +36,7 @@ export interface GameServerResource {
   status?: Record<string, unknown>;
 }
 
-/** The GameServers of one namespace. No call is repeated here: errors say whether that can help. */
+/** The GameServers of one namespace. It never retries; each error says whether a retry can help. */
 export class KubernetesClient {
   readonly server: string;
   readonly namespace: string;
@@ -44,7 +45,7 @@ export class KubernetesClient {
 
   constructor(access: ClusterAccess, namespace: string = access.namespace) {
     if (!/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(namespace)) {
-      throw configError(`"${namespace}" is no namespace; a name holds lower-case letters, digits and -`);
+      throw configError(`"${namespace}" is not a valid namespace; use lower-case letters, digits and -`);
     }
     this.#access = access;
     this.server = access.server;
@@ -52,8 +53,8 @@ export class KubernetesClient {
     this.#gameServers = `/apis/agones.dev/v1/namespaces/${namespace}/gameservers`;
   }
 
-  /** Every GameServer, terminating ones too, as of one moment. It throws rather than give part. */
-  async listGameServers(context: KubernetesContext): Promise<{ name: string; uid: string }[]> {
+  /** Every GameServer, terminating ones too, as of one moment. It never gives a partial list. */
+  async listGameServers(context: BaseContext): Promise<{ name: string; uid: string }[]> {
     const found: { name: string; uid: string }[] = [];
     for await (const { metadata } of this.#list(context, {}, METADATA_ONLY)) {
       found.push({ name: metadata.name, uid: metadata.uid });
@@ -61,8 +62,8 @@ export class KubernetesClient {
     return found;
   }
 
-  /** By listing, since Agones' stock role may not `get`. */
-  async findGameServer(context: KubernetesContext, name: string): Promise<GameServerResource | undefined> {
+  /** Agones' stock role allows `list` but not `get`, so this lists by name. */
+  async findGameServer(context: BaseContext, name: string): Promise<GameServerResource | undefined> {
     for await (const item of this.#list(context, { fieldSelector: `metadata.name=${name}` })) {
       if (item.metadata.name === name) return item;
     }
@@ -70,12 +71,8 @@ export class KubernetesClient {
   }
 
   /** A JSON merge patch, in which `null` removes a key. A `metadata.uid` in it guards against a reused name. */
-  async patchGameServer(
-    context: KubernetesContext,
-    name: string,
-    patch: object,
-  ): Promise<GameServerResource> {
-    if (!/^[a-z0-9][a-z0-9.-]*$/.test(name)) throw new InitError(`"${name}" is no GameServer's name`);
+  async patchGameServer(context: BaseContext, name: string, patch: object): Promise<GameServerResource> {
+    if (!/^[a-z0-9][a-z0-9.-]*$/.test(name)) throw new InitError(`"${name}" is not a valid GameServer name`);
     const reply = await this.#call(context, `${this.#gameServers}/${name}`, "patch", {
       method: "PATCH",
       json: patch,
@@ -83,14 +80,14 @@ export class KubernetesClient {
       idempotent: true,
     });
     const patched = reply.json();
-    if (!isResource(patched)) throw new InitError(`${reply.label}: the reply is no GameServer`);
+    if (!isResource(patched)) throw new InitError(`${reply.label}: the reply is not a GameServer`);
     return patched;
   }
 
-  /** The same as `podClusterId` gives in this cluster's Pods. */
-  async clusterId(context: KubernetesContext): Promise<string> {
+  /** The same id that `podClusterId` gives in this cluster's Pods. */
+  async clusterId(context: BaseContext): Promise<string> {
     const { source, ca } = this.#access;
-    // A kubeconfig's CA can be a gateway's, or part of the bundle. Pods mount this ConfigMap.
+    // A kubeconfig may hold a gateway's CA or only part of the bundle, so the ConfigMap that Pods mount comes first.
     const published = source === "kubeconfig" ? await this.#publishedCa(context) : undefined;
     if (published) return clusterIdOf(published, "the ConfigMap kube-root-ca.crt");
     if (ca) return clusterIdOf(ca, `the CA of the ${source}`);
@@ -99,7 +96,7 @@ export class KubernetesClient {
     );
   }
 
-  async #publishedCa(context: KubernetesContext): Promise<string | undefined> {
+  async #publishedCa(context: BaseContext): Promise<string | undefined> {
     try {
       const path = `/api/v1/namespaces/${this.namespace}/configmaps/kube-root-ca.crt`;
       const map = (await this.#call(context, path, "get")).json();
@@ -110,9 +107,9 @@ export class KubernetesClient {
     }
   }
 
-  /** No resourceVersion is sent: with one, a cache may answer that has not seen the newest GameServer. */
+  /** With a resourceVersion, a stale cache could answer and miss the newest GameServer, so none is sent. */
   async *#list(
-    context: KubernetesContext,
+    context: BaseContext,
     filter: Record<string, string>,
     accept = "application/json",
   ): AsyncGenerator<GameServerResource> {
@@ -140,14 +137,14 @@ export class KubernetesClient {
         !members.every(isResource) ||
         (cursor && cursors.has(cursor))
       ) {
-        throw new InitError(`${reply.label}: the reply is no complete list of GameServers`);
+        throw new InitError(`${reply.label}: the reply is not a complete list of GameServers`);
       }
       yield* members;
     } while (cursor);
   }
 
   async #call(
-    context: KubernetesContext,
+    context: BaseContext,
     path: string,
     verb: string,
     options: Partial<BoundedRequest> = {},
@@ -169,7 +166,9 @@ export class KubernetesClient {
     });
     if (reply.ok) return reply;
     if (reply.status === 410)
-      throw new InitError(`${reply.label}: the list expired part way`, { retryable: true });
+      throw new InitError(`${reply.label}: the list expired before its last page was read`, {
+        retryable: true,
+      });
     const advice: Record<number, string | undefined> = {
       401: `the credentials of the ${this.#access.source} were refused`,
       403: `grant "${verb}" on gameservers.agones.dev in the namespace ${this.namespace}`,

@@ -4,9 +4,9 @@ import { configError } from "../../support/errors.ts";
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----([^-]*)-----END CERTIFICATE-----/g;
 
 /**
- * Names a cluster by the set of public keys in its CA bundle, so that layout, order and a certificate renewed
+ * Identifies a cluster by the set of public keys in its CA bundle, so that layout, order and a certificate renewed
  * on the same key make no difference. It takes the whole set, since clusters can have a root in common.
- * Memos hold a hash of this: it must never change.
+ * Steam memos and proxy marks store a hash of this id, so the method must never change.
  */
 export function clusterIdOf(bundle: string, source: string): string {
   const keys = [...bundle.matchAll(CERTIFICATE)].map(([, base64 = ""]) => {

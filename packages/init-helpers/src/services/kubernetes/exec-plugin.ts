@@ -1,8 +1,9 @@
 import { dirname, resolve } from "node:path";
+import type { BaseContext } from "../../core/contexts.ts";
 import { codeOf, configError, InitError } from "../../support/errors.ts";
 import { isMapping } from "../../support/is-mapping.ts";
 import type { TlsOptions } from "../http/index.ts";
-import { type ClusterAccess, type Credentials, isTrue, type KubernetesContext } from "./access.ts";
+import { type ClusterAccess, type Credentials, isTrue } from "./access.ts";
 
 const TIMEOUT_MS = 60_000;
 const RENEW_EARLY_MS = 10_000;
@@ -10,7 +11,7 @@ const RENEW_EARLY_MS = 10_000;
 type Plugin = Record<string, unknown>;
 
 interface Target {
-  /** The kubeconfig. */
+  /** The kubeconfig's path. */
   path: string;
   server: string;
   tls: TlsOptions;
@@ -41,12 +42,7 @@ export function execCredentials(plugin: Plugin, target: Target): ClusterAccess["
   };
 }
 
-async function run(
-  command: string,
-  plugin: Plugin,
-  target: Target,
-  context: KubernetesContext,
-): Promise<string> {
+async function run(command: string, plugin: Plugin, target: Target, context: BaseContext): Promise<string> {
   const { execFile } = await import("node:child_process");
   const { path, server, tls } = target;
   const cluster = { server, "certificate-authority-data": tls.ca && Buffer.from(tls.ca).toString("base64") };
@@ -77,7 +73,7 @@ async function run(
   });
 }
 
-/** The parser's own error is not passed on, since it quotes the text. */
+/** The parser's error would quote the output, which can hold a credential, so it is dropped. */
 function statusOf(output: string): Record<string, string | undefined> {
   try {
     const fields = Object.entries<unknown>(JSON.parse(output).status);

@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import type { BaseContext } from "../../core/contexts.ts";
 import { configError } from "../../support/errors.ts";
-import type { ClusterAccess, KubernetesContext } from "./access.ts";
+import type { ClusterAccess } from "./access.ts";
 import { KubernetesClient } from "./client.ts";
 import { serviceAccountAccess } from "./service-account.ts";
 
-export type { KubernetesContext } from "./access.ts";
 export type { GameServerResource, KubernetesClient } from "./client.ts";
 
-type Environment = KubernetesContext["containerEnv"];
+type Environment = BaseContext["containerEnv"];
 
 export interface KubernetesOptions {
   /** Default: the service account's, or the kubeconfig context's. */
@@ -21,8 +21,8 @@ export interface KubernetesOptions {
 }
 
 /**
- * Uses the first there is of `options.kubeconfig`, `KUBECONFIG` and the Pod's service account.
- * With none, it rejects with a config error. Nothing is contacted.
+ * Tries `options.kubeconfig`, then `KUBECONFIG`, then the Pod's service account.
+ * If there is none, it rejects with a config error. Nothing is contacted.
  */
 export async function openKubernetes(
   env: Environment,

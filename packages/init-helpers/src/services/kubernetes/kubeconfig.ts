@@ -2,7 +2,7 @@ import { dirname, resolve } from "node:path";
 import { configError } from "../../support/errors.ts";
 import { isMapping } from "../../support/is-mapping.ts";
 import { suggest } from "../../support/suggest.ts";
-import { MIB, readTextFile } from "../../support/text-file.ts";
+import { MIB, readDocumentFile, readTextFile } from "../../support/text-file.ts";
 import { readYamlDocuments } from "../../support/yaml-data.ts";
 import { type ClusterAccess, isTrue } from "./access.ts";
 import { execCredentials } from "./exec-plugin.ts";
@@ -12,7 +12,7 @@ const UNSUPPORTED = ["auth-provider", "username", "password", "as", "as-uid", "a
 
 type Fields = Record<string, unknown>;
 
-/** A cluster, user or context, with the file that its relative paths start at. */
+/** A cluster, user or context, with the kubeconfig that defines it. Its paths are relative to that file. */
 interface Entry {
   path: string;
   fields: Fields;
@@ -66,8 +66,9 @@ export function kubeconfigAccess(paths: readonly string[], contextName: string |
 }
 
 function readKubeconfig(path: string): Fields {
-  const data = readYamlDocuments(readTextFile(path, MAX_BYTES), path)[0]?.data ?? {};
-  if (!isMapping(data)) throw configError(`${path} is no kubeconfig; expected clusters, users and contexts`);
+  const data = readYamlDocuments(readDocumentFile(path, MAX_BYTES), path)[0]?.data ?? {};
+  if (!isMapping(data))
+    throw configError(`${path} is not a valid kubeconfig; expected clusters, users and contexts`);
   return data;
 }
 

@@ -1,14 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { BaseContext } from "../../core/contexts.ts";
 import { MIB, readTextFile } from "../../support/text-file.ts";
-import type { ClusterAccess, KubernetesContext } from "./access.ts";
+import type { ClusterAccess } from "./access.ts";
 import { clusterIdOf } from "./cluster-id.ts";
 
-type Environment = KubernetesContext["containerEnv"];
+type Environment = BaseContext["containerEnv"];
 
 const DEFAULT_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount";
 
-/** The path of one of the service account's files, in a Pod that has it. */
+/** The path of one of the service account's files, or undefined outside a Pod or if it is not mounted. */
 function mounted(env: Environment, name: string): string | undefined {
   if (!env.KUBERNETES_SERVICE_HOST?.trim()) return undefined;
   const path = join(env.AGONES_INIT_SERVICE_ACCOUNT_DIR?.trim() || DEFAULT_FOLDER, name);

@@ -1,4 +1,4 @@
-// Quilkin's HTTP provider.
+// A client of Quilkin's HTTP provider.
 
 import { InitError } from "../../support/errors.ts";
 import { isMapping } from "../../support/is-mapping.ts";
@@ -30,7 +30,7 @@ export class QuilkinEndpoints {
     const reply = await this.#call({ url: this.#url, maxBytes: 64 * MIB });
     const items = reply.json();
     if (!Array.isArray(items) || !items.every((item) => typeof item?.address === "string")) {
-      throw new InitError(`${reply.label}: the reply is no list of endpoints; ${WRONG_URL}`);
+      throw new InitError(`${reply.label}: the reply is not a list of endpoints; ${WRONG_URL}`);
     }
     return items.map(({ address, metadata: all }) => {
       const { [QUILKIN_KEY]: known, ...metadata } = isMapping(all) ? all : {};
@@ -39,15 +39,16 @@ export class QuilkinEndpoints {
     });
   }
 
-  /** Replaces whatever the address held. Of two writes at the same instant, Quilkin can lose one. */
+  /** Replaces whatever the address held. Quilkin can lose one of two concurrent writes. */
   async upsert({ address, tokens, metadata }: Endpoint): Promise<void> {
     const json = { address, metadata: { ...metadata, [QUILKIN_KEY]: { tokens } } };
     await this.#call({ url: this.#url, method: "POST", json, idempotent: true });
   }
 
   async remove(address: string): Promise<void> {
-    // With no address in it, this request removes every endpoint.
-    if (!ADDRESS.test(address)) throw new InitError(`${JSON.stringify(address)} is no endpoint's address`);
+    // Without an address, this request would remove every endpoint.
+    if (!ADDRESS.test(address))
+      throw new InitError(`${JSON.stringify(address)} is not a valid endpoint address`);
     await this.#call({ url: `${this.#url}/${encodeURIComponent(address)}`, method: "DELETE" });
   }
 

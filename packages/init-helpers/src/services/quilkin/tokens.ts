@@ -1,10 +1,9 @@
-import { randomBytes } from "node:crypto";
-
-/** The one key that Quilkin's Agones provider reads. */
+/** The only annotation that Quilkin's Agones provider reads. */
 export const TOKENS_ANNOTATION = "quilkin.dev/tokens";
 
-/** In standard, padded base64: Quilkin drops any other spelling without a word. */
-export function newToken(bytes: number): string {
+/** Quilkin silently ignores a token unless it is in standard, padded base64. */
+export async function newToken(bytes: number): Promise<string> {
+  const { randomBytes } = await import("node:crypto");
   return randomBytes(bytes).toString("base64");
 }
 

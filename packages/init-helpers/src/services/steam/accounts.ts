@@ -5,7 +5,7 @@ import { failureOf, OWNER_ADVICE, SteamError } from "./failures.ts";
 export const MAX_ACCOUNTS = 1000;
 
 export interface Account {
-  /** Digits, too many for a number. */
+  /** A 64-bit id, which is too large for a JavaScript number. */
   steamId: string;
   appId: number;
   memo: string;
@@ -13,15 +13,15 @@ export interface Account {
   expired: boolean;
 }
 
-export interface AccountList {
+interface AccountList {
   /** Without the deleted ones. */
   accounts: Account[];
   banned: boolean;
-  /** False for a reply that holds nothing at all, which is also how some failures look. */
+  /** Some failures look like an empty reply. This is false for such a reply, so accounts may be missing. */
   certain: boolean;
 }
 
-export interface SteamAccess {
+interface SteamAccess {
   apiUrl: string;
   apiKey: string;
   /** Default: a request over the network. */
@@ -31,8 +31,8 @@ export interface SteamAccess {
 type Fields = Record<string, unknown>;
 
 /**
- * Steam's IGameServersService. No call is repeated here. Its reference names `input_json`, but Valve's
- * overview says that services take plain parameters too, and most clients send those.
+ * A client of Steam's IGameServersService. It never retries. The service's reference names `input_json`, but
+ * Valve's overview says that services take plain parameters too, and most clients send those.
  */
 export class SteamAccounts {
   readonly #access: SteamAccess;
@@ -52,7 +52,7 @@ export class SteamAccounts {
     };
   }
 
-  /** A retryable failure may have made the account all the same: list before calling this again. */
+  /** After a retryable failure the account may exist anyway, so list the accounts before calling this again. */
   async create(context: HttpContext, appId: number, memo: string): Promise<Account> {
     const { fields } = await this.#call(context, "CreateAccount", { appid: String(appId), memo });
     if (Object.keys(fields).length === 0) {
@@ -69,7 +69,7 @@ export class SteamAccounts {
     return fields.login_token;
   }
 
-  /** An account that is gone already is no error. Steam has no documented code for that, so a list decides. */
+  /** Succeeds if the account is already gone. Steam documents no code for that, so a refusal is checked by listing. */
   async delete(context: HttpContext, steamId: string): Promise<void> {
     try {
       await this.#call(context, "DeleteAccount", { steamid: steamId });
@@ -100,7 +100,10 @@ export class SteamAccounts {
 }
 
 function malformed(method: string): SteamError {
-  return new SteamError(`Steam's reply to ${method} is incomplete; if this lasts, check apiUrl`, "unclear");
+  return new SteamError(
+    `Steam's reply to ${method} is incomplete; if this keeps happening, check apiUrl`,
+    "unclear",
+  );
 }
 
 function hasSteamId(value: unknown): value is Fields {

@@ -3,15 +3,17 @@ import { type Reply, retryAfterMs, statusError } from "../http/index.ts";
 
 export const MANAGE_URL = "https://steamcommunity.com/dev/managegameservers";
 export const OWNER_ADVICE = `the key's owner must own the game, have a phone number, and be neither limited, locked nor banned; check at ${MANAGE_URL}`;
-export const BANNED = `the key's owner has a banned login token and gets no more; see ${MANAGE_URL}`;
+export const BANNED = `the key's owner has a banned login token and cannot create more; see ${MANAGE_URL}`;
 
 /**
- * `throttled` and `refused`: nothing was changed. `limit`: likewise, and either throttling or a full list.
- * `unclear`: the call may have taken effect. `empty`: a reply that lacks what was asked for.
+ * - `throttled`, `refused`: nothing was changed.
+ * - `limit`: nothing was changed. Steam uses this one code for both throttling and a full account list.
+ * - `unclear`: the call may have taken effect.
+ * - `empty`: the reply lacks what was asked for.
  */
-export type FailureKind = "throttled" | "limit" | "refused" | "unclear" | "empty";
+type FailureKind = "throttled" | "limit" | "refused" | "unclear" | "empty";
 
-/** Steam answered, and said no. */
+/** A failure that Steam reported in its reply. */
 export class SteamError extends InitError {
   readonly kind: FailureKind;
 
@@ -24,7 +26,7 @@ export class SteamError extends InitError {
 const LOCKED = `the key's owner is locked, or has no qualifying phone number; see ${MANAGE_URL}`;
 const TROUBLE = ["unclear", "Steam is having trouble"] as const;
 
-/** By Steam's EResult. Any other is a refusal. */
+/** Keyed by Steam's EResult code. Any other code but 1 (success) is a refusal. */
 const RESULTS: Record<string, readonly [FailureKind, string]> = {
   2: TROUBLE,
   3: TROUBLE,
@@ -43,13 +45,13 @@ const RESULTS: Record<string, readonly [FailureKind, string]> = {
   112: ["refused", "the key's owner is a limited account; a purchase of 5 USD on Steam lifts the limit"],
 };
 
-/** What went wrong with a call, by its status and headers alone: HTTP 200 can be a failure too. */
+/** The error in a reply, if any. Steam can report a failure with HTTP 200, so the headers are read too. */
 export function failureOf(method: string, reply: Reply): InitError | undefined {
   const { status, headers } = reply;
-  const { "x-eresult": result = "1", "x-error_message": said } = headers;
+  const { "x-eresult": result = "1", "x-error_message": reason } = headers;
   const fail = (kind: FailureKind, problem: string, code: string): SteamError =>
     new SteamError(
-      `${problem} (${method}: ${code}${said ? `, "${said.slice(0, 200)}"` : ""})`,
+      `${problem} (${method}: ${code}${reason ? `, "${reason.slice(0, 200)}"` : ""})`,
       kind,
       retryAfterMs(headers["retry-after"]),
     );

@@ -3,7 +3,7 @@ import type { GameServer } from "#sdk";
 import { readExportedEnv } from "../../output/state-file.ts";
 import { clusterHash, type Memo, NO_CLUSTER, ownerHash, scopeHash } from "./memo.ts";
 
-/** Agones' local mode gives every server one of these. */
+/** In Agones' local mode, every server has the same UID, or none. */
 export function hasPlaceholderUid({ uid }: GameServer): boolean {
   return uid === "" || uid === "1234";
 }
@@ -22,8 +22,8 @@ export function memoOf(
   };
 }
 
-/** Tells whether `agones.env` holds a token. A damaged file holds none. */
-export function exportedTokens(output: string): (token: string) => boolean {
+/** Returns a test of whether `agones.env` in `output` holds a token. A damaged file counts as holding none. */
+export function isExportedIn(output: string): (token: string) => boolean {
   return (token) => {
     try {
       return token !== "" && [...readExportedEnv(output).values()].includes(token);

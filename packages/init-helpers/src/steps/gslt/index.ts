@@ -1,9 +1,10 @@
-import * as v from "valibot";
+import type { BaseContext } from "../../core/contexts.ts";
 import { defineStep, type OptionsOf } from "../../core/step.ts";
-import { baseUrl, envName, integer, nonEmptyText, secret, section } from "../../options/fields.ts";
-import type { Acquisition } from "./work.ts";
+import type { SteamAccounts } from "../../services/steam/accounts.ts";
+import type { Attempt } from "./acquire.ts";
+import { type Options, optionsSchema } from "./options.ts";
 
-/** Steam makes an account for a dedicated server's app id too, and the logon then fails. */
+/** Steam also creates an account for a dedicated server's app id, but its token cannot log on. */
 const GAMES_BY_SERVER_APP = new Map([
   [740, { game: "Counter-Strike", appId: 730 }],
   [4020, { game: "Garry's Mod", appId: 4000 }],
@@ -13,51 +14,41 @@ const GAMES_BY_SERVER_APP = new Map([
   [1110390, { game: "Unturned", appId: 304930 }],
 ]);
 
-const options = section({
-  /** The game's Steam app id, not its dedicated server's. */
-  appId: integer(1, 2 ** 32 - 1),
-  /** Names this deployment in the accounts' memos. `reap` touches only its own scope. */
-  scope: v.optional(nonEmptyText, "default"),
-  /** The Steam Web API key of the accounts' owner. */
-  apiKey: secret,
-  /** Steam's Web API. */
-  apiUrl: v.optional(baseUrl, "https://api.steampowered.com"),
-  /** The variable in `agones.env` that gets the token. */
-  exportAs: v.optional(envName, "GSLT"),
-});
-
-export type Gslt = v.InferOutput<typeof options>;
-
-const work = (): Promise<typeof import("./work.ts")> => import("./work.ts");
+async function openSteam({ options, secret }: BaseContext & { options: Options }): Promise<SteamAccounts> {
+  const { SteamAccounts } = await import("../../services/steam/accounts.ts");
+  return new SteamAccounts({ apiUrl: options.apiUrl, apiKey: secret(options.apiKey) });
+}
 
 export const definition = defineStep({
   name: "gslt",
   timeout: "3m",
   retries: 20,
-  optionsSchema: options,
-  async prepare(context): Promise<Acquisition> {
-    const { options: gslt, origin } = context;
-    const { appId, scope, apiUrl, exportAs } = gslt;
+  optionsSchema,
+  async prepare(context): Promise<Attempt> {
+    const { options, origin } = context;
+    const { appId, scope, apiUrl, exportAs } = options;
     const taken = context.shared("gslt: app ids and scopes", () => new Set<string>());
     if (taken.has(`${appId}/${scope}`)) {
       throw origin.error(
-        "two gslt steps with one appId and scope would share a token; give one another scope",
+        "two gslt steps with the same appId and scope would share a token; give each its own scope",
       );
     }
     taken.add(`${appId}/${scope}`);
-    const meant = GAMES_BY_SERVER_APP.get(appId);
-    if (meant) {
+    const intended = GAMES_BY_SERVER_APP.get(appId);
+    if (intended) {
       context.log.warn(
-        `${origin.at("appId")}: ${appId} is the dedicated server of ${meant.game}, whose tokens cannot log on; use the game's id, ${meant.appId}`,
+        `${origin.at("appId")}: ${appId} is the dedicated server of ${intended.game}, whose tokens cannot log on; use the game's id, ${intended.appId}`,
       );
     }
     context.plan(`create or adopt a Steam account for app ${appId} in scope "${scope}" at ${apiUrl}`);
     context.plan(`export its login token as ${exportAs}`);
-    return (await work()).prepareAcquisition(gslt, context);
+    return (await import("./acquire.ts")).prepareAttempt(await openSteam(context), options, context);
   },
-  run: (context, acquire) => acquire(context),
-  release: async (context) => (await work()).release(context.options, context),
-  reap: async (context) => (await work()).reap(context.options, context),
+  run: (context, attempt) => attempt(context),
+  release: async (context) =>
+    (await import("./release.ts")).release(await openSteam(context), context.options, context),
+  reap: async (context) =>
+    (await import("./reap.ts")).reapAccounts(await openSteam(context), context.options.scope, context),
 });
 
 export type GsltOptions = OptionsOf<typeof definition>;

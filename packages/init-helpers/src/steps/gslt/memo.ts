@@ -1,18 +1,18 @@
-import { digest } from "../common/ownership.ts";
+import { digest } from "../common/digest.ts";
 
-/** Stands for the cluster when there is none to name. No hash spells it: hashes have no "w". */
+/** Replaces the cluster's hash when the cluster is unknown. Hashes have no "w", so none can equal it. */
 export const NO_CLUSTER = "nowhere";
 
 const MEMO = /^ag1-([0-9a-v]{7})-([0-9a-v]{7}|nowhere)-([0-9a-v]{12})$/;
 
-/** Whose an account is. Memos outlive releases, so a change to these hashes needs a new prefix. */
+/** Says who owns an account. Newer versions must read stored memos, so any change to a hash needs a new prefix. */
 export interface Memo {
   scope: string;
   cluster: string;
   owner: string;
 }
 
-/** A namespace holds no slash, so no two pairs give the same text. */
+/** A namespace cannot contain a slash, so two different pairs never give the same text. */
 export const scopeHash = (namespace: string, scope: string): string => digest(`${namespace}/${scope}`, 7);
 
 export const clusterHash = (clusterId: string | undefined): string =>
@@ -20,7 +20,7 @@ export const clusterHash = (clusterId: string | undefined): string =>
 
 export const ownerHash = (uid: string): string => digest(uid, 12);
 
-/** 32 characters: Steam's limit is not documented. */
+/** Steam does not document how long a memo may be, so it is kept to 32 characters. */
 export function formatMemo({ scope, cluster, owner }: Memo): string {
   return `ag1-${scope}-${cluster}-${owner}`;
 }

@@ -1,44 +1,61 @@
+import type { BaseContext, ReleaseContext } from "../../core/contexts.ts";
+import { podClusterId } from "../../services/kubernetes/service-account.ts";
 import type { Account, SteamAccounts } from "../../services/steam/accounts.ts";
 import { InitError } from "../../support/errors.ts";
-import type { LeaseContext } from "./lease.ts";
+import { isExportedIn, memoOf } from "./identity.ts";
 import { type Memo, parseMemo } from "./memo.ts";
+import type { Options } from "./options.ts";
 
-export interface Claim {
+/** What shows that an account belongs to this GameServer. */
+interface Evidence {
   appId: number;
   memo: Memo;
-  /** Whether the memo was made from the sidecar's word, and not from a file that the game can change. */
+  /** Whether the memo was made from the sidecar's answer, and not from a file that the game can change. */
   confirmed: boolean;
-  /** Whether this Pod was given `token`. A game cannot know another server's. */
+  /** Whether this Pod was given `token`. A game cannot know another server's token, so this cannot be forged. */
   wasGiven(token: string): boolean;
+}
+
+export function release(
+  steam: SteamAccounts,
+  { appId, scope }: Options,
+  context: ReleaseContext,
+): Promise<void> {
+  const { confirmed, output, containerEnv } = context;
+  const memo = memoOf(context, scope, podClusterId(containerEnv));
+  return releaseAccounts(steam, { appId, memo, confirmed, wasGiven: isExportedIn(output) }, context);
 }
 
 /** Deletes the accounts that carry this GameServer's memo. */
 export async function releaseAccounts(
   steam: SteamAccounts,
-  claim: Claim,
-  context: LeaseContext,
+  evidence: Evidence,
+  context: BaseContext,
 ): Promise<void> {
-  const { scope, cluster, owner } = claim.memo;
+  const { scope, cluster, owner } = evidence.memo;
   const { accounts, certain } = await steam.list(context);
-  const named = accounts.filter(({ appId, memo }) => {
+  const candidates = accounts.filter(({ appId, memo }) => {
     const parsed = parseMemo(memo);
-    return appId === claim.appId && parsed?.scope === scope && parsed.owner === owner;
+    return appId === evidence.appId && parsed?.scope === scope && parsed.owner === owner;
   });
-  // The token also vouches for a memo from before the cluster's CA changed.
-  const proven = named.filter(({ token }) => claim.wasGiven(token)).map(({ memo }) => memo);
+  // A token that this Pod was given proves ownership, even if the memo has the cluster's id from before a CA change.
+  const proven = candidates.filter(({ token }) => evidence.wasGiven(token)).map(({ memo }) => memo);
   const isOurs = ({ memo }: Account): boolean =>
-    proven.includes(memo) || (claim.confirmed && parseMemo(memo)?.cluster === cluster);
-  const ours = named.filter(isOurs);
+    proven.includes(memo) || (evidence.confirmed && parseMemo(memo)?.cluster === cluster);
+  const ours = candidates.filter(isOurs);
   for (const { steamId } of ours) {
     await steam.delete(context, steamId);
     context.log.info(`deleted Steam account ${steamId}`);
   }
   if (ours.length > 0) return;
-  if (named.length > 0) {
+  if (candidates.length > 0) {
     throw new InitError(
-      `the Steam account with the memo ${named[0]?.memo} is kept, since agones.env does not hold its token; reap deletes it once its GameServer is gone`,
+      `the Steam account with the memo ${candidates[0]?.memo} is kept, since agones.env does not hold its token; reap deletes it once its GameServer is gone`,
     );
   }
   if (certain) context.log.info("this GameServer has no Steam account");
-  else context.log.warn("Steam's account list came back blank; reap deletes any account that it hid");
+  else
+    context.log.warn(
+      "Steam's account list came back blank, which can mean that the call failed; reap deletes any account that is left",
+    );
 }

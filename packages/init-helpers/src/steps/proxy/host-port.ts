@@ -1,14 +1,14 @@
 import { isIP } from "node:net";
 
 export interface HostPort {
-  /** With no brackets. */
+  /** Without brackets, even for IPv6. */
   host: string;
   port: number;
   /** `HOST:PORT`, with an IPv6 address in brackets. */
   address: string;
 }
 
-/** Each host gets one spelling, since proxies give back their own. */
+/** A proxy may spell a host differently when it lists it, so each host is normalised for comparison. */
 export function hostPort(written: string, port: number): HostPort {
   const host = written.replace(/^\[(.*)\]$/, "$1").toLowerCase();
   if (isIP(host) !== 6 || !URL.canParse(`http://[${host}]`))

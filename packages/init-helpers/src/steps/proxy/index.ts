@@ -1,14 +1,21 @@
 import { defineStep, type OptionsOf } from "../../core/step.ts";
-import { options } from "./options.ts";
+import { optionsSchema, providerFor } from "./providers/registry.ts";
 
 export const definition = defineStep({
   name: "proxy",
   retries: 5,
-  optionsSchema: options,
-  prepare: async (context) => (await import("./run.ts")).prepare(context.options, context),
+  optionsSchema,
+  prepare: async (context) =>
+    (await import("./run.ts")).prepare(providerFor(context.options), context.options, context),
   run: (context, attempt) => attempt(context),
-  release: async (context) => (await import("./removal.ts")).release(context.options, context),
-  reap: async (context) => (await import("./reap.ts")).reap(context.options, context),
+  async release(context) {
+    const proxy = await providerFor(context.options).open(context.options, context);
+    return (await import("./removal.ts")).release(proxy, context);
+  },
+  async reap(context) {
+    const proxy = await providerFor(context.options).open(context.options, context);
+    return (await import("./reap.ts")).reap(proxy, context);
+  },
 });
 
 export type ProxyOptions = OptionsOf<typeof definition>;

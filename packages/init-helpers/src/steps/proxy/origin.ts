@@ -1,57 +1,45 @@
-// The origin is the game server as the proxy dials it.
+// Chooses the origin: the game server's address and port, as the proxy dials them.
 import { isIP } from "node:net";
-import type { GameServer } from "#sdk";
 import type { StepContext } from "../../core/contexts.ts";
-import type { Template } from "../../options/values.ts";
 import { abandonOnAbort } from "../../support/deadline.ts";
 import { codeOf, InitError } from "../../support/errors.ts";
 import { suggest } from "../../support/suggest.ts";
-import { type HostPort, hostPort } from "./host-port.ts";
-import type { Options } from "./options.ts";
+import type { CommonOptions } from "./provider.ts";
 
 const DNS_NAME = /^(?=.*[a-z])[a-z0-9][\w.-]{0,252}$/i;
 
-/** For each type of name in `status.addresses`, the type of the same interface's IP address. */
+/** Maps each type of host name in `status.addresses` to the type of the IP address on the same interface. */
 const IP_TYPES = new Map([
   ["ExternalDNS", "ExternalIP"],
   ["InternalDNS", "InternalIP"],
   ["Hostname", "InternalIP"],
 ]);
 
-export async function chooseOrigin(options: Options, context: StepContext): Promise<HostPort> {
-  const { gameServer } = context;
-  const port = choosePort(options.port, context);
-  if (options.provider === "quilkin-annotation") {
-    if (port === choosePort(undefined, context)) return hostPort(gameServer.address, port);
-    throw new InitError(
-      `Quilkin routes only to a GameServer's first port, "${gameServer.ports[0]?.name}"; move "${options.port}" to the top of spec.ports`,
-    );
-  }
-  const host = await chooseHost(options.address, context);
-  const usable = isIP(host) !== 0 || (options.provider === "http" && options.allowDnsName);
-  return hostPort(usable ? host : await ipAddressOf(host, gameServer, context.signal), port);
-}
-
-function choosePort(name: string | undefined, { gameServer, ports }: StepContext): number {
+export function choosePort(name: string | undefined, { gameServer, ports }: StepContext): number {
   const port = name === undefined ? gameServer.ports[0]?.port : new Map(Object.entries(ports)).get(name);
   if (port !== undefined) return port;
   const problem = name === undefined ? "no port" : `no port "${name}" (${suggest(name, Object.keys(ports))})`;
   throw new InitError(`the GameServer has ${problem}; add it under its spec.ports`);
 }
 
-async function chooseHost(address: Template | undefined, context: StepContext): Promise<string> {
+export async function chooseHost(
+  { address, allowDnsName }: CommonOptions,
+  context: StepContext,
+): Promise<string> {
   const written = address
     ? await context.render(address, { refuseSecrets: true })
     : (context.env.GAMESERVER_ADDRESS ?? context.gameServer.address);
   const host = written.replace(/^\[(.*)\]$/, "$1");
-  if ((isIP(host) !== 0 && !host.includes("%")) || DNS_NAME.test(host)) return host;
+  if (isIP(host) !== 0 && !host.includes("%")) return host;
+  if (DNS_NAME.test(host)) return allowDnsName ? host : ipAddressOf(host, context);
   throw new InitError(
-    `${address?.origin ?? "GAMESERVER_ADDRESS"}: ${JSON.stringify(written)} is no IP address or DNS name; give one, with no port`,
+    `${address?.origin ?? "GAMESERVER_ADDRESS"}: ${JSON.stringify(written)} is not a valid IP address or DNS name; give one, without a port`,
   );
 }
 
-/** The node's own record comes first: inside a cloud's network, its public name resolves to a private address. */
-async function ipAddressOf(name: string, { addresses }: GameServer, signal: AbortSignal): Promise<string> {
+/** Inside a cloud, a node's public name resolves to a private address, so the node's own list is tried first. */
+async function ipAddressOf(name: string, { gameServer, signal }: StepContext): Promise<string> {
+  const { addresses } = gameServer;
   const ipType = IP_TYPES.get(addresses.find(({ address }) => address === name)?.type ?? "");
   const listed = addresses.find(({ type, address }) => type === ipType && isIP(address) !== 0);
   if (listed) return listed.address;

@@ -1,22 +1,23 @@
-// The mark that tells whose an entry is. Entries outlive releases, so a change here needs a new prefix.
+// The mark that says which GameServer owns an entry. Newer versions must read stored marks, so any change to
+// the format needs a new prefix.
 import { hostname } from "node:os";
 import type { GameServer } from "#sdk";
 import type { BaseContext } from "../../core/contexts.ts";
 import { podClusterId, serviceAccountAccess } from "../../services/kubernetes/service-account.ts";
-import { digest } from "../common/ownership.ts";
+import { digest } from "../common/digest.ts";
 
-/** Stands for the cluster when there is none to name. No hash spells it: hashes have no "z". */
+/** Replaces the cluster's hash when the cluster is unknown. Hashes have no "z", so none can equal it. */
 export const NO_CLUSTER = "zzzzzz";
 
 const MARK = /(?<![0-9a-z])ap1([0-9a-v]{6})([0-9a-v]{6}|z{6})([0-9a-v]{11})[0-9a-v]{6}(?![0-9a-z])/;
 
-export interface Mark {
+interface Mark {
   namespace: string;
   cluster: string;
   server: string;
 }
 
-/** Whose entry a provider works on. */
+/** The GameServer whose entry a provider works on. */
 export interface Owner extends Pick<GameServer, "name" | "namespace" | "uid"> {
   /** 32 lower-case letters and digits, so that it fits in a DNS label. */
   mark: string;
@@ -26,12 +27,12 @@ export const namespaceHash = (namespace: string): string => digest(namespace, 6)
 export const clusterHash = (id: string | undefined): string => (id ? digest(id, 6) : NO_CLUSTER);
 export const serverHash = (uid: string): string => digest(uid, 11);
 
-/** The same in each container of a Pod, and out of the game's reach. */
+/** The Pod's host name. It is the same in each of its containers, and the game cannot change it. */
 export function podName(env: BaseContext["containerEnv"]): string {
   return env.HOSTNAME?.trim() || hostname();
 }
 
-/** The mark ends in a hash of what the kubelet says this Pod is, so no `agones.json` gives another Pod's mark. */
+/** The last part comes from the kubelet, so a changed `agones.json` cannot produce another Pod's mark. */
 export function ownerOf({ name, namespace, uid }: GameServer, env: BaseContext["containerEnv"]): Owner {
   const parts = [
     namespaceHash(namespace),
@@ -42,7 +43,7 @@ export function ownerOf({ name, namespace, uid }: GameServer, env: BaseContext["
   return { name, namespace, uid, mark: `ap1${parts.join("")}` };
 }
 
-/** The mark that stands in `text` as a word of its own, if any. */
+/** Finds a mark in `text`. It must have no letter or digit next to it. */
 export function findMark(text: string): Mark | undefined {
   const [, namespace, cluster, server] = MARK.exec(text.toLowerCase()) ?? [];
   return namespace && cluster && server ? { namespace, cluster, server } : undefined;

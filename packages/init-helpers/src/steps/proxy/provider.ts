@@ -1,64 +1,84 @@
-import type { BaseContext, TemplateScope } from "../../core/contexts.ts";
+// The contract of a proxy provider. The "origin" is the game server's address, as the proxy dials it.
+import type { BaseContext, PrepareContext, StepContext } from "../../core/contexts.ts";
+import type { Field } from "../../options/fields.ts";
+import type { Template } from "../../options/values.ts";
 import type { HostPort } from "./host-port.ts";
-import type { Options } from "./options.ts";
 import type { Owner } from "./owner.ts";
 
-/** `reap` has no GameServer, and so no scope. */
-export type ProviderContext = BaseContext & Partial<Pick<TemplateScope, "env">>;
+/** The options that the step itself reads. A provider's schema must have `endpoint`, and may have the others. */
+export interface CommonOptions {
+  endpoint: Template;
+  port?: string | undefined;
+  address?: Template | undefined;
+  allowDnsName?: boolean;
+}
+
+/** One entry of the table in providers/registry.ts. Every provider's file loads with the step's options. */
+export interface Provider<Options = CommonOptions, Schema = Field<unknown, Options>> {
+  options: Schema;
+  /** Finds mistakes that the schema cannot, before the wait for Agones. */
+  check?(options: Options, context: PrepareContext): Promise<void>;
+  /** The lines of a dry run's plan. `port` describes the port to register, such as "the first port". */
+  plan(options: Options, port: string): string[];
+  /** For a proxy that picks the address itself. Default: the `address` option, resolved to an IP address. */
+  chooseHost?(options: Options, port: number, context: StepContext): string;
+  /** Makes the client, and contacts nothing. Heavy code is imported here, so that only this provider pays for it. */
+  open(options: Options, context: BaseContext): Promise<ProxyClient>;
+  /** More names for the `endpoint` template. */
+  endpointScope?(entry: Entry, origin: HostPort): Record<string, unknown>;
+  /** More fields for the step's result. */
+  result?(entry: Entry): Record<string, unknown>;
+}
+
+/** Returns `provider` as it is. It only lets TypeScript take the type of the options from the schema. */
+export function defineProvider<Input, Options extends CommonOptions>(
+  provider: Provider<Options, Field<Input, Options>>,
+): Provider<Options, Field<Input, Options>> {
+  return provider;
+}
+
+export interface ProxyClient {
+  /** Whether registering again replaces the entry instead of adding one. */
+  idempotent: boolean;
+  forOwner(owner: Owner): Promise<OwnEntries>;
+  /** Undefined if the config gives no way to remove an entry. It succeeds if the entry is already gone. */
+  remove: ((entry: Entry) => Promise<void>) | undefined;
+  /** What `reap` works on or, if it can remove nothing, the line that it prints to say why. */
+  inventory: Inventory | string;
+  /** What the user should check when the proxy accepts an entry, but then does not show it. */
+  readBackAdvice?: string;
+}
 
 /** One server's record in a proxy. */
 export interface Entry {
-  /** What the proxy calls it. */
+  /** The proxy's name for it. */
   key: string;
-  /** The text that holds its owner's mark, if it has one. */
-  marked: string;
+  /** The text in which `reap` looks for the owner's mark. */
+  markText: string;
   /** Where it leads, as `HostPort.address`. */
   origin?: string | undefined;
   token?: string | undefined;
-  /** As the proxy gave it. */
+  /** The entry as the proxy gave it. */
   data?: unknown;
 }
 
-/** What one GameServer may do. Entries that it cannot find are not its own. */
-export interface Claim {
-  /** Whether the entry's key holds the mark. If not, it holds only the GameServer's name. */
-  marked: boolean;
-  /** For a proxy that cannot be read, the entry as the config describes it. */
-  presumed?: Entry | undefined;
-  /** Gives `presumed` where there is one. */
+/** Finds and creates the entries of one GameServer. An entry that `find` does not give is never touched. */
+export interface OwnEntries {
+  /** Whether entries are found by the owner's mark. If not, they are found by the GameServer's name alone. */
+  foundByMark: boolean;
+  /** Set if the proxy cannot be read: the entry that the config describes, which `find` then gives. */
+  assumedEntry?: Entry | undefined;
   find(): Promise<Entry[]>;
   /** Whether the entry is what `register` would make now. */
-  fits(entry: Entry, origin: HostPort): boolean;
-  /** May resolve to the proxy's reply. */
-  register(origin: HostPort, scope: TemplateScope): Promise<unknown>;
+  isUpToDate(entry: Entry, origin: HostPort): boolean;
+  /** May resolve to the proxy's reply, which becomes the `data` of `assumedEntry`. */
+  register(origin: HostPort, context: StepContext): Promise<unknown>;
 }
 
 /** Every entry of a proxy, for `reap`. */
-export interface Inventory {
+interface Inventory {
   list(): Promise<Entry[]>;
   remove(entry: Entry): Promise<void>;
-  /** Whether the entry is still its owner's. Absent where a key cannot pass to another server. */
-  isUnchanged?(entry: Entry): Promise<boolean>;
-}
-
-export interface Provider {
-  /** Whether registering again replaces the entry instead of adding one. */
-  idempotent: boolean;
-  claim(owner: Owner): Promise<Claim>;
-  /** Absent if the config gives no way to. An entry that is gone already is no error. */
-  remove: ((entry: Entry) => Promise<void>) | undefined;
-  /** Or the line with which `reap` says why it removes nothing. */
-  inventory: Inventory | string;
-}
-
-/** Nothing is contacted. */
-export async function openProvider(options: Options, context: ProviderContext): Promise<Provider> {
-  switch (options.provider) {
-    case "quilkin-annotation":
-      return (await import("./quilkin-annotation.ts")).quilkinAnnotation(options, context);
-    case "quilkin-http":
-      return (await import("./quilkin-http.ts")).quilkinHttp(options, context);
-    case "http":
-      return (await import("./http/provider.ts")).templatedHttp(options, context);
-  }
+  /** Whether the entry still has the same owner. Leave it out if a key can never pass to another server. */
+  isUnchanged?: (entry: Entry) => Promise<boolean>;
 }

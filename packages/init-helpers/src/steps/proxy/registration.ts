@@ -1,86 +1,91 @@
-import type { StepContext } from "../../core/contexts.ts";
+import type { BaseContext, StepContext } from "../../core/contexts.ts";
 import { HttpError } from "../../services/http/index.ts";
 import { InitError, messageOf } from "../../support/errors.ts";
 import { isRetryable, retry } from "../../support/retry.ts";
 import type { HostPort } from "./host-port.ts";
-import type { Options } from "./options.ts";
 import type { Owner } from "./owner.ts";
-import { type Claim, type Entry, openProvider, type Provider } from "./provider.ts";
+import type { Entry, OwnEntries, ProxyClient } from "./provider.ts";
 import { removeOwn } from "./removal.ts";
 
 const UNDO_RETRIES = 3;
 
-/** One run's dealings with the proxy. It outlives an attempt, so that the next knows what was sent. */
+/** Registers one GameServer. One instance serves all attempts of a run, so each knows what the earlier ones sent. */
 export class Registration {
-  readonly #options: Options;
-  #undoable = false;
+  readonly #open: (context: BaseContext) => Promise<ProxyClient>;
+  #undoRegistered = false;
   /** Whether the proxy has said that it made the entry. */
   #accepted = false;
+  /** Whether the proxy may hold an entry that undo must remove. */
   #mayExist = false;
   #reply: unknown;
 
-  constructor(options: Options) {
-    this.#options = options;
+  constructor(open: (context: BaseContext) => Promise<ProxyClient>) {
+    this.#open = open;
   }
 
   /** Leaves exactly one entry of this GameServer in the proxy, leading to `origin`. */
   async ensure(owner: Owner, origin: HostPort, context: StepContext): Promise<Entry> {
-    const provider = await openProvider(this.#options, context);
-    const claim = await provider.claim(owner);
-    if (!this.#undoable) context.onUndo((signal) => this.#undo(owner, origin, { ...context, signal }));
-    this.#undoable = true;
-    if (claim.presumed) {
-      if (!provider.idempotent) await clearUnseen(provider, claim.presumed, context);
-      await this.#register(provider, claim, origin, context);
-      return { ...claim.presumed, data: this.#reply };
+    const proxy = await this.#open(context);
+    const own = await proxy.forOwner(owner);
+    if (!this.#undoRegistered) context.onUndo((signal) => this.#undo(owner, origin, { ...context, signal }));
+    this.#undoRegistered = true;
+    if (own.assumedEntry) {
+      if (!proxy.idempotent) await removeEarlierEntry(proxy, own.assumedEntry, context);
+      await this.#register(proxy, own, origin, context);
+      return { ...own.assumedEntry, data: this.#reply };
     }
 
-    const fits = (entry: Entry): boolean => claim.fits(entry, origin);
-    let entries = await claim.find();
-    if (entries.some(fits)) context.log.info("adopted the entry that this GameServer has");
-    else if (provider.idempotent || !this.#accepted) {
+    const isUpToDate = (entry: Entry): boolean => own.isUpToDate(entry, origin);
+    let entries = await own.find();
+    if (entries.some(isUpToDate)) context.log.info("adopted this GameServer's existing entry");
+    else if (proxy.idempotent || !this.#accepted) {
       for (const stale of entries)
         context.log.warn(`replacing ${stale.key}, which leads to ${stale.origin ?? "no address"}`);
       // The proxy may refuse a second entry under one key.
-      if (!provider.idempotent) await removeAll(provider, entries);
-      await this.#register(provider, claim, origin, context);
-      entries = await claim.find();
+      if (!proxy.idempotent) await removeAll(proxy, entries);
+      await this.#register(proxy, own, origin, context);
+      entries = await own.find();
     }
-    let kept = entries.find(fits);
+    let kept = entries.find(isUpToDate);
     if (kept) this.#mayExist = true;
     if (kept && entries.length > 1) {
-      await removeAll(provider, entries.toSpliced(entries.indexOf(kept), 1));
-      context.log.warn(`removed ${entries.length - 1} more of this GameServer's entries`);
-      // A removal by key takes them all.
+      await removeAll(proxy, entries.toSpliced(entries.indexOf(kept), 1));
+      context.log.warn(`removed ${entries.length - 1} duplicate entries of this GameServer`);
+      // A removal by key also removes the entry that was to be kept, so the next attempt may register again.
       this.#accepted = false;
-      kept = (await claim.find()).find(fits);
+      kept = (await own.find()).find(isUpToDate);
     }
     if (kept) return kept;
     const shown = entries[0]
       ? `shows it as leading to ${entries[0].origin ?? "no address"}`
       : "does not show it";
-    const advice = this.#options.provider === "http" ? "; check keyField and originField" : "";
+    const advice = proxy.readBackAdvice ? `; ${proxy.readBackAdvice}` : "";
     throw new InitError(`the proxy accepted the entry for ${origin.address}, but ${shown}${advice}`, {
       retryable: true,
     });
   }
 
-  async #register(provider: Provider, claim: Claim, origin: HostPort, context: StepContext): Promise<void> {
+  async #register(
+    proxy: ProxyClient,
+    own: OwnEntries,
+    origin: HostPort,
+    context: StepContext,
+  ): Promise<void> {
     const mayHaveExisted = this.#mayExist;
-    // Set first, since an abort leaves the outcome unknown too.
+    // An abort also leaves the outcome unknown, so this is set before the request.
     this.#mayExist = true;
     try {
-      this.#reply = await claim.register(origin, context);
+      this.#reply = await own.register(origin, context);
       this.#accepted = true;
     } catch (error) {
       const outcomeUnknown = error instanceof HttpError && error.outcomeUnknown;
       if (!outcomeUnknown && !context.signal.aborted) this.#mayExist = mayHaveExisted;
-      if (!outcomeUnknown || provider.idempotent) throw error;
-      const next = claim.presumed
+      if (!outcomeUnknown || proxy.idempotent) throw error;
+      const next = own.assumedEntry
         ? "it is not sent again; add find or list, or set register.idempotent if a repeat is harmless"
         : "it is looked up before any repeat";
-      throw new InitError(`${error.message}. The entry may exist all the same, so ${next}`, {
-        retryable: error.transient && !claim.presumed,
+      throw new InitError(`${error.message}. The entry may have been created anyway, so ${next}`, {
+        retryable: error.transient && !own.assumedEntry,
         retryAfterMs: error.retryAfterMs,
       });
     }
@@ -88,25 +93,34 @@ export class Registration {
 
   async #undo(owner: Owner, origin: HostPort, context: StepContext): Promise<void> {
     if (!this.#mayExist) return;
-    const provider = await openProvider(this.#options, context);
-    const claim = await provider.claim(owner);
-    if (claim.presumed) claim.presumed.data = this.#reply;
-    await retry(() => removeOwn(provider, claim, origin.address), { ...context, retries: UNDO_RETRIES });
+    const proxy = await this.#open(context);
+    const own = await proxy.forOwner(owner);
+    if (own.assumedEntry) own.assumedEntry.data = this.#reply;
+    await retry(() => removeOwn(proxy, own, origin.address), { ...context, retries: UNDO_RETRIES });
   }
 }
 
-/** A proxy that cannot be read may hold an earlier run's entry. Mostly it does not, and may say so in any way. */
-async function clearUnseen({ remove }: Provider, entry: Entry, { signal, log }: StepContext): Promise<void> {
+/**
+ * A proxy that cannot be read may hold an earlier run's entry. Usually it does not, and each proxy reports that
+ * in its own way, so only a transient error counts as a failure.
+ */
+async function removeEarlierEntry(
+  { remove }: ProxyClient,
+  entry: Entry,
+  { signal, log }: StepContext,
+): Promise<void> {
   await remove?.(entry).catch((error: unknown) => {
     if (signal.aborted || isRetryable(error)) throw error;
     log.info(`no earlier entry was removed: ${messageOf(error)}`);
   });
 }
 
-async function removeAll({ remove }: Provider, entries: Entry[]): Promise<void> {
+async function removeAll({ remove }: ProxyClient, entries: Entry[]): Promise<void> {
   for (const entry of entries) {
     if (!remove) {
-      throw new InitError(`the entry ${entry.key} is stale or a duplicate; add remove, or delete it by hand`);
+      throw new InitError(
+        `the entry ${entry.key} is stale or a duplicate; add a remove request, or delete it by hand`,
+      );
     }
     await remove(entry);
   }

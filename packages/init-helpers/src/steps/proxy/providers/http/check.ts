@@ -1,12 +1,13 @@
-// What makes a config of templated requests unsafe or useless, found before anything is sent.
-import { Origin } from "../../../options/origin.ts";
-import { Template } from "../../../options/values.ts";
-import { checkTemplate } from "../../../template/render.ts";
-import type { HttpOptions } from "../options.ts";
-import type { ProviderContext } from "../provider.ts";
+// Finds unsafe or useless requests in a config, before anything is sent.
+
+import type { BaseContext } from "../../../../core/contexts.ts";
+import { Origin } from "../../../../options/origin.ts";
+import { Template } from "../../../../options/values.ts";
+import { checkTemplate } from "../../../../template/render.ts";
 import { renderKey } from "./key.ts";
-import { isUnder, namesIn, reads, templatesIn } from "./names.ts";
+import type { HttpOptions } from "./options.ts";
 import { type JsonTemplate, NUMBER_KEY, type RequestTemplate } from "./options.ts";
+import { isUnder, namesIn, reads, templatesIn } from "./template-names.ts";
 
 const SAMPLE_OWNER = { name: "sample-server", mark: "ap1".padEnd(32, "0123456789") };
 
@@ -14,7 +15,7 @@ const SAMPLE_OWNER = { name: "sample-server", mark: "ap1".padEnd(32, "0123456789
 const UNENCODED = /\{%|\|\s*raw\b/;
 
 /** `release` and `reap` check too, since they can be given a config that `run` never saw. */
-export async function checkRequests(options: HttpOptions, context: ProviderContext): Promise<void> {
+export async function checkRequests(options: HttpOptions, context: BaseContext): Promise<void> {
   const { key, headers, register, list, find, remove } = options;
   const origin = new Origin(key.origin.source, key.origin.path.slice(0, -1));
   for (const template of templatesIn(options)) await checkTemplate(template);
@@ -22,8 +23,8 @@ export async function checkRequests(options: HttpOptions, context: ProviderConte
     if (request) checkRequest(request, origin.at(name));
   }
 
-  checkFixed([headers, list, find, remove], []);
-  checkFixed(key, ["gameServer.name"]);
+  checkUsableNames([headers, list, find, remove], []);
+  checkUsableNames(key, ["gameServer.name"]);
   if (!reads(key, "owner") && !reads(key, "gameServer")) {
     throw key.origin.error("is the same for every server; put {{ owner }} or {{ gameServer.name }} in it");
   }
@@ -41,7 +42,7 @@ export async function checkRequests(options: HttpOptions, context: ProviderConte
   if (!reads(remove, "key") && !reads(remove, "entry")) {
     throw origin
       .at("remove")
-      .error("names no entry, and could remove all; put {{ key }} or {{ entry.id }} in it");
+      .error("does not name an entry, so it could remove all of them; put {{ key }} or {{ entry.id }} in it");
   }
   for (const template of templatesIn(remove)) checkEncoded(template);
 }
@@ -51,7 +52,7 @@ function checkRequest({ method, path, json, form }: RequestTemplate, origin: Ori
     throw path.origin.error("must start with /; the scheme and host go in apiUrl");
   checkEncoded(path);
   if (/[#\\\s]/.test(path.source.replace(/\{\{.*?\}\}/gs, ""))) {
-    throw path.origin.error("holds a space, # or \\; write it as %20, %23 or %5C");
+    throw path.origin.error("contains a space, # or \\; write it as %20, %23 or %5C");
   }
   if (json !== undefined && form) throw origin.at("form").error("a request has one body; keep json or form");
   if (method === "GET" && (json !== undefined || form)) throw origin.error("a GET has no body; set method");
@@ -66,11 +67,11 @@ function checkRequest({ method, path, json, form }: RequestTemplate, origin: Ori
 function checkJson(json: JsonTemplate, origin: Origin): void {
   if (!(json instanceof Map || Array.isArray(json))) return;
   for (const [key, value] of json.entries()) {
-    if (/\{[{%]/.test(String(key))) throw origin.at(key).error("a key is no template; only values are");
+    if (/\{[{%]/.test(String(key))) throw origin.at(key).error("a key cannot be a template; only values can");
     if (key === NUMBER_KEY && !(value instanceof Template && json instanceof Map && json.size === 1)) {
       throw origin
         .at(key)
-        .error(`takes a template and stands alone, as in { ${NUMBER_KEY}: "{{ origin.port }}" }`);
+        .error(`takes a template and must be the only key, as in { ${NUMBER_KEY}: "{{ origin.port }}" }`);
     }
     checkJson(value, origin.at(key));
   }
@@ -78,17 +79,20 @@ function checkJson(json: JsonTemplate, origin: Origin): void {
 
 function checkEncoded({ source, origin }: Template): void {
   if (UNENCODED.test(source))
-    throw origin.error("takes {{ … }} only: a tag or `raw` would skip the checks on values");
+    throw origin.error("allows only {{ … }}: a tag or `raw` would skip the checks on values");
 }
 
-/** `reap` has no GameServer, and `release` may have only a file that the game can change. */
-function checkFixed(options: unknown, allowed: string[]): void {
+/**
+ * `reap` has no GameServer, and `release` may have only a file that the game can change. So the templates that
+ * they render may read only `env`, their own extra names, and `allowed`.
+ */
+function checkUsableNames(options: unknown, allowed: string[]): void {
   for (const template of templatesIn(options)) {
     const usable = ["env", ...allowed, ...template.extraNames];
     const name = namesIn(template).find((read) => !usable.some((root) => isUnder(read, root)));
     if (name === undefined) continue;
     throw template.origin.error(
-      `cannot use "${name}", which release and reap lack or cannot trust; it sees ${usable.join(", ")}`,
+      `cannot use "${name}", which release and reap lack or cannot trust; it can use ${usable.join(", ")}`,
     );
   }
 }

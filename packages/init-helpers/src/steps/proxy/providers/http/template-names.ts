@@ -1,5 +1,5 @@
 import { Liquid } from "liquidjs";
-import { locatedValues, Template } from "../../../options/values.ts";
+import { locatedValues, Template } from "../../../../options/values.ts";
 
 const parser = new Liquid({ templates: {}, locale: "en-US" });
 
@@ -7,7 +7,7 @@ export function templatesIn(options: unknown): Template[] {
   return [...locatedValues(options)].map(([value]) => value).filter((value) => value instanceof Template);
 }
 
-/** The names that a template reads, each to its second part, such as `gameServer.name`. */
+/** The names that a template reads, each cut to its first two parts, such as `gameServer.name`. */
 export function namesIn({ source }: Template): string[] {
   const names = parser.globalVariableSegmentsSync(source, { partials: false });
   return names.map((segments) => segments.slice(0, 2).join("."));

@@ -1,24 +1,24 @@
 // Reads entries out of a proxy's replies.
 
-import type { Reply } from "../../../services/http/index.ts";
-import { InitError } from "../../../support/errors.ts";
-import { isMapping } from "../../../support/is-mapping.ts";
-import { hostPort, parseHostPort } from "../host-port.ts";
-import type { Entry } from "../provider.ts";
-import { reads } from "./names.ts";
+import type { Reply } from "../../../../services/http/index.ts";
+import { InitError } from "../../../../support/errors.ts";
+import { isMapping } from "../../../../support/is-mapping.ts";
+import { hostPort, parseHostPort } from "../../host-port.ts";
+import type { Entry } from "../../provider.ts";
 import type { Listing } from "./options.ts";
 import { acceptedBody } from "./requests.ts";
+import { reads } from "./template-names.ts";
 
 const MAX_PAGES = 1000;
 
-/** Reads pages from 1 until one is empty, if the request has `page` in it. It throws rather than give part. */
+/** If the request uses `page`, reads pages from 1 until one is empty. It never gives a partial list. */
 export async function readEntries(
   listing: Listing,
   send: (page: number) => Promise<Reply>,
   { missingIsEmpty }: { missingIsEmpty: boolean },
 ): Promise<Entry[]> {
   const paged = reads(listing, "page");
-  // Pages shift when others add entries meanwhile, and an entry seen twice is no duplicate.
+  // Pages shift when others add entries meanwhile, so one entry can appear on two pages. It counts once.
   const found = new Map<string, Entry>();
   let previous = "";
   for (let page = 1; page <= MAX_PAGES; page++) {
@@ -47,7 +47,7 @@ function entriesOf(reply: Reply, { entries: path, keyField, originField }: Listi
   }
   const toEntry = (key: string, data: unknown): Entry => ({
     key,
-    marked: key,
+    markText: key,
     origin: originOf(data, originField),
     data,
   });

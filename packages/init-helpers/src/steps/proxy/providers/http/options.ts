@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import {
+  baseUrl,
   choice,
   type Field,
   flag,
@@ -10,15 +11,16 @@ import {
   type Section,
   section,
   templateWith,
-} from "../../../options/fields.ts";
-import { headerName, type headers } from "../../../options/request-parts.ts";
-import { Template } from "../../../options/values.ts";
-import { isMapping } from "../../../support/is-mapping.ts";
+} from "../../../../options/fields.ts";
+import { headerName, headers } from "../../../../options/request-parts.ts";
+import { Template } from "../../../../options/values.ts";
+import { isMapping } from "../../../../support/is-mapping.ts";
+import { originKeys } from "../shared-keys.ts";
 
-/** JSON in which each text is a template. */
+/** JSON in which each string is a template. */
 export type JsonTemplate = Template | number | boolean | null | JsonTemplate[] | Map<string, JsonTemplate>;
 
-/** As a mapping's only key, it makes a JSON number of its template. */
+/** `{ $number: TEMPLATE }` renders to a JSON number instead of a string. */
 export const NUMBER_KEY = "$number";
 
 function toJsonTemplate(value: unknown, extraNames: readonly string[]): JsonTemplate {
@@ -30,7 +32,7 @@ function toJsonTemplate(value: unknown, extraNames: readonly string[]): JsonTemp
 
 function requestKeys(defaultMethod: "GET" | "POST" | "DELETE", names: readonly string[]) {
   const template = templateWith(names);
-  // Its input stays `unknown`: a recursive type there overflows the type checker in users' projects.
+  // A recursive input type would overflow the type checker in users' projects, so it stays `unknown`.
   const json: Field<unknown, JsonTemplate> = v.pipe(
     v.unknown(),
     v.transform((value) => toJsonTemplate(value, names)),
@@ -48,13 +50,13 @@ function requestKeys(defaultMethod: "GET" | "POST" | "DELETE", names: readonly s
   };
 }
 
-export const registration = section({
+const registration = section({
   ...requestKeys("POST", ["key", "owner", "origin"]),
   /** Whether a repeat replaces the entry instead of adding one. Default: true for PUT, else false. */
   idempotent: v.optional(flag),
 });
 
-export const removal = section(requestKeys("DELETE", ["key", "entry"]));
+const removal = section(requestKeys("DELETE", ["key", "entry"]));
 
 const fieldPair = v.pipe(
   listOf(nonEmptyText),
@@ -72,12 +74,33 @@ const listingKeys = {
   ),
 };
 
-export function listing(
-  names: readonly string[],
-): Section<ReturnType<typeof requestKeys> & typeof listingKeys> {
+function listing(names: readonly string[]): Section<ReturnType<typeof requestKeys> & typeof listingKeys> {
   return section({ ...requestKeys("GET", ["page", ...names]), ...listingKeys });
 }
 
-export type Headers = v.InferOutput<typeof headers>;
+export const httpOptions = section({
+  provider: oneOf(["http"]),
+  /** Each request's `path` is added to this URL. It is not a template. */
+  apiUrl: baseUrl,
+  /** Sent with every request. */
+  headers: v.optional(headers, {}),
+  /** Names this server's entry, from `owner` or `gameServer.name`. `reap` needs `owner`. Default: `{{ owner }}`. */
+  key: v.optional(templateWith(["owner"]), "{{ owner }}"),
+  /** Creates the entry. */
+  register: registration,
+  /** Reads every entry. `reap` needs it, and the step uses it if there is no `find`. */
+  list: v.optional(listing([])),
+  /** Reads this server's entry. HTTP 404 means that there is none. */
+  find: v.optional(listing(["key"])),
+  /** Removes one entry. HTTP 404 means that it is gone. */
+  remove: v.optional(removal),
+  /** What players dial. It also sees `key`, `origin`, and `entry` as the proxy gave it. */
+  endpoint: templateWith(["key", "origin", "entry"]),
+  ...originKeys,
+  /** Registers a DNS name as it is, instead of its IP address. Default: false. */
+  allowDnsName: v.optional(flag, false),
+});
+
+export type HttpOptions = v.InferOutput<typeof httpOptions>;
 export type RequestTemplate = v.InferOutput<typeof removal>;
 export type Listing = v.InferOutput<ReturnType<typeof listing>>;

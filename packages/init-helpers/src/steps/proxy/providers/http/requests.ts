@@ -1,15 +1,15 @@
-// Turns a request's templates into a request, encoding each value for where it lands.
+// Turns a request's templates into a request, encoding each value for its place in the URL, a header or the body.
 
-import { encodeForUrl, renderHeaders } from "../../../options/request-parts.ts";
-import { Template } from "../../../options/values.ts";
-import { type BoundedRequest, type Reply, request, statusError } from "../../../services/http/index.ts";
-import { InitError } from "../../../support/errors.ts";
-import { isMapping } from "../../../support/is-mapping.ts";
-import { Redactor } from "../../../support/redactor.ts";
-import { MIB } from "../../../support/text-file.ts";
-import { renderTemplate } from "../../../template/render.ts";
-import type { HttpOptions } from "../options.ts";
-import type { ProviderContext } from "../provider.ts";
+import type { BaseContext } from "../../../../core/contexts.ts";
+import { encodeForUrl, renderHeaders } from "../../../../options/request-parts.ts";
+import { Template } from "../../../../options/values.ts";
+import { type BoundedRequest, type Reply, request, statusError } from "../../../../services/http/index.ts";
+import { InitError } from "../../../../support/errors.ts";
+import { isMapping } from "../../../../support/is-mapping.ts";
+import { Redactor } from "../../../../support/redactor.ts";
+import { MIB } from "../../../../support/text-file.ts";
+import { renderTemplate } from "../../../../template/render.ts";
+import type { HttpOptions } from "./options.ts";
 import { type JsonTemplate, NUMBER_KEY, type RequestTemplate } from "./options.ts";
 
 const MAX_DETAIL_LENGTH = 300;
@@ -17,13 +17,13 @@ const MAX_DETAIL_LENGTH = 300;
 export type Render = (template: Template, escapeValue?: (value: string) => string) => Promise<string>;
 
 /** Renders with `names` and the container's own variables, which are the same in `run`, `release` and `reap`. */
-export function fixedRenderer(context: ProviderContext, names: object): Render {
+export function envRenderer(context: BaseContext, names: object): Render {
   const variables = Object.entries(context.visibleEnv());
   const scope = { env: Object.fromEntries(variables), ...names };
   return (template, escapeValue) => renderTemplate(template, scope, new Redactor(), { escape: escapeValue });
 }
 
-/** Refuses an empty value anywhere, since it could widen a removal to every entry. */
+/** An empty value could make a removal match every entry, so this refuses one anywhere in the request. */
 export function refusingEmpty(render: Render): Render {
   return (template, escapeValue = String) =>
     render(template, (value) => {
@@ -35,7 +35,7 @@ export function refusingEmpty(render: Render): Render {
 /** Resolves to the reply, whatever its status. */
 export async function sendRequest(
   options: HttpOptions,
-  context: ProviderContext,
+  context: BaseContext,
   { method, path, headers, json, form }: RequestTemplate,
   render: Render,
   idempotent: boolean,
@@ -43,7 +43,7 @@ export async function sendRequest(
   const { secret } = context;
   const sent = {
     accept: "application/json",
-    ...(await renderHeaders(options.headers, { secret, render: fixedRenderer(context, {}) })),
+    ...(await renderHeaders(options.headers, { secret, render: envRenderer(context, {}) })),
     ...(await renderHeaders(headers, { secret, render })),
   };
   const body: Pick<BoundedRequest, "json" | "form"> = {};
@@ -55,13 +55,13 @@ export async function sendRequest(
     method,
     headers: sent,
     idempotent,
-    // A router may redirect a path that it finds odd to the collection.
+    // A server may redirect an unusual path to the whole collection, where a DELETE would remove every entry.
     followRedirects: false,
     maxBytes: 64 * MIB,
   });
 }
 
-/** The body as JSON, if it is that. Throws if the status, or `"success": false` in it, says that it failed. */
+/** The parsed body, or undefined if it is not JSON. It throws on an error status, or on `"success": false`. */
 export function acceptedBody(reply: Reply): unknown {
   let body: unknown;
   try {
@@ -76,14 +76,14 @@ export function acceptedBody(reply: Reply): unknown {
   throw reply.ok ? new InitError(`${reply.label}: the proxy refused: ${detail}`) : statusError(reply, detail);
 }
 
-/** An id past 2^53 would be rounded, and then name another entry. */
+/** JSON.parse would round an id above 2^53, which would then name another entry. */
 function quoteLongIntegers(json: string): string {
   return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) =>
     /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
   );
 }
 
-/** Cut between words: part of an echoed secret would not be masked. */
+/** The body may echo a secret, and half a secret would not be masked, so the cut falls between words. */
 function excerpt(body: string): string {
   const text = body.trim().replace(/\s+/g, " ");
   if (text.length <= MAX_DETAIL_LENGTH) return text;
@@ -98,7 +98,9 @@ async function renderJson(json: JsonTemplate, render: Render): Promise<unknown> 
   if (!(number instanceof Template)) return renderMapping(json, render);
   const digits = await render(number);
   if (Number.isFinite(Number(digits)) && String(Number(digits)) === digits) return Number(digits);
-  throw new InitError(`${number.origin}: ${JSON.stringify(digits)} is no number that JSON would spell so`);
+  throw new InitError(
+    `${number.origin}: ${JSON.stringify(digits)} is not a plain JSON number; write it like 7777 or 1.5`,
+  );
 }
 
 async function renderMapping(mapping: Map<string, JsonTemplate>, render: Render): Promise<object> {

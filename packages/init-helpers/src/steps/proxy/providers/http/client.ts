@@ -1,41 +1,41 @@
-import type { Reply } from "../../../services/http/index.ts";
-import { InitError } from "../../../support/errors.ts";
-import type { HttpOptions } from "../options.ts";
-import type { Owner } from "../owner.ts";
-import type { Claim, Entry, Provider, ProviderContext } from "../provider.ts";
+import type { BaseContext } from "../../../../core/contexts.ts";
+import type { Reply } from "../../../../services/http/index.ts";
+import { InitError } from "../../../../support/errors.ts";
+import type { Owner } from "../../owner.ts";
+import type { Entry, OwnEntries, ProxyClient } from "../../provider.ts";
 import { checkRequests } from "./check.ts";
 import { readEntries } from "./entries.ts";
 import { renderKey } from "./key.ts";
-import { reads } from "./names.ts";
-import type { Listing, RequestTemplate } from "./options.ts";
-import { reapRequests } from "./reapable.ts";
-import { acceptedBody, fixedRenderer, type Render, refusingEmpty, sendRequest } from "./requests.ts";
+import type { HttpOptions, Listing, RequestTemplate } from "./options.ts";
+import { reapRequests } from "./reap-requests.ts";
+import { acceptedBody, envRenderer, type Render, refusingEmpty, sendRequest } from "./requests.ts";
+import { reads } from "./template-names.ts";
 
-/** Any proxy with an HTTP API, through the config's own requests. */
-export async function templatedHttp(options: HttpOptions, context: ProviderContext): Promise<Provider> {
+export async function openHttpProxy(options: HttpOptions, context: BaseContext): Promise<ProxyClient> {
   await checkRequests(options, context);
   const { register, list, find, remove } = options;
   const idempotent = register.idempotent ?? register.method === "PUT";
-  const marked = reads(options.key, "owner");
-  const fixed = (names: object): Render => fixedRenderer(context, names);
+  const renderWith = (names: object): Render => envRenderer(context, names);
   const send = (request: RequestTemplate, render: Render, repeatable = true): Promise<Reply> =>
     sendRequest(options, context, request, render, repeatable);
   const read = (listing: Listing, key?: string): Promise<Entry[]> =>
-    readEntries(listing, (page) => send(listing, fixed({ page, key })), { missingIsEmpty: listing === find });
+    readEntries(listing, (page) => send(listing, renderWith({ page, key })), {
+      missingIsEmpty: listing === find,
+    });
 
-  async function claim(owner: Owner): Promise<Claim> {
+  async function forOwner(owner: Owner): Promise<OwnEntries> {
     const key = await renderKey(options, context, owner);
     const lookUp = find ?? list;
-    const presumed = lookUp ? undefined : { key, marked: key };
+    const assumedEntry = lookUp ? undefined : { key, markText: key };
     return {
-      marked,
-      presumed,
+      foundByMark: reads(options.key, "owner"),
+      assumedEntry,
       async find() {
-        if (!lookUp) return presumed ? [presumed] : [];
-        // Keys are mostly DNS names, which proxies put in lower case.
+        if (!lookUp) return assumedEntry ? [assumedEntry] : [];
+        // Keys are usually DNS names, which proxies put in lower case.
         return (await read(lookUp, key)).filter((entry) => entry.key.toLowerCase() === key.toLowerCase());
       },
-      fits: (entry, { address }) => entry.origin === address,
+      isUpToDate: (entry, { address }) => entry.origin === address,
       async register(origin, { render }) {
         const scope = { key, owner: owner.mark, origin };
         const renderAll: Render = (template, escapeValue) => render(template, { scope, escape: escapeValue });
@@ -50,14 +50,15 @@ export async function templatedHttp(options: HttpOptions, context: ProviderConte
         `${key} cannot be removed: remove uses entry, which is not known; add find or list`,
       );
     }
-    const reply = await send(request, refusingEmpty(fixed({ key, entry })));
+    const reply = await send(request, refusingEmpty(renderWith({ key, entry })));
     if (reply.status !== 404 && reply.status !== 410) acceptedBody(reply);
   }
 
   const reaping = reapRequests(options);
   return {
     idempotent,
-    claim,
+    forOwner,
+    readBackAdvice: "check keyField and originField",
     remove: remove && ((entry) => removeEntry(remove, entry)),
     inventory:
       typeof reaping === "string"

@@ -1,0 +1,20 @@
+import { defineProvider } from "../../provider.ts";
+import { httpOptions } from "./options.ts";
+
+/** Any proxy with an HTTP API, through requests that the config describes. */
+export const http = defineProvider({
+  options: httpOptions,
+  async check(options, context) {
+    await (await import("./check.ts")).checkRequests(options, context);
+    const reaping = (await import("./reap-requests.ts")).reapRequests(options);
+    if (typeof reaping === "string")
+      context.log.warn(`if this Pod dies without release, reap cannot remove its entry: ${reaping}`);
+  },
+  plan: ({ apiUrl, find, list }, port) => [
+    `register ${port} with ${apiUrl}`,
+    ...(find || list ? [] : ["read nothing back: there is no find or list"]),
+  ],
+  open: async (options, context) => (await import("./client.ts")).openHttpProxy(options, context),
+  endpointScope: ({ key, data }, origin) => ({ key, origin, entry: data }),
+  result: ({ key }) => ({ key }),
+});

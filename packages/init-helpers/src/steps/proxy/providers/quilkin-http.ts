@@ -1,0 +1,62 @@
+import { baseUrl, oneOf, section } from "../../../options/fields.ts";
+import type { Endpoint } from "../../../services/quilkin/endpoints.ts";
+import { isToken, newToken } from "../../../services/quilkin/tokens.ts";
+import { parseHostPort } from "../host-port.ts";
+import { defineProvider, type Entry } from "../provider.ts";
+import { originKeys, quilkinKeys } from "./shared-keys.ts";
+
+const OWNER_KEY = "agones-ts.dev/owner";
+/** Tells apart the entries of two steps that each register a port of one GameServer. */
+const PORT_KEY = "agones-ts.dev/port";
+
+export const quilkinHttp = defineProvider({
+  options: section({
+    provider: oneOf(["quilkin-http"]),
+    /** Where Quilkin's HTTP provider listens. */
+    apiUrl: baseUrl,
+    ...quilkinKeys,
+    ...originKeys,
+  }),
+  plan: ({ apiUrl }, port) => [`register ${port} with ${apiUrl}`],
+  async open({ apiUrl, tokenBytes, port = "" }, context) {
+    const { QuilkinEndpoints } = await import("../../../services/quilkin/endpoints.ts");
+    const endpoints = new QuilkinEndpoints(apiUrl, context);
+    const list = async (): Promise<Entry[]> => (await endpoints.list()).map(toEntry);
+    const remove = ({ key }: Entry): Promise<void> => endpoints.remove(key);
+    return {
+      idempotent: true,
+      forOwner: async ({ mark }) => ({
+        foundByMark: true,
+        find: async () =>
+          (await endpoints.list())
+            .filter(({ metadata }) => metadata[OWNER_KEY] === mark && metadata[PORT_KEY] === port)
+            .map(toEntry),
+        isUpToDate: (entry, { address }) =>
+          entry.origin === address && isToken(entry.token ?? "", tokenBytes),
+        async register({ address }) {
+          const metadata = { [OWNER_KEY]: mark, [PORT_KEY]: port };
+          await endpoints.upsert({ address, tokens: [await newToken(tokenBytes)], metadata });
+        },
+      }),
+      remove,
+      inventory: {
+        list,
+        remove,
+        // Quilkin keys an endpoint by its address, so the key passes to the next GameServer on that host port.
+        isUnchanged: async ({ key, markText }) =>
+          (await list()).some((current) => current.key === key && current.markText === markText),
+      },
+    };
+  },
+  result: ({ token }) => ({ token }),
+});
+
+function toEntry({ address, tokens, metadata }: Endpoint): Entry {
+  const mark = metadata[OWNER_KEY];
+  return {
+    key: address,
+    markText: typeof mark === "string" ? mark : "",
+    origin: parseHostPort(address)?.address,
+    token: tokens[0],
+  };
+}
