@@ -14,7 +14,7 @@ export interface ProxyDouble extends HttpDouble {
   intercept: ((request: RecordedRequest, serve: () => Answer) => Outcome | Promise<Outcome>) | undefined;
 }
 
-/** What the doubles of proxies share. */
+/** What the mock proxies share. */
 export async function startProxyServer(serve: (request: RecordedRequest) => Answer): Promise<ProxyDouble> {
   const server = await startHttpServer(
     async (request) => (await double.intercept?.(request, () => serve(request))) ?? serve(request),

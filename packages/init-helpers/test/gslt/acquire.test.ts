@@ -50,23 +50,33 @@ test("creates an account in two calls, and shows the token only in agones.env", 
   expect(shown + game.read("agones.env")).not.toContain(API_KEY);
 });
 
-test("a rerun adopts with no output left, and resets an expired token", async () => {
-  const { steam, game } = await start();
+test("a rerun adopts the account, even with no output left", async () => {
+  const { game } = await start();
   const first = await game.acquire();
   rmSync(game.output, { recursive: true });
   expect(await game.acquire()).toEqual(first);
+});
+
+test("a rerun resets an expired token", async () => {
+  const { steam, game } = await start();
+  const first = await game.acquire();
   steam.accounts[0].is_expired = true;
   const { token } = await game.acquire();
   expect(token).not.toBe(first.token);
   expect(steam.accounts).toMatchObject([{ steamid: first.steamId, login_token: token }]);
 });
 
-test("adopts neither a deleted account nor another app's", async () => {
+test("does not adopt a deleted account", async () => {
   const { steam, game } = await start();
   const first = await game.acquire();
-  const otherApp = await game.acquire({ appId: 440 });
   steam.accounts[0].is_deleted = true;
-  expect(new Set([first.token, otherApp.token, (await game.acquire()).token]).size).toBe(3);
+  expect((await game.acquire()).token).not.toBe(first.token);
+});
+
+test("does not adopt another app's account", async () => {
+  const { game } = await start();
+  const first = await game.acquire();
+  expect((await game.acquire({ appId: 440 })).token).not.toBe(first.token);
 });
 
 test.each([
@@ -126,7 +136,7 @@ test.each([
 test("waits out Retry-After, but not past the step's timeout", async () => {
   const { steam, game } = await start();
   steam.fault(LIST, () => ({ status: 429, headers: { "retry-after": "600" } }));
-  await expect(game.acquire({ timeout: "900ms" })).rejects.toThrow(/timed out/);
+  await expect(game.acquire({ timeout: "2s" })).rejects.toThrow(/timed out/);
   expect(steam.calls).toEqual([LIST]);
 });
 
@@ -144,19 +154,26 @@ test.each([
   expect(steam.calls.filter((call) => call !== LIST)).toEqual([CREATE]);
 });
 
-test("fails at once on a wrong key, a banned owner or a full list", async () => {
-  const { steam, game, pod } = await start();
-  const error = await (await pod({ env: { STEAM_API_KEY: "wrong-key" } }))
-    .acquire()
-    .catch((thrown) => thrown);
+test("fails at once on a wrong key, without showing it", async () => {
+  const { steam, game } = await start({ env: { STEAM_API_KEY: "wrong-key" } });
+  const error = await game.acquire().catch((thrown) => thrown);
   expect(error.message).toMatch(/refused the API key; check apiKey/);
   expect(inspect(error, { depth: 9 })).not.toContain("wrong-key");
+  expect(steam.calls).toEqual([LIST]);
+});
+
+test("fails at once when the owner is banned", async () => {
+  const { steam, game } = await start();
   steam.owner.banned = true;
   await expect(game.acquire()).rejects.toThrow(/banned/);
-  steam.owner.banned = false;
+  expect(steam.calls).toEqual([LIST]);
+});
+
+test("fails at once when the owner has no accounts left", async () => {
+  const { steam, game } = await start();
   for (let count = 0; count < 1000; count++) steam.owner.add();
   await expect(game.acquire()).rejects.toThrow(/has 1000 accounts.*agones-init reap/);
-  expect(steam.calls).toEqual([LIST, LIST, LIST, CREATE]);
+  expect(steam.calls).toEqual([LIST, CREATE]);
 });
 
 test("names the game's app id in place of the dedicated server's", async () => {
@@ -166,8 +183,12 @@ test("names the game's app id in place of the dedicated server's", async () => {
 });
 
 test("refuses two steps that would share a token", async () => {
-  const { game, step, steam } = await start();
+  const { game, step } = await start();
   await expect(game.run([parallel(step(), step())])).rejects.toThrow(/would share a token/);
+});
+
+test("two steps with different scopes get an account each", async () => {
+  const { game, step, steam } = await start();
   await game.run([parallel(step(), step({ scope: "tv", exportAs: "TV" }))]);
   expect(steam.accounts).toHaveLength(2);
 });

@@ -1,7 +1,7 @@
 import { startKubernetesDouble } from "../../../../test/doubles/kubernetes.ts";
 import { startSteamDouble } from "../../../../test/doubles/steam.ts";
 import { closedAfterTest } from "../../../../test/support/clean-up.ts";
-import { gslt } from "../../src/index.ts";
+import { gslt, reapInit, releaseInit } from "../../src/index.ts";
 import { initHarness } from "../harness.ts";
 
 export const API_KEY = "0123456789ABCDEF0123456789ABCDEF";
@@ -27,10 +27,24 @@ export async function startFleet(clusterOptions) {
       ...harness,
       resource,
       acquire: async (more) => (await harness.run([step(more)])).steps.gslt,
+      release: (steps = [step()]) =>
+        releaseInit({
+          steps,
+          output: harness.output,
+          env: harness.env,
+          log: (entry) => harness.logs.push(entry),
+        }),
       die: () => on.gameServers.splice(on.gameServers.indexOf(resource), 1),
       said: () => harness.logs.map(({ message }) => message).join("\n"),
     };
   }
+  /** Reaps through the library, and gives the lines that it reports. */
+  async function reapLines(options) {
+    const lines = [];
+    const env = { STEAM_API_KEY: API_KEY, ...cluster.env };
+    await reapInit({ steps: [step()], env, log() {}, report: (line) => lines.push(line), ...options });
+    return lines;
+  }
   const ids = () => steam.accounts.map(({ steamid }) => steamid);
-  return { steam, cluster, step, files, pod, ids };
+  return { steam, cluster, step, files, pod, ids, reapLines };
 }

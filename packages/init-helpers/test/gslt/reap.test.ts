@@ -23,10 +23,6 @@ test("deletes only its own scope's accounts of servers that are gone, and report
   for (const memo of [undefined, `${dead.memo}x`, dead.memo.replace("ag1", "ag2")]) steam.owner.add({ memo });
   const before = ids();
 
-  const dry = await reap(["--dry-run"]);
-  expect(dry.stdout).toContain(`gslt: would delete ${dead.steamId} (${dead.memo}): its GameServer is gone`);
-  expect([dry.code, ids()]).toEqual([0, before]);
-
   const { code, stdout, stderr } = await reap();
   expect(stdout.split("\n").slice(1)).toEqual([
     `gslt: deleted ${dead.steamId} (${dead.memo}): its GameServer is gone`,
@@ -79,35 +75,76 @@ test("another cluster's accounts go only with --other-clusters, and those of no 
   expect(ids()).toEqual(before.filter((id) => id !== dead.steamId && id !== green.steamId));
 });
 
-test("a kubeconfig for the wrong cluster or namespace deletes nothing, and the right one works", async () => {
-  const { steam, cluster, reap } = await start();
-  const wrong = await reap(["--kubeconfig", (await startCluster()).kubeconfig]);
-  expect(wrong.stdout).toContain("kept 4 of cluster");
-  const elsewhere = await reap(["--namespace", "other"], { KUBECONFIG: cluster.kubeconfig });
-  expect(elsewhere.messages).toContain('grant "list" on gameservers.agones.dev in the namespace other');
-  expect([elsewhere.code, steam.accounts.length]).toEqual([1, 4]);
-  expect((await reap(["--context", "double"], { KUBECONFIG: cluster.kubeconfig })).code).toBe(0);
-  expect(steam.accounts).toHaveLength(3);
-});
-
-test("deletes nothing when either list fails", async () => {
-  const { steam, cluster, reap } = await start();
-  steam.fault("GetAccountList", () => eresult(15));
-  expect((await reap()).code).toBe(1);
-  cluster.intercept = ({ query }) => (query.has("continue") ? { status: 403 } : undefined);
-  expect((await reap()).code).toBe(1);
+test("a kubeconfig for the wrong cluster deletes nothing", async () => {
+  const { steam, reap } = await start();
+  const { stdout } = await reap(["--kubeconfig", (await startCluster()).kubeconfig]);
+  expect(stdout).toContain("kept 4 of cluster");
   expect(steam.accounts).toHaveLength(4);
 });
 
-test("starts again after an expired page or throttling", async () => {
+test("a namespace that it may not list deletes nothing", async () => {
   const { steam, cluster, reap } = await start();
-  const faults = [{ status: 410 }];
-  cluster.intercept = ({ query }) => (query.has("continue") ? faults.shift() : undefined);
-  steam.fault("DeleteAccount", () => ({ status: 429 }));
-  expect([(await reap()).code, faults, steam.accounts.length]).toEqual([0, [], 3]);
+  const { code, messages } = await reap(["--namespace", "other"], { KUBECONFIG: cluster.kubeconfig });
+  expect(messages).toContain('grant "list" on gameservers.agones.dev in the namespace other');
+  expect([code, steam.accounts.length]).toEqual([1, 4]);
 });
 
-test("accounts that cannot be deleted fail the command, but do not shield the others", async () => {
+test("works through a context of the right kubeconfig", async () => {
+  const { steam, cluster, reap } = await start();
+  const { code } = await reap(["--context", "double"], { KUBECONFIG: cluster.kubeconfig });
+  expect([code, steam.accounts.length]).toEqual([0, 3]);
+});
+
+test("deletes nothing when Steam's list fails", async () => {
+  const { steam, reapLines } = await start();
+  steam.fault("GetAccountList", () => eresult(15));
+  await expect(reapLines()).rejects.toThrow("EResult 15");
+  expect(steam.accounts).toHaveLength(4);
+});
+
+test("deletes nothing when a later page of GameServers fails", async () => {
+  const { steam, cluster, reapLines } = await start();
+  cluster.intercept = ({ query }) => (query.has("continue") ? { status: 403 } : undefined);
+  await expect(reapLines()).rejects.toThrow("HTTP 403");
+  expect(steam.accounts).toHaveLength(4);
+});
+
+test("starts again after an expired page", async () => {
+  const { steam, cluster, reapLines } = await start();
+  const faults = [{ status: 410 }];
+  cluster.intercept = ({ query }) => (query.has("continue") ? faults.shift() : undefined);
+  await reapLines();
+  expect([faults, steam.accounts.length]).toEqual([[], 3]);
+});
+
+test("starts again after throttling", async () => {
+  const { steam, reapLines } = await start();
+  steam.fault("DeleteAccount", () => ({ status: 429 }));
+  await reapLines();
+  expect([steam.calls.filter((call) => call === "DeleteAccount").length, steam.accounts.length]).toEqual([
+    2, 3,
+  ]);
+});
+
+test("stops after twelve failures, to save the key's quota", async () => {
+  const { steam, dead, reapLines } = await start();
+  for (let count = 0; count < 19; count++) steam.owner.add({ memo: dead.memo });
+  steam.fault("DeleteAccount", ...Array(12).fill(() => eresult(15)));
+  await expect(reapLines()).rejects.toThrow("20 of 20 accounts were not deleted");
+  expect(steam.accounts).toHaveLength(23);
+});
+
+test("a dry run reports what it would delete, and deletes nothing", async () => {
+  const { steam, dead, reapLines } = await start();
+  expect((await reapLines({ dryRun: true })).slice(1)).toEqual([
+    `gslt: would delete ${dead.steamId} (${dead.memo}): its GameServer is gone`,
+    "gslt: 1 to delete, 3 in use, 0 not of this scope and namespace",
+    "gslt: quota: 4 of 1000 accounts used",
+  ]);
+  expect(steam.accounts).toHaveLength(4);
+});
+
+test("accounts that cannot be deleted fail the command, but the others are still deleted", async () => {
   const { steam, dead, reap } = await start();
   for (let count = 0; count < 9; count++) steam.owner.add({ memo: dead.memo });
   steam.fault("DeleteAccount", ...Array(4).fill(() => eresult(15)));
@@ -120,7 +157,7 @@ test("accounts that cannot be deleted fail the command, but do not shield the ot
 
 test("with no way into a cluster it exits 2 before calling Steam", async () => {
   const { steam, reap } = await start();
-  const calls = steam.calls;
+  const calls = [...steam.calls];
   expect(await reap([], {})).toMatchObject({ code: 2, messages: expect.stringContaining("--kubeconfig") });
   expect(steam.calls).toEqual(calls);
 });

@@ -8,7 +8,7 @@ import { startQuilkinDouble } from "../../../../test/doubles/quilkin.ts";
 import { closedAfterTest } from "../../../../test/support/clean-up.ts";
 import { agonesInit } from "../../../../test/support/commands.ts";
 import { repository } from "../../../../test/support/folders.ts";
-import { proxy } from "../../src/index.ts";
+import { proxy, reapInit, releaseInit } from "../../src/index.ts";
 import { initHarness } from "../harness.ts";
 
 export const failingStep = {
@@ -18,7 +18,7 @@ export const failingStep = {
   },
 };
 
-/** Each starts a proxy's double. `origins` lists where its entries lead. */
+/** Each starts a mock proxy. `origins` lists where its entries lead. */
 const services = {
   async "mc-router"() {
     const double = await startMcRouterDouble();
@@ -41,7 +41,7 @@ const services = {
 
 export const LISTABLE = ["mc-router", "cloudflare-spectrum", "quilkin-http"];
 
-/** The double for a file of examples/proxies, and that file and its proxy step, pointed at the double. */
+/** The mock for a file of examples/proxies, and that file and its proxy step, pointed at the mock. */
 export async function startProxy(example) {
   const service = await services[example]();
   if (service.double) closedAfterTest(service.double);
@@ -81,6 +81,7 @@ export async function startCluster(service, { changes, namespace = "default" } =
       resource,
       command,
       register: async (...later) => (await pod.run([proxy(options), ...later])).steps.proxy,
+      release: () => releaseInit({ steps: [proxy(options)], output: pod.output, env: pod.env, log() {} }),
       die: () => kubernetes.gameServers.splice(kubernetes.gameServers.indexOf(resource), 1),
       async releaseWithoutSidecar(more) {
         await pod.sidecar.close();
@@ -96,6 +97,12 @@ export async function startCluster(service, { changes, namespace = "default" } =
     async addRegistered(...args) {
       const server = await addServer(...args);
       return { ...server, result: await server.register() };
+    },
+    /** Reaps through the library, and gives the lines that it reports. */
+    async reapLines(more) {
+      const lines = [];
+      await reapInit({ steps: [proxy(options)], env, log() {}, report: (line) => lines.push(line), ...more });
+      return lines;
     },
     reap: (...flags) => agonesInit(["reap", "--config", "-", ...flags], { env, input: config }),
   };

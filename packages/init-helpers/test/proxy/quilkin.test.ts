@@ -65,10 +65,14 @@ describe("by annotation", () => {
     expect(annotations).toEqual({});
   });
 
-  test("a missing right or token is named", async () => {
-    const { service, cluster, server } = await setUp("quilkin-annotation");
+  test("a missing permission is named", async () => {
+    const { cluster, server } = await setUp("quilkin-annotation");
     cluster.kubernetes.intercept = ({ method }) => (method === "PATCH" ? { status: 403 } : undefined);
     await expect(server.register()).rejects.toThrow('grant "patch" on gameservers.agones.dev');
+  });
+
+  test("a missing service account is named", async () => {
+    const { service, server } = await setUp("quilkin-annotation");
     const outside = server.run([proxy(service.options)], { env: server.sidecar.env });
     await expect(outside).rejects.toThrow("no access to Kubernetes");
   });

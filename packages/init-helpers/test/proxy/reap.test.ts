@@ -12,7 +12,8 @@ async function withDeadServer(example, changes) {
   return { service, cluster };
 }
 
-test.each(LISTABLE)("%s: only this cluster's and namespace's dead are removed", async (example) => {
+/** Entries on ports 7001 to 7006: dead, live, another cluster's, another namespace's, of no cluster, and unmarked. */
+async function withEveryKindOfEntry(example) {
   const { service, cluster } = await withDeadServer(example);
   await cluster.addRegistered("live", 7002);
   await (await startCluster(service)).addRegistered("green", 7003);
@@ -27,22 +28,34 @@ test.each(LISTABLE)("%s: only this cluster's and namespace's dead are removed", 
     dns: { name: "ssh.example.com" },
     origin_direct: ["tcp://192.0.2.7:7006"],
   });
+  return { service, cluster };
+}
 
-  const dry = await cluster.reap("--dry-run", "--other-clusters");
-  expect(dry.stdout).toMatch(/would remove .*is gone\n.*would remove .*retired\n/);
-  expect(service.sent("DELETE")).toEqual([]);
+describe.each(LISTABLE)("%s", (example) => {
+  test("only dead entries of this cluster and namespace are removed", async () => {
+    const { service, cluster } = await withEveryKindOfEntry(example);
+    const { code, stdout } = await cluster.reap();
+    expect([code, ports(service)]).toEqual([0, [7002, 7003, 7004, 7005, 7006]]);
+    expect(stdout).toMatch(
+      /kept 1 of other clusters.*kept 1 made with no service account.*1 removed, 1 in use, 2 not/s,
+    );
+  });
 
-  const { code, stdout } = await cluster.reap();
-  expect([code, ports(service)]).toEqual([0, [7002, 7003, 7004, 7005, 7006]]);
-  expect(stdout).toMatch(
-    /kept 1 of other clusters.*kept 1 made with no service account.*1 removed, 1 in use, 2 not/s,
-  );
-
-  await cluster.reap("--other-clusters");
-  expect(ports(service)).toEqual([7002, 7004, 7005, 7006]);
+  test("otherClusters also removes another cluster's entries", async () => {
+    const { service, cluster } = await withEveryKindOfEntry(example);
+    await cluster.reapLines({ otherClusters: true });
+    expect(ports(service)).toEqual([7002, 7004, 7005, 7006]);
+  });
 });
 
-test("a server that starts just before the proxy is listed is seen to live", async () => {
+test("a dry run reports what it would remove, and removes nothing", async () => {
+  const { service, cluster } = await withEveryKindOfEntry("mc-router");
+  const lines = await cluster.reapLines({ dryRun: true, otherClusters: true });
+  expect(lines.join("\n")).toMatch(/would remove .*is gone\n.*would remove .*retired\n/);
+  expect(service.sent("DELETE")).toEqual([]);
+});
+
+test("a server that starts just before the proxy is listed keeps its entry", async () => {
   const { service, cluster } = await withDeadServer("mc-router");
   service.double.intercept = async () => {
     service.double.intercept = undefined;
@@ -61,17 +74,32 @@ test("an endpoint that passes to a new server after the listing is kept", async 
   expect(ports(service)).toEqual([7001]);
 });
 
-test("nothing is removed if either list fails", async () => {
+test("nothing is removed if a later page of the proxy's list fails", async () => {
   const { service, cluster } = await withDeadServer("cloudflare-spectrum");
   service.double.intercept = ({ query }) => (query.get("page") === "2" ? { status: 400 } : undefined);
-  expect(await cluster.reap()).toMatchObject({ code: 1 });
-  service.double.intercept = undefined;
-  cluster.kubernetes.intercept = () => ({ status: 403 });
-  expect(await cluster.reap()).toMatchObject({ code: 1 });
+  await expect(cluster.reapLines()).rejects.toThrow("HTTP 400");
   expect(service.sent("DELETE")).toEqual([]);
 });
 
-test("an entry that cannot be removed does not shield the rest", async () => {
+test("nothing is removed if the list of GameServers fails", async () => {
+  const { service, cluster } = await withDeadServer("cloudflare-spectrum");
+  cluster.kubernetes.intercept = () => ({ status: 403 });
+  await expect(cluster.reapLines()).rejects.toThrow("HTTP 403");
+  expect(service.sent("DELETE")).toEqual([]);
+});
+
+test.each([
+  ["is throttling", { status: 429 }],
+  ["cuts the connection", "cut"],
+])("an attempt ends at once when the proxy %s", async (_, outcome) => {
+  const { service, cluster } = await withDeadServer("mc-router", { retries: 0 });
+  (await cluster.addRegistered("dead-too", 7002)).die();
+  service.double.intercept = ({ method }) => (method === "DELETE" ? outcome : undefined);
+  await expect(cluster.reapLines()).rejects.toThrow("2 of 2 entries were not removed");
+  expect(service.sent("DELETE")).toHaveLength(1);
+});
+
+test("an entry that cannot be removed does not stop the others", async () => {
   const { service, cluster } = await withDeadServer("cloudflare-spectrum");
   (await cluster.addRegistered("dead-too", 7002)).die();
   const [{ id }] = service.double.apps;

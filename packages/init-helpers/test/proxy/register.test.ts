@@ -20,12 +20,16 @@ function onFirstPost({ double }, outcome) {
 const loseReply = (serve) => serve() && "cut";
 
 describe.each(LISTABLE)("%s", (example) => {
-  test("a rerun adopts the entry, and replaces one that leads elsewhere", async () => {
+  test("a rerun adopts the entry", async () => {
     const { service, server } = await setUp(example);
     const first = await server.register();
     expect(await server.register()).toEqual(first);
     expect(service.sent("POST")).toHaveLength(1);
+  });
 
+  test("a rerun replaces an entry that leads elsewhere", async () => {
+    const { service, server } = await setUp(example);
+    await server.register();
     server.sidecar.update({ address: "192.0.2.8" });
     expect(await server.register()).toMatchObject({ origin: "192.0.2.8:7001" });
     expect(service.origins()).toEqual(["192.0.2.8:7001"]);
@@ -48,14 +52,18 @@ describe.each(LISTABLE)("%s", (example) => {
     expect(service.origins()).toEqual(["192.0.2.7:7001"]);
   });
 
-  test("undo removes this server's entry alone, even one whose reply was lost", async () => {
+  test("undo removes this server's entry alone", async () => {
     const { service, cluster, server } = await setUp(example, { retries: 0 });
     await cluster.addRegistered("arena-2", 7002);
     await expect(server.register(failingStep)).rejects.toThrow("a later step failed");
     expect(service.origins()).toEqual(["192.0.2.7:7002"]);
+  });
+
+  test("undo removes an entry whose reply was lost", async () => {
+    const { service, server } = await setUp(example, { retries: 0 });
     onFirstPost(service, loseReply);
     await expect(server.register()).rejects.toThrow("the connection was cut");
-    expect(service.origins()).toEqual(["192.0.2.7:7002"]);
+    expect([service.sent("POST").length, service.origins()]).toEqual([1, []]);
   });
 
   test("an abort during the create is undone", async () => {

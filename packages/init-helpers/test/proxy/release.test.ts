@@ -14,23 +14,30 @@ async function twoServers(example, changes) {
   return { service, cluster, mine, other: await cluster.addRegistered("arena-2", 7002) };
 }
 
-test.each(LISTABLE)(
-  "%s: with no sidecar, only this Pod's own agones.json removes anything",
-  async (example) => {
+describe.each(LISTABLE)("%s", (example) => {
+  test("releaseInit removes only this server's entry", async () => {
+    const { service, mine } = await twoServers(example);
+    await mine.release();
+    expect(service.origins()).toEqual(["192.0.2.7:7002"]);
+  });
+
+  test("with no sidecar, another Pod's agones.json removes nothing", async () => {
     const { service, mine, other } = await twoServers(example);
-    const own = mine.state();
     mine.writeState(other.state());
     expect(await mine.releaseWithoutSidecar()).toMatchObject({
       code: 1,
       messages: expect.stringContaining("its mark is not this container's"),
     });
     expect(service.origins()).toEqual(BOTH);
+  });
 
-    mine.writeState({ ...own, steps: { proxy: { ...other.result, origin: "", key: "" } } });
-    expect(await mine.command("release")).toMatchObject({ code: 0 });
+  test("with no sidecar, a changed step result still removes only this server's entry", async () => {
+    const { service, mine, other } = await twoServers(example);
+    mine.writeState({ ...mine.state(), steps: { proxy: { ...other.result, origin: "", key: "" } } });
+    expect(await mine.releaseWithoutSidecar()).toMatchObject({ code: 0 });
     expect(service.origins()).toEqual(["192.0.2.7:7002"]);
-  },
-);
+  });
+});
 
 test("a namesake in another namespace is out of reach", async () => {
   const service = await startProxy("mc-router");
@@ -54,7 +61,7 @@ test("another GameServer's annotation is out of reach", async () => {
 test("an endpoint that has passed to a new server is kept", async () => {
   const { service, cluster, mine } = await twoServers("quilkin-http");
   await cluster.addRegistered("arena-3", 7001);
-  expect(await mine.command("release")).toMatchObject({ code: 0 });
+  await mine.release();
   expect(service.origins()).toEqual(BOTH);
 });
 
@@ -62,7 +69,7 @@ test("a removal that the proxy loses is made again, and a second release finds n
   const { service, mine } = await twoServers("quilkin-http");
   service.double.intercept = ({ method }) =>
     method === "DELETE" && service.sent("DELETE").length === 1 ? {} : undefined;
-  for (const _ of [1, 2]) expect(await mine.command("release")).toMatchObject({ code: 0 });
+  for (const _ of [1, 2]) await mine.release();
   expect([service.sent("DELETE").length, service.origins()]).toEqual([2, ["192.0.2.7:7002"]]);
 });
 

@@ -63,7 +63,7 @@ test("any text arrives unchanged in a path, a query, a header and a body, or is 
   expect(arrived).toBeGreaterThan(20);
 }, 30_000);
 
-test("bodies keep line breaks, types and odd keys", async () => {
+test("a JSON body keeps line breaks, types and odd keys", async () => {
   const { api, run } = await setUp();
   const json = JSON.parse(
     '{"__proto__": "007", "n": 1, "b": true, "z": null, "port": {"$number": "{{ origin.port }}"}}',
@@ -72,8 +72,16 @@ test("bodies keep line breaks, types and odd keys", async () => {
   expect(api.requests[0].body).toBe(
     '{"__proto__":"007","n":1,"b":true,"z":null,"port":7777,"note":"a\\n\\"b"}',
   );
+});
+
+test("a form body is encoded", async () => {
+  const { api, run } = await setUp();
   await run({ register: { path: "/", form: { note: NOTE } } }, "a&b=\n");
-  expect(api.requests[1].body).toBe("note=a%26b%3D%0A");
+  expect(api.requests[0].body).toBe("note=a%26b%3D%0A");
+});
+
+test("$number refuses text that is not a number", async () => {
+  const { run } = await setUp();
   await expect(run({ register: { path: "/", json: [{ $number: NOTE }] } }, "1,2")).rejects.toThrow(
     "is not a plain JSON number",
   );

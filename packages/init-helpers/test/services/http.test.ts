@@ -89,10 +89,12 @@ describe("request", () => {
     });
   });
 
-  test("bounds the size of a reply, and the time that a trickle takes", async () => {
+  test.each([
+    ["size", { maxBytes: 1000 }, "over the limit of 1000 bytes"],
+    ["time", { timeoutMs: 100 }, "timed out"],
+  ])("limits the %s of a reply that never ends", async (_, limit, message) => {
     const { url } = await serve((_, response) => void response.write("x".repeat(2000)));
-    await expect(request(context, { url, maxBytes: 1000 })).rejects.toThrow("over the limit of 1000 bytes");
-    await expect(request(context, { url, timeoutMs: 100 })).rejects.toThrow("timed out");
+    await expect(request(context, { url, ...limit })).rejects.toThrow(message);
   });
 
   test("an abort rejects with its reason and closes the socket", async () => {
@@ -135,13 +137,14 @@ describe("redirects", () => {
     expect(other.requests).toEqual([]);
   });
 
-  test("end in a loop, at another scheme, or when turned off", async () => {
-    const { url, requests } = await serve(({ path }) => redirect(302, path === "/file" ? "file:///x" : "/"));
-    await expect(request(context, { url })).rejects.toThrow("was not followed");
-    expect(requests).toHaveLength(11);
-    await expect(request(context, { url: `${url}/file` })).rejects.toThrow("not http or https");
-    await expect(request(context, { url, followRedirects: false })).rejects.toThrow("was not followed");
-    expect(requests).toHaveLength(13);
+  test.each([
+    ["in a loop", "/", {}, "was not followed", 11],
+    ["at another scheme", "ftp://files.invalid/", {}, "not http or https", 1],
+    ["when turned off", "/", { followRedirects: false }, "was not followed", 1],
+  ])("stop %s", async (_, location, options, message, sent) => {
+    const { url, requests } = await serve(() => redirect(302, location));
+    await expect(request(context, { url, ...options })).rejects.toThrow(message);
+    expect(requests).toHaveLength(sent);
   });
 });
 
@@ -173,17 +176,18 @@ describe("download", () => {
     expect(result).toEqual({ offset: 0, totalBytes: 6, validator: '"v2"', text: "abcdef" });
   });
 
-  test("fails on a cut, on silence and on a bad status", async () => {
+  test.each([
+    ["/cut", {}, { retryable: true, message: expect.stringContaining("was cut") }],
+    ["/silent", { idleTimeoutMs: 100 }, { message: expect.stringContaining("nothing arrived for 100ms") }],
+    ["/gone", {}, { retryable: false, status: 404 }],
+  ])("fails on %s", async (target, options, expected) => {
     const { url } = await serve(({ path }, response) => {
       if (path === "/gone") return { status: 404 };
       response
         .writeHead(200, { "content-length": 9 })
         .write("abc", () => path === "/cut" && response.destroy());
     });
-    const get = (path, options) => failure(download(context, { url: url + path, ...options }, read));
-    expect(await get("/cut")).toMatchObject({ retryable: true, message: expect.stringContaining("was cut") });
-    expect((await get("/quiet", { idleTimeoutMs: 100 })).message).toMatch(/nothing arrived for 100ms/);
-    expect(await get("/gone")).toMatchObject({ retryable: false, status: 404 });
+    await expect(download(context, { url: url + target, ...options }, read)).rejects.toMatchObject(expected);
   });
 
   test.each([
@@ -191,14 +195,19 @@ describe("download", () => {
     ["the end of a reply with no length", "connection: close", false],
     ["the end of a reply that just fills the buffer", "content-length: 16", false],
   ])("a reader who is behind at %s gets all that arrived", async (_, header, fails) => {
+    let closed = false;
     const { url } = await serve(async (_, { socket }) => {
+      socket.on("close", () => {
+        closed = true;
+      });
       socket.setNoDelay().write(`HTTP/1.1 200 OK\r\n${header}\r\n\r\n`);
+      // The pauses make each byte arrive as a chunk of its own.
       for (let count = 0; count < 16; count++) await sleep(3).then(() => socket.write("x"));
-      socket.end();
+      socket.end(() => socket.destroy());
     });
     let text = "";
     const outcome = download(context, { url }, async ({ body }) => {
-      await sleep(200);
+      await until(() => closed);
       for await (const chunk of body) text += chunk;
     });
     expect([
@@ -218,6 +227,7 @@ describe("download", () => {
       return { body: Buffer.alloc(size) };
     });
     const received = await download(context, { url, idleTimeoutMs: 700 }, async ({ body }) => {
+      // The reader must stay away for longer than the idle timeout, so here the time itself is the condition.
       await sleep(900);
       expect(sending.writableFinished).toBe(false);
       let total = 0;

@@ -40,16 +40,30 @@ const names = async (client) =>
   (await (await client).listGameServers(context)).map(({ name }) => name).join("");
 
 describe("in a Pod", () => {
-  test("lists every page, finds and patches, with the stock role", async () => {
+  test("lists every page, never from a cache", async () => {
     const api = await start({ pageSize: 2 });
     const client = await openKubernetes(api.env);
     expect([client.namespace, await names(client)]).toEqual(["games", "abc"]);
+    expect(api.requests.filter(({ query }) => query.has("resourceVersion"))).toEqual([]);
+  });
+
+  test("finds a GameServer with the stock role", async () => {
+    const api = await start();
+    const client = await openKubernetes(api.env);
     expect(await client.findGameServer(context, "c")).toEqual(api.gameServers[2]);
     expect(await client.findGameServer(context, "d")).toBeUndefined();
+  });
+
+  test("patches a GameServer", async () => {
+    const api = await start();
+    const client = await openKubernetes(api.env);
     await client.patchGameServer(context, "b", { metadata: { annotations: { "a/b": "c" } } });
     expect(api.gameServers[1].metadata.annotations).toEqual({ "a/b": "c" });
+  });
+
+  test("refuses to patch an empty name", async () => {
+    const client = await openKubernetes((await start()).env);
     await expect(client.patchGameServer(context, "", {})).rejects.toThrow("not a valid GameServer name");
-    expect(api.requests.filter(({ query }) => query.has("resourceVersion"))).toEqual([]);
   });
 
   test("reads a rotated token", async () => {
@@ -87,19 +101,18 @@ describe("in a Pod", () => {
 });
 
 describe("a kubeconfig", () => {
-  test("takes a token file, a client certificate, or a name for the server", async () => {
-    const me = selfSigned("me");
+  const me = selfSigned("me");
+  test.each([
+    ["a token file", { user: { tokenFile: "token" } }],
+    ["a client certificate", { user: { "client-certificate-data": btoa(me.cert), "client-key": "key.pem" } }],
+    ["a name for the server", { cluster: { "tls-server-name": "double.invalid" } }],
+  ])("takes %s", async (_, options) => {
     const api = await start({ clientCertificate: me.cert });
     const files = { token: `${api.token}\r\n`, "key.pem": me.key };
-    const certified = { "client-certificate-data": btoa(me.cert), "client-key": "key.pem" };
-    expect(await names(withKubeconfig(api, { files, user: { tokenFile: "token" } }))).toBe("abc");
-    expect(await names(withKubeconfig(api, { files, user: certified }))).toBe("abc");
-    expect(await names(withKubeconfig(api, { cluster: { "tls-server-name": "double.invalid" } }))).toBe(
-      "abc",
-    );
+    expect(await names(withKubeconfig(api, { files, ...options }))).toBe("abc");
   });
 
-  test("trusts no other certificate, unless told not to check", async () => {
+  test("trusts no other certificate", async () => {
     const api = await start();
     const files = { "ca.pem": selfSigned().cert };
     await expect(names(withKubeconfig(api, { files }))).rejects.toMatchObject({
@@ -107,6 +120,11 @@ describe("a kubeconfig", () => {
       message: expect.stringContaining("not trusted"),
     });
     expect(api.requests).toEqual([]);
+  });
+
+  test("trusts any certificate when told not to check", async () => {
+    const api = await start();
+    const files = { "ca.pem": selfSigned().cert };
     expect(await names(withKubeconfig(api, { files, cluster: { "insecure-skip-tls-verify": true } }))).toBe(
       "abc",
     );
