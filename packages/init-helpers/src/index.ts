@@ -1,5 +1,5 @@
 export type { PrepareContext, ReapContext, ReleaseContext, StepContext } from "./core/contexts.ts";
-export { defineStep, type ParallelSteps, type Step, type StepSettings } from "./core/step.ts";
+export { defineStep, type ParallelSteps, type Step, type StepNeeds, type StepSettings } from "./core/step.ts";
 export type { SecretSource } from "./options/values.ts";
 export type { InitState, StepResult } from "./output/state-file.ts";
 export {

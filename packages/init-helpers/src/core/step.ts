@@ -28,6 +28,21 @@ export interface Step<Prepared = unknown> extends StepSettings {
   optionsSchema?: OptionsSchema;
   /** The options. In a config, the step's `with` key replaces them. */
   with?: unknown;
+  /** What the step needs from its manifest with these options. `check` and `inject` read it. */
+  needs?(options: unknown): StepNeeds;
+}
+
+export interface StepNeeds {
+  /** The ports, counters and lists, by name, without which the step is certain to fail. */
+  ports?: readonly string[];
+  counters?: readonly string[];
+  lists?: readonly string[];
+  /** False if `release` has nothing to do with these options. */
+  release?: boolean;
+  /** False if `reap` has nothing to do with these options. */
+  reap?: boolean;
+  /** Names the records that `reap` removes. A reaper cleans up after a step only if both have the same scope. */
+  reapScope?: string;
 }
 
 /** Steps that run side by side. None sees another's result. */
@@ -44,6 +59,7 @@ export function defineStep<Schema extends OptionsSchema, Prepared = void>(
     run(context: StepContext & OptionsFrom<Schema>, prepared: Prepared): unknown;
     release?(context: ReleaseContext & OptionsFrom<Schema>): unknown;
     reap?(context: ReapContext & OptionsFrom<Schema>): unknown;
+    needs?(options: OptionsFrom<Schema>["options"]): StepNeeds;
   },
 ): Step<Prepared> & { optionsSchema: Schema } {
   return step;

@@ -4,7 +4,7 @@ import { envNameProblem } from "../output/env-file.ts";
 import { DURATION_ADVICE, DURATION_PATTERN, tryParseDuration } from "../support/duration.ts";
 import { isMapping } from "../support/is-mapping.ts";
 import { suggest } from "../support/suggest.ts";
-import { InputPath, Secret, type SecretSource, Template } from "./values.ts";
+import { hasLiquid, InputPath, Secret, type SecretSource, Template } from "./values.ts";
 
 export type Field<Input, Output = Input> = v.GenericSchema<Input, Output>;
 export type Scalar = string | number | boolean;
@@ -27,6 +27,12 @@ export const text: Field<Scalar, string> = v.pipe(
 );
 
 export const nonEmptyText: Field<Scalar, string> = v.pipe(text, v.nonEmpty("is empty; give it a value"));
+
+/** The name of something that the manifest declares, such as a port. No such name can hold a template. */
+export const plainName: Field<Scalar, string> = v.pipe(
+  nonEmptyText,
+  v.check((name) => !hasLiquid(name), "expected a plain name"),
+);
 
 /** A Liquid template that may also use `extraNames`. Its syntax and names are checked before the wait for the sidecar. */
 export function templateWith(extraNames: readonly string[]): Field<Scalar, Template> {

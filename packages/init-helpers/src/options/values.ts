@@ -4,6 +4,11 @@ import { Origin } from "./origin.ts";
 /** Where a secret is kept: a variable of this container, or a file. */
 export type SecretSource = { env: string } | { file: string };
 
+/** Whether the text has Liquid's `{{` or `{%` in it. */
+export function hasLiquid(text: string): boolean {
+  return /\{[{%]/.test(text);
+}
+
 /** A parsed option that remembers where it was written. `parseOptions` sets `origin`. */
 export class Located {
   origin: Origin = Origin.inCode("options");
@@ -33,7 +38,7 @@ export class Template extends Located {
 
   /** Whether it is plain text, which needs no template engine. */
   get isLiteral(): boolean {
-    return !/\{[{%]/.test(this.source);
+    return !hasLiquid(this.source);
   }
 }
 
