@@ -24,11 +24,11 @@ export interface WatchOptions {
 }
 
 export interface HealthOptions {
-  /** Runs before each ping, which is skipped unless it gives true. */
+  /** Runs before each ping. The ping is skipped unless it returns true. */
   check?: () => boolean | Promise<boolean>;
   /** Default: half the GameServer's health period, or 2.5 s when that is 0. */
   intervalMs?: number;
-  /** Hears of each failed ping, and of a `check` that throws or hangs. Default: a process warning. */
+  /** Called for each failed ping, and for a `check` that throws or hangs. Default: a process warning. */
   onError?: (error: AgonesError) => void;
 }
 
@@ -36,17 +36,17 @@ export interface Heartbeat {
   stop(): void;
 }
 
-/** A count, capacity or amount: a whole number from 0 to 2^63-1. Past 2^53, a bigint or a string. */
+/** A count, capacity or amount, from 0 to 2^63-1. Above 2^53, pass a bigint or a string of digits. */
 export type Amount = Int64 | bigint;
 
-/** Counters and lists. A name that the GameServer lacks is `NOT_FOUND`. */
+/** Counters and lists. A name that the GameServer does not declare fails with `NOT_FOUND`. */
 export interface BetaClient {
   getCounterCount(name: string, options?: CallOptions): Promise<Int64>;
-  /** @throws AgonesError `OUT_OF_RANGE` past the capacity. */
+  /** @throws AgonesError `OUT_OF_RANGE` above the capacity. */
   setCounterCount(name: string, count: Amount, options?: CallOptions): Promise<void>;
-  /** Adds `amount`, 1 by default. @throws AgonesError `OUT_OF_RANGE` past the capacity. */
+  /** Adds `amount`, 1 by default. @throws AgonesError `OUT_OF_RANGE` above the capacity. */
   incrementCounter(name: string, amount?: Amount, options?: CallOptions): Promise<void>;
-  /** Takes away `amount`, 1 by default. @throws AgonesError `OUT_OF_RANGE` below 0. */
+  /** Subtracts `amount`, 1 by default. @throws AgonesError `OUT_OF_RANGE` below 0. */
   decrementCounter(name: string, amount?: Amount, options?: CallOptions): Promise<void>;
   getCounterCapacity(name: string, options?: CallOptions): Promise<Int64>;
   setCounterCapacity(name: string, capacity: Amount, options?: CallOptions): Promise<void>;
@@ -55,14 +55,14 @@ export interface BetaClient {
   listContains(name: string, value: string, options?: CallOptions): Promise<boolean>;
   /** @throws AgonesError `OUT_OF_RANGE` when the list is full, else `ALREADY_EXISTS` for a duplicate. */
   appendListValue(name: string, value: string, options?: CallOptions): Promise<void>;
-  /** @throws AgonesError `NOT_FOUND` when the list lacks the value. */
+  /** @throws AgonesError `NOT_FOUND` when the value is not in the list. */
   deleteListValue(name: string, value: string, options?: CallOptions): Promise<void>;
   getListCapacity(name: string, options?: CallOptions): Promise<Int64>;
-  /** @throws AgonesError `PERMISSION_DENIED` under the stock role of Agones 1.55 and later. */
+  /** @throws AgonesError `PERMISSION_DENIED` under the default RBAC role of Agones 1.55 and later. */
   setListCapacity(name: string, capacity: Amount, options?: CallOptions): Promise<void>;
 }
 
-/** Player tracking. Without Agones' `PlayerTracking` gate, each call is `FAILED_PRECONDITION`. */
+/** Player tracking. Without Agones' `PlayerTracking` gate, each call fails with `FAILED_PRECONDITION`. */
 export interface AlphaClient {
   /** False if the player was already connected. @throws AgonesError `OUT_OF_RANGE` at capacity. */
   playerConnect(playerId: string, options?: CallOptions): Promise<boolean>;
@@ -75,7 +75,7 @@ export interface AlphaClient {
   getConnectedPlayers(options?: CallOptions): Promise<string[]>;
 }
 
-/** A connection to the sidecar that outlives its restarts. Every failure is an `AgonesError`. */
+/** A connection to the sidecar that survives sidecar restarts. Every failure is an `AgonesError`. */
 export interface AgonesClient {
   /** The transport in use. */
   readonly transport: TransportName;
@@ -90,15 +90,18 @@ export interface AgonesClient {
    */
   waitFor(predicate: (gameServer: GameServer) => boolean, options?: CallOptions): Promise<GameServer>;
   /**
-   * Calls `listener` with the current GameServer and then each update, until the returned function is
-   * called. `onError` hears once of each outage, and of whatever `listener` throws; the watch goes on.
+   * Calls `listener` with the current GameServer and then each update, until the returned function is called.
+   * `onError` is called once per outage, and with whatever `listener` throws; the watch continues.
    */
   watchGameServer(
     listener: (gameServer: GameServer) => unknown,
     onError?: (error: AgonesError) => void,
     options?: WatchOptions,
   ): () => void;
-  /** The same updates, until `close()`. A reader that falls 64 behind loses the oldest. */
+  /**
+   * Yields the current GameServer and each update until `close()`. Only the newest 64 unread updates are
+   * kept.
+   */
   watch(options?: WatchOptions): AsyncIterableIterator<GameServer>;
 
   /** Sets the label `agones.dev/sdk-<key>`. */
@@ -109,13 +112,13 @@ export interface AgonesClient {
   /** Offers the server for allocation, even if it is Allocated now. */
   ready(options?: WriteOptions): Promise<void>;
   allocate(options?: WriteOptions): Promise<void>;
-  /** Holds the server as Reserved for whole `seconds`, after which it is Ready. 0 means for ever. */
+  /** Holds the server as Reserved for whole `seconds`, after which it is Ready. 0 means indefinitely. */
   reserve(seconds: number, options?: WriteOptions): Promise<void>;
   shutdown(options?: WriteOptions): Promise<void>;
 
   /** Sends one health ping, and resolves when the sidecar has it. */
   health(options?: CallOptions): Promise<void>;
-  /** Pings now and then at an interval, until stopped. Like an interval, it keeps the process alive. */
+  /** Pings at once and then at an interval, until stopped. Like `setInterval`, it keeps the process alive. */
   startHealth(options?: HealthOptions): Heartbeat;
 
   /** Ends pending calls with `CANCELLED`, and stops watches and heartbeats. It is safe to call twice. */

@@ -9,17 +9,20 @@ import { invalidArgument, quote } from "./errors.ts";
 export interface ConnectOptions extends SidecarOptions {
   /** How long to wait for the sidecar; may be `Infinity`. Default: 60 s. */
   timeoutMs?: number;
-  /** Each later call's default deadline; may be `Infinity`. Default: 10 s. */
+  /** The default deadline for each call on the client; may be `Infinity`. Default: 10 s. */
   callTimeoutMs?: number;
   /** Aborts connecting. It has no effect on the client afterwards. */
   signal?: AbortSignal;
-  /** What sends HTTP writes and the watch. `node` is `node:http`: quicker to start, and lighter. Default: `undici`. */
+  /**
+   * The library that sends HTTP writes and the watch. `node` means `node:http`, which starts faster and uses
+   * less memory. Default: `undici`.
+   */
   httpClient?: "undici" | "node";
 }
 
 /**
- * Waits until the sidecar answers GetGameServer, and gives a client for it.
- * @throws AgonesError `INVALID_ARGUMENT` for a wrong option or variable, `DEADLINE_EXCEEDED` at the
+ * Waits until the sidecar answers GetGameServer, and returns a client for it.
+ * @throws AgonesError `INVALID_ARGUMENT` for an invalid option or variable, `DEADLINE_EXCEEDED` at the
  * timeout, and `CANCELLED` on the signal.
  */
 export async function connect(options: ConnectOptions = {}): Promise<AgonesClient> {
@@ -34,7 +37,7 @@ export async function connect(options: ConnectOptions = {}): Promise<AgonesClien
   try {
     const preferred = probes[0] as ReadinessProbe;
     const answers = probes.map((probe) =>
-      probe === preferred ? probe.wait(httpClient) : probe.waitBehind(preferred),
+      probe === preferred ? probe.wait(httpClient) : probe.waitAsFallback(preferred),
     );
     const { transport, gameServer } = await Promise.race(answers);
     return createClient(new Session(transport, callTimeoutMs, gameServer));

@@ -2,9 +2,9 @@ import { invalidArgument, quote } from "./errors.ts";
 
 export type TransportName = "grpc" | "http";
 
-/** Where the sidecar is. An option beats its variable, which beats the default. */
+/** Where the sidecar is. An option overrides its environment variable, which overrides the default. */
 export interface SidecarOptions {
-  /** Default: `AGONES_SDK_TRANSPORT`, else `auto`, which takes HTTP if it answers and gRPC otherwise. */
+  /** Default: `AGONES_SDK_TRANSPORT`, else `auto`, which uses HTTP if it answers and gRPC otherwise. */
   transport?: TransportName | "auto";
   /** The host for both transports. */
   host?: string;
@@ -16,7 +16,7 @@ export interface SidecarOptions {
   grpcPort?: number;
   /** Default: `AGONES_SDK_HTTP_PORT`, else 9358. */
   httpPort?: number;
-  /** Where the variables are read. Default: `process.env`. */
+  /** The environment to read the variables from. Default: `process.env`. */
   env?: Record<string, string | undefined>;
 }
 
@@ -73,7 +73,7 @@ export function authority({ host, port }: { host: string; port: number }): strin
   return host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`;
 }
 
-/** The first candidate that is not blank. */
+/** Parses the first candidate that is not blank. Each key names its value's source, for error messages. */
 function choose<T>(rule: Rule<T>, candidates: Record<string, unknown>): Setting<T> | undefined {
   for (const [source, given] of Object.entries(candidates)) {
     const text = String(given ?? "").trim();
@@ -97,7 +97,7 @@ function toEndpoint(transport: TransportName, host: Setting<string>, port: Setti
   return { transport, ...address, description };
 }
 
-/** What `findSidecar` gives, and whether a port among the endpoints is a default. */
+/** Like `findSidecar`, but also reports whether any endpoint uses a default port. */
 export function locateSidecar(options: SidecarOptions): SidecarLocation & { usesDefaultPort: boolean } {
   const env = options.env ?? process.env;
   const read = <T>(
@@ -132,7 +132,7 @@ export function locateSidecar(options: SidecarOptions): SidecarLocation & { uses
 
 /**
  * Where `connect` would look for the sidecar. It does no I/O.
- * @throws AgonesError `INVALID_ARGUMENT`, naming the option or variable that is wrong.
+ * @throws AgonesError `INVALID_ARGUMENT`, naming the option or variable that is invalid.
  */
 export function findSidecar(options: SidecarOptions = {}): SidecarLocation {
   const { transport, endpoints } = locateSidecar(options);

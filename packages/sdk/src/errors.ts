@@ -22,7 +22,7 @@ export type AgonesErrorCode = (typeof ERROR_CODES)[number];
 
 const BRAND = Symbol.for("@agones-ts/sdk.AgonesError");
 
-/** Every error that the SDK throws. `instanceof` holds across bundles, and between ESM and CommonJS. */
+/** Every error that the SDK throws. `instanceof` works across bundles, and between ESM and CommonJS. */
 export class AgonesError extends Error {
   override readonly name = "AgonesError";
   /** The same on gRPC and HTTP, in a cluster and in local mode. */
@@ -58,11 +58,11 @@ export function invalidArgument(message: string): AgonesError {
 
 export function messageOf(error: unknown): string {
   const { message, code } = Object(error);
-  // A failed connection to a name with several addresses has a code and an empty message.
+  // When a host name has several addresses and all fail, Node's error has a code but an empty message.
   return [message, code].find((text) => typeof text === "string" && text !== "") ?? quote(error);
 }
 
-/** A user's value as it should appear in a message: escaped, and cut when long. */
+/** Formats a user's value for a message: escaped, and truncated if it is long. */
 export function quote(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.length > 80 ? `${value.slice(0, 80)}…` : value);
   if (typeof value === "function") return "a function";

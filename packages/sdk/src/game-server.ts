@@ -1,7 +1,7 @@
-/** A 64-bit integer: a number, or a string of its exact digits when it is past 2^53. */
+/** A 64-bit integer: a number, or a string of its exact digits when it is above 2^53. */
 export type Int64 = number | string;
 
-/** The states that Agones has today. One that it adds later passes through as its name. */
+/** The known GameServer states. A state that a later Agones adds is passed through as its name. */
 export type GameServerState =
   | "PortAllocation"
   | "Creating"
@@ -33,7 +33,7 @@ export interface GameServer {
   /** The node's IP address or DNS name. Empty until the Pod is scheduled. */
   address: string;
   addresses: { type: string; address: string }[];
-  /** The ports that players dial. Empty until the Pod is scheduled. */
+  /** The ports that players connect to. Empty until the Pod is scheduled. */
   ports: { name: string; port: number }[];
   counters: Record<string, { count: Int64; capacity: Int64 }>;
   lists: Record<string, { capacity: Int64; values: string[] }>;

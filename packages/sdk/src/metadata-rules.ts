@@ -28,7 +28,8 @@ function assertValidKey(kind: "label" | "annotation", key: string): void {
   checkText(`the ${kind} key`, key);
   if (key.length <= MAX_KEY_LENGTH && isKubernetesName(key)) return;
   let problem = `must be made of ${NAME_RULE}`;
-  if (key.includes("/")) problem = `must not hold a slash: Agones adds the prefix ${SDK_KEY_PREFIX} itself`;
+  if (key.includes("/"))
+    problem = `must not contain a slash: Agones adds the prefix ${SDK_KEY_PREFIX} itself`;
   else if (key.length > MAX_KEY_LENGTH) {
     problem = `has ${key.length} characters, and only ${MAX_KEY_LENGTH} fit after the prefix ${SDK_KEY_PREFIX}`;
   }
@@ -36,7 +37,7 @@ function assertValidKey(kind: "label" | "annotation", key: string): void {
 }
 
 /**
- * Makes the check that `setLabel` makes before it sends.
+ * Validates a label as `setLabel` does before sending it.
  * @throws AgonesError `INVALID_ARGUMENT` if Kubernetes would not store the label.
  */
 export function assertValidLabel(key: string, value: string): void {
@@ -44,12 +45,12 @@ export function assertValidLabel(key: string, value: string): void {
   checkText(`the value of the label ${quote(key)}`, value);
   if (value === "" || isKubernetesName(value)) return;
   throw invalidArgument(
-    `the value ${quote(value)} of the label ${quote(key)} must be empty, or at most ${MAX_NAME_LENGTH} ` +
+    `the value ${quote(value)} of the label ${quote(key)} must be empty, or have at most ${MAX_NAME_LENGTH} characters: ` +
       `${NAME_RULE}. An annotation can hold any text`,
   );
 }
 
-/** The checks on an annotation that Kubernetes itself makes. */
+/** Applies only Kubernetes' own rules, so the key `version` is allowed. */
 export function assertStorableAnnotation(key: string, value: string): void {
   assertValidKey("annotation", key);
   checkText(`the value of the annotation ${quote(key)}`, value);
@@ -65,9 +66,9 @@ export function assertAnnotationsFit(key: string, totalBytes: number): void {
 }
 
 /**
- * Makes the check that `setAnnotation` makes before it sends, except that `setAnnotation` also counts
- * the GameServer's other annotations towards the 256 KiB.
- * @throws AgonesError `INVALID_ARGUMENT` if Kubernetes would not store it, or the key is Agones' own.
+ * Validates an annotation as `setAnnotation` does before sending it, except that `setAnnotation` also counts
+ * the GameServer's other annotations towards the 256 KiB limit.
+ * @throws AgonesError `INVALID_ARGUMENT` if Kubernetes would not store it, or if Agones reserves the key.
  */
 export function assertValidAnnotation(key: string, value: string): void {
   assertStorableAnnotation(key, value);

@@ -111,7 +111,7 @@ test("explains misuse", async () => {
   expect((await failure(startLocalSidecar({ httpPort }))).message).toContain(
     `cannot listen on 127.0.0.1:${httpPort}`,
   );
-  expect(() => sidecar.fail("setLabel")).toThrow(/"setLabel" is not a call.*SetLabel/);
+  expect(() => sidecar.fail("setLabel")).toThrow(/"setLabel" is not a valid call name.*SetLabel/);
   expect(() => sidecar.update({ labels: { round: 1 } })).toThrow("labels is not a valid string");
   await sidecar.close();
   expect((await failure(sidecar.start())).message).toContain("closed");

@@ -7,11 +7,11 @@ import type { Condition } from "../wait/conditions.ts";
 export const command = defineCommand({
   help: `Usage: agones-wait [--for CONDITION]... [--timeout 60s] [--ping-health] [--quiet] [-- COMMAND...]
 
-Waits until the Agones sidecar answers and every condition holds, then runs COMMAND, if given.
+Waits until the Agones sidecar answers and every condition is met, then runs COMMAND, if given.
 
   --for CONDITION  sdk (default) | address | state=Ready,Allocated | label=KEY[=VALUE] | annotation=KEY[=VALUE]
   --timeout TIME   limit for the wait, or none; COMMAND has no limit (default: 60s)
-  --ping-health    send health pings while waiting and while COMMAND lives; never calls Ready
+  --ping-health    send health pings while waiting and while COMMAND runs; never calls Ready
   --quiet          log only warnings and errors
 
 Exits 124 at the timeout, and otherwise with COMMAND's exit code.

@@ -4,8 +4,9 @@ import { FORMAT_VERSION, requireText } from "./format.ts";
 const MIN_MASTER_KEY_LENGTH = 32;
 
 /**
- * The secret that one GameServer verifies tokens with, as 64 hex digits. White space around the master key
- * is no part of it. @throws TypeError for a master key of under 32 characters, or an empty UID.
+ * Derives the secret that one GameServer verifies tokens with, as 64 hex digits. White space around the
+ * master key is ignored.
+ * @throws TypeError if the master key has fewer than 32 characters, or the UID is empty.
  */
 export function deriveSecret(masterKey: string, gameServerUid: string): string {
   requireText("masterKey", masterKey);

@@ -1,7 +1,7 @@
-/** Why `verify` refused a token. The message never holds the token. */
+/** Why `verify` rejected a token. The message never contains the token. */
 export class PlayerTokenError extends Error {
   override readonly name = "PlayerTokenError";
-  /** `EXPIRED` only for a token that is otherwise good. */
+  /** `EXPIRED` is used only for a token that is otherwise valid. */
   readonly code: "EXPIRED" | "INVALID";
 
   constructor(code: "EXPIRED" | "INVALID", message: string) {

@@ -4,8 +4,7 @@ export const ALGORITHM = "HS256";
 /** The claims that the format itself sets. */
 export const RESERVED_CLAIMS = ["ver", "aud", "sub", "iat", "exp", "jti"];
 
-/** An absent UID or secret must never mean "any server". */
+/** Rejects a missing value, so that a missing UID or secret can never make a token valid on every server. */
 export function requireText(name: string, value: unknown): asserts value is string {
-  if (typeof value !== "string" || value === "")
-    throw new TypeError(`${name} must be text that is not empty`);
+  if (typeof value !== "string" || value === "") throw new TypeError(`${name} must be a non-empty string`);
 }

@@ -8,7 +8,7 @@ export interface IssueOptions {
   /** The one GameServer that will accept the token. */
   gameServerUid: string;
   playerId: string;
-  /** How long the token is good for, rounded up to seconds. Default: 5 minutes. */
+  /** How long the token is valid, rounded up to seconds. Default: 5 minutes. */
   ttlMs?: number;
   /** More claims, such as a team. Anyone who holds the token can read them. */
   claims?: Record<string, unknown>;
@@ -21,7 +21,8 @@ export async function issue(options: IssueOptions): Promise<string> {
   requireText("playerId", playerId);
   if (!Number.isFinite(ttlMs) || ttlMs <= 0) throw new TypeError("ttlMs must be a finite number above 0");
   const reserved = RESERVED_CLAIMS.find((name) => Object.hasOwn(claims, name));
-  if (reserved) throw new TypeError(`the claim "${reserved}" is set by issue; choose another name`);
+  if (reserved)
+    throw new TypeError(`the claim "${reserved}" is reserved by the token format; choose another name`);
   const iat = Math.floor(Date.now() / 1000);
   const own = {
     ver: FORMAT_VERSION,

@@ -14,14 +14,14 @@ export interface VerifyOptions {
 
 export interface VerifiedPlayer {
   playerId: string;
-  /** Unique to the token: remember it to refuse a second use. */
+  /** The token's unique ID. Remember it to reject a second use of the token. */
   tokenId: string;
   expiresAt: Date;
   /** The issuer's own claims. */
   claims: Record<string, unknown>;
 }
 
-/** For the game: checks a token that a player presents. @throws PlayerTokenError unless it is good. */
+/** For the game: checks a token that a player presents. @throws PlayerTokenError unless it is valid. */
 export async function verify(token: string, options: VerifyOptions): Promise<VerifiedPlayer> {
   const { secret, gameServerUid, clockToleranceMs = 5000 } = options;
   requireText("secret", secret);
@@ -36,12 +36,12 @@ export async function verify(token: string, options: VerifyOptions): Promise<Ver
       throw new PlayerTokenError("EXPIRED", "the player token has expired");
     throw new PlayerTokenError(
       "INVALID",
-      `the player token is not good for this GameServer: ${messageOf(error)}`,
+      `the player token is not valid for this GameServer: ${messageOf(error)}`,
     );
   });
   const { ver, sub, jti, exp = 0 } = payload;
   if (ver !== FORMAT_VERSION || typeof sub !== "string" || typeof jti !== "string") {
-    throw new PlayerTokenError("INVALID", `the player token is not in format ${FORMAT_VERSION}`);
+    throw new PlayerTokenError("INVALID", `the player token is not a valid version ${FORMAT_VERSION} token`);
   }
   const claims = Object.entries(payload).filter(([name]) => !RESERVED_CLAIMS.includes(name));
   return { playerId: sub, tokenId: jti, expiresAt: new Date(exp * 1000), claims: Object.fromEntries(claims) };

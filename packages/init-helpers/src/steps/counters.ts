@@ -6,7 +6,13 @@ import { choice, mapOf, section, template } from "../options/fields.ts";
 import { Template } from "../options/values.ts";
 import { InitError } from "../support/errors.ts";
 import { isMapping } from "../support/is-mapping.ts";
-import { checkAmount, matches, renderAmount, undeclared, writeAndConfirm } from "./common/game-state.ts";
+import {
+  checkLiteralAmount,
+  matches,
+  renderAmount,
+  undeclaredError,
+  writeAndConfirm,
+} from "./common/game-state.ts";
 
 const counter = choice(
   { count: template, both: section({ count: v.optional(template), capacity: v.optional(template) }) },
@@ -27,13 +33,13 @@ const expand = (setting: Setting): Exclude<Setting, Template> =>
 export const definition = defineStep({
   name: "counters",
   optionsSchema: section({
-    /** By name: a count, or `{ count, capacity }`. Each is a number or a template. */
+    /** For each counter's name, a count or `{ count, capacity }`. Each is a number or a template. */
     counters: mapOf(counter),
   }),
   prepare({ options: { counters }, plan }) {
     for (const [name, setting] of counters) {
       for (const [key, amount] of Object.entries(expand(setting))) {
-        checkAmount(amount);
+        checkLiteralAmount(amount);
         if (amount) plan(`set the ${key} of the counter ${name} to ${amount.source}`);
       }
     }
@@ -45,7 +51,7 @@ export const definition = defineStep({
     for (const [name, setting] of counters) targets.push(await resolveTarget(name, setting, context));
 
     const set = async ({ name, count, capacity }: Target): Promise<void> => {
-      // Agones refuses a count above the capacity that it holds at that moment.
+      // Agones rejects a count above the current capacity, so set the capacity first.
       if (capacity !== undefined) await sdk.beta.setCounterCapacity(name, capacity, { signal });
       if (count !== undefined) await sdk.beta.setCounterCount(name, count, { signal });
     };
@@ -66,7 +72,7 @@ async function resolveTarget(name: string, setting: Setting, context: StepContex
   const count = await renderAmount(expand(setting).count, context);
   const capacity = await renderAmount(expand(setting).capacity, context);
   const declared = Object.hasOwn(gameServer.counters, name) ? gameServer.counters[name] : undefined;
-  if (!declared) throw undeclared("counters", name, capacity, gameServer);
+  if (!declared) throw undeclaredError("counters", name, capacity, gameServer);
   const limit = capacity ?? BigInt(declared.capacity);
   if (count !== undefined && count > limit) {
     throw new InitError(

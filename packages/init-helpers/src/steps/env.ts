@@ -16,7 +16,7 @@ const value = choice({ template, secret, random: section({ random: integer(4, 10
 export const definition = defineStep({
   name: "env",
   optionsSchema: section({
-    /** Each is a template, a secret reference, or `{ random: length }`. A template sees those before it. */
+    /** Each is a template, a secret reference, or `{ random: length }`. A template can use earlier variables. */
     vars: mapOf(value, envName),
   }),
   prepare({ options: { vars }, plan }) {
@@ -46,7 +46,7 @@ export const definition = defineStep({
 
 export type EnvOptions = OptionsOf<typeof definition>;
 
-/** The value from this GameServer's last run, if it is one that we could have made. */
+/** Returns the value from this GameServer's previous run, if it looks like a random value of this length. */
 function earlierValue(
   name: string,
   length: number,
@@ -57,7 +57,9 @@ function earlierValue(
     const earlier = readExportedEnv(output).get(name);
     return earlier?.length === length && /^[A-Za-z0-9]+$/.test(earlier) ? earlier : undefined;
   } catch (error) {
-    log.warn(`${name} gets a new value: ${messageOf(error)}`);
+    log.warn(
+      `${name} gets a new random value, because the previous run's output cannot be read: ${messageOf(error)}`,
+    );
     return undefined;
   }
 }

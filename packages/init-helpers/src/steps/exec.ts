@@ -26,13 +26,13 @@ const TRY_AGAIN_STATUS = 75;
 const options = section({
   /** The program and its arguments. Arguments are templates, and no shell sees them. */
   command: commandLine,
-  /** Run like `command`, when this step or the run fails. */
+  /** A command to run if this step or the whole run fails. It has the same form as `command`. */
   undo: v.optional(commandLine),
   /** More variables for the program: templates, or secret references. */
   env: v.optional(mapOf(templateOrSecret, envName), {}),
   /** Default: the config file's folder. */
   cwd: v.optional(inputPath, "."),
-  /** Names among the values that the program hands back, to be treated as secrets. */
+  /** The names of the values from the program that are secrets. */
   secretValues: v.optional(listOf(nonEmptyText), []),
 });
 
@@ -50,14 +50,15 @@ export const definition = defineStep({
     const { undo } = options;
     if (undo && context.attempt === 1) context.onUndo((undoSignal) => execute(undo, undoSignal));
 
-    // Inside the output folder, since the root file system may be read-only.
+    // The program returns values in files. They go in the output folder, since the root file system may be
+    // read-only.
     makeFolder(output);
-    const [resultFile, envFile] = [handOverFile(output), handOverFile(output)];
+    const [resultFile, envFile] = [createValuesFile(output), createValuesFile(output)];
     try {
       await execute(options.command, signal, { AGONES_INIT_RESULT: resultFile, AGONES_INIT_EXPORT: envFile });
       const result = readValues(resultFile, "AGONES_INIT_RESULT", options, context);
       const exported = readValues(envFile, "AGONES_INIT_EXPORT", options, context);
-      assertHandedBack(options.secretValues, Object.keys({ ...result, ...exported }));
+      assertSecretsReturned(options.secretValues, Object.keys({ ...result, ...exported }));
       for (const [name, value] of Object.entries(exported)) context.exportEnv(name, value as string);
       return result;
     } catch (cause) {
@@ -88,13 +89,13 @@ async function executor({ env: sources, cwd }: Options, context: StepContext): P
     });
 }
 
-function handOverFile(output: string): string {
+function createValuesFile(output: string): string {
   const path = temporaryPathFor(join(output, "exec"));
   writeFileSync(path, "", { flag: "wx", mode: 0o600 });
   return path;
 }
 
-/** A JSON object, or `NAME=value` lines. An error never quotes the file, which may hold secrets. */
+/** Reads a JSON object or `NAME=value` lines. Errors never quote the file, which may contain secrets. */
 function readValues(
   path: string,
   variable: string,
@@ -111,18 +112,18 @@ function readValues(
   for (const name of secretValues.filter((each) => Object.hasOwn(values, each))) {
     const value = values[name];
     if (typeof value !== "string")
-      throw new InitError(`$${variable}: "${name}" is a secret value, so it must be text`);
+      throw new InitError(`$${variable}: "${name}" is listed in secretValues, so it must be a string`);
     context.markSecret(value);
   }
   return values;
 }
 
-/** Under a misspelt name, the secret would go into `agones.json` unmasked. */
-function assertHandedBack(secretValues: readonly string[], names: readonly string[]): void {
+/** If a name in `secretValues` were misspelt, the real secret would be written to `agones.json` unmasked. */
+function assertSecretsReturned(secretValues: readonly string[], names: readonly string[]): void {
   const missing = secretValues.find((name) => !names.includes(name));
   if (missing === undefined) return;
   throw new InitError(
-    `secretValues names "${missing}", and the program handed back no such value; ${suggest(missing, names)}`,
+    `secretValues names "${missing}", but the program returned no value with that name; ${suggest(missing, names)}`,
   );
 }
 
@@ -130,7 +131,7 @@ function parseObject(text: string): Record<string, unknown> {
   try {
     return JSON.parse(text);
   } catch {
-    throw new Error("it starts with { but is not JSON");
+    throw new Error("it starts with { but is not valid JSON");
   }
 }
 

@@ -7,11 +7,11 @@ import type { Template } from "../options/values.ts";
 import { InitError, messageOf } from "../support/errors.ts";
 import { isSidecarOutage } from "../support/retry.ts";
 import {
-  checkAmount,
+  checkLiteralAmount,
   manifestFix,
   matches,
   renderAmount,
-  undeclared,
+  undeclaredError,
   writeAndConfirm,
 } from "./common/game-state.ts";
 
@@ -28,7 +28,7 @@ type Setting = v.InferOutput<typeof list>;
 interface Target {
   name: string;
   values: Set<string> | undefined;
-  /** Undefined when it stays as it is. */
+  /** Undefined if the capacity does not need to change. */
   capacity: bigint | undefined;
 }
 
@@ -38,13 +38,13 @@ const expand = (setting: Setting): Exclude<Setting, Template[]> =>
 export const definition = defineStep({
   name: "lists",
   optionsSchema: section({
-    /** By name: the values, or `{ values, capacity }`. Each value is a template. */
+    /** For each list's name, its values or `{ values, capacity }`. Each value is a template. */
     lists: mapOf(list),
   }),
   prepare({ options: { lists }, plan }) {
     for (const [name, setting] of lists) {
       const { values, capacity } = expand(setting);
-      checkAmount(capacity);
+      checkLiteralAmount(capacity);
       if (capacity) plan(`set the capacity of the list ${name} to ${capacity.source}`);
       if (values) plan(`set the list ${name} to ${JSON.stringify(values.map(({ source }) => source))}`);
     }
@@ -63,7 +63,8 @@ export const definition = defineStep({
         (gameServer) => targets.every((target) => isShown(target, gameServer.lists[target.name])),
       );
 
-    // Capacities are stored first: while one is pending, the sidecar hides the values that it would cut off.
+    // While a new capacity is pending, the sidecar hides the values that it would cut off. So wait until the
+    // capacities are stored before changing the values.
     await applyToAll(setCapacity, ({ capacity }, shown) => matches(capacity, shown?.capacity));
     const stored = await applyToAll(
       setValues,
@@ -83,7 +84,7 @@ async function resolveTarget(name: string, setting: Setting, context: StepContex
   const rendered = sources.values?.map((value) => render(value, { refuseSecrets: true }));
   const values = rendered && new Set(await Promise.all(rendered));
   const declared = Object.hasOwn(gameServer.lists, name) ? gameServer.lists[name] : undefined;
-  if (!declared) throw undeclared("lists", name, capacity, gameServer);
+  if (!declared) throw undeclaredError("lists", name, capacity, gameServer);
   const limit = capacity ?? BigInt(declared.capacity);
   if (values && values.size > limit) {
     const fix =
@@ -106,7 +107,7 @@ async function setCapacity({ name, capacity }: Target, { sdk, signal }: StepCont
   }
 }
 
-/** By add and remove, since replacing the values needs a call that the stock role cannot make. */
+/** Adds and removes values one by one, because replacing them at once fails under the default RBAC role. */
 async function setValues({ name, values }: Target, { sdk, signal }: StepContext): Promise<void> {
   if (!values) return;
   const present = new Set(await sdk.beta.getListValues(name, { signal }));

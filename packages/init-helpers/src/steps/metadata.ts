@@ -12,9 +12,9 @@ type Check = (key: string, value: string) => void;
 export const definition = defineStep({
   name: "metadata",
   optionsSchema: section({
-    /** Short keys: Agones stores each with the prefix `agones.dev/sdk-`. Values are templates. */
+    /** Keys have no prefix: Agones adds `agones.dev/sdk-`. Values are templates. */
     labels: v.optional(mapOf(template), {}),
-    /** Short keys: Agones stores each with the prefix `agones.dev/sdk-`. Values are templates. */
+    /** Keys have no prefix: Agones adds `agones.dev/sdk-`. Values are templates. */
     annotations: v.optional(mapOf(template), {}),
   }),
   prepare({ options: { labels, annotations }, plan }) {
@@ -47,7 +47,7 @@ export const definition = defineStep({
       ]);
     } catch (cause) {
       if (signal.aborted) throw interrupted("the GameServer does not show the values yet", signal);
-      // Setting the same values again is harmless, whatever became of the first try.
+      // Setting the same values again is harmless, whether or not the first attempt took effect.
       throw new InitError(messageOf(cause), { retryable: isSidecarOutage(cause), cause });
     }
     return { labels: Object.fromEntries(labels), annotations: Object.fromEntries(annotations) };
@@ -79,6 +79,8 @@ function assertAnnotationsFit(added: Map<string, string>, { gameServer }: StepCo
   for (const [key, value] of added) all.set(SDK_KEY_PREFIX + key, value);
   const bytes = [...all].reduce((sum, [key, value]) => sum + Buffer.byteLength(key + value), 0);
   if (bytes > MAX_ANNOTATION_BYTES) {
-    throw new InitError(`the annotations would total ${bytes} bytes, over Kubernetes' 256 KiB; shorten them`);
+    throw new InitError(
+      `the annotations would total ${bytes} bytes, over Kubernetes' limit of 256 KiB; shorten them`,
+    );
   }
 }

@@ -23,13 +23,16 @@ const MAX_TOKENS = 1000;
 
 const batch = v.pipe(
   section({
-    /** Makes this many, for the players `slot-1`, `slot-2` and so on. */
+    /** Issues this many tokens, for the players `slot-1`, `slot-2` and so on. */
     count: v.optional(integer(1, MAX_TOKENS)),
-    /** Makes one for each of these player ids, which are templates. */
+    /** Issues a token for each of these player IDs, which are templates. */
     players: v.optional(
-      v.pipe(listOf(template), v.maxLength(MAX_TOKENS, `holds over ${MAX_TOKENS} players`)),
+      v.pipe(listOf(template), v.maxLength(MAX_TOKENS, `has more than ${MAX_TOKENS} players`)),
     ),
-    /** Counted from init, so allow for the time that the server waits to be allocated. Default: 24h. */
+    /**
+     * How long the tokens are valid. It starts during init, so allow for the wait for an allocation. Default:
+     * 24h.
+     */
     ttl: v.optional(duration, "24h"),
     /** Relative to the output folder. Default: player-tokens.json. */
     to: v.optional(nonEmptyText, "player-tokens.json"),

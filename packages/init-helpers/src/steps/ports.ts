@@ -11,11 +11,11 @@ import { suggest } from "../support/suggest.ts";
 const options = section({
   /** Port names that the GameServer must have. */
   require: v.optional(listOf(nonEmptyText), []),
-  /** Takes the address from the entry of `status.addresses` that has this type. */
+  /** Uses the address from the entry of `status.addresses` that has this type. */
   addressType: v.optional(
     oneOf(["ExternalDNS", "ExternalIP", "InternalDNS", "InternalIP", "Hostname", "PodIP"]),
   ),
-  /** Takes an IP address of this family. */
+  /** Uses an IP address of this family. */
   ipFamily: v.optional(oneOf(["IPv4", "IPv6"])),
 });
 
@@ -28,7 +28,9 @@ export const definition = defineStep({
     if (ipFamily && addressType && !addressType.endsWith("IP")) {
       throw origin
         .at("ipFamily")
-        .error(`a ${addressType} address is a name and has no family; remove one of the two`);
+        .error(
+          `addressType ${addressType} gives a host name, which has no IP family; remove ipFamily or addressType`,
+        );
     }
     if (require.length > 0) plan(`require the ports ${require.join(", ")}`);
     if (addressType ?? ipFamily) plan(`export the ${describe({ addressType, ipFamily })}`);
@@ -39,7 +41,7 @@ export const definition = defineStep({
     const missing = require.filter((name) => !Object.hasOwn(ports, name));
     if (missing.length > 0) {
       const problems = missing.map((name) => `no port "${name}" (${suggest(name, Object.keys(ports))})`);
-      throw new InitError(`the GameServer has ${problems.join(" and ")}; name each one under its spec.ports`);
+      throw new InitError(`the GameServer has ${problems.join(" and ")}; add each one to its spec.ports`);
     }
     const address = await chooseAddress(choice, context);
     context.exportEnv("GAMESERVER_ADDRESS", address);
@@ -51,7 +53,7 @@ export type PortsOptions = OptionsOf<typeof definition>;
 
 async function chooseAddress(choice: AddressChoice, context: StepContext): Promise<string> {
   let { gameServer } = context;
-  // The node's addresses arrive with the ports. Only the Pod's own can come later.
+  // The node's addresses appear together with the ports, but the Pod's IP can appear later, so wait for it.
   if (choice.addressType === "PodIP") {
     const hasPodIp = ({ addresses }: GameServer): boolean => addresses.some(({ type }) => type === "PodIP");
     const arrival = context.sdk.waitFor(hasPodIp, {

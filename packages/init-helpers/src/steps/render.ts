@@ -6,7 +6,7 @@ import { loadTemplateFiles, renderFiles, templateFile } from "../template/files.
 export const definition = defineStep({
   name: "render",
   optionsSchema: section({
-    /** Written together: none appears unless every template renders. */
+    /** The files to write. None is written unless every template renders. */
     files: listOf(templateFile),
   }),
   async prepare(context) {
@@ -16,7 +16,7 @@ export const definition = defineStep({
   },
   async run(context, files) {
     const paths = files.map(({ path }) => path);
-    // A file that was there before may be the user's own, so undoing leaves it.
+    // A file that existed before may be the user's own, so undo does not remove it.
     const created = paths.filter((path) => !existsSync(path));
     await renderFiles(files, context);
     context.onUndo(() => {

@@ -6,58 +6,57 @@ import { suggest } from "../support/suggest.ts";
 const KINDS = ["sdk", "address", "state", "label", "annotation"];
 const FINAL_STATES = ["Shutdown", "Unhealthy", "Error"];
 const STATES = [
-  ...[
-    "PortAllocation",
-    "Creating",
-    "Starting",
-    "Scheduled",
-    "RequestReady",
-    "Ready",
-    "Reserved",
-    "Allocated",
-  ],
+  "PortAllocation",
+  "Creating",
+  "Starting",
+  "Scheduled",
+  "RequestReady",
+  "Ready",
+  "Reserved",
+  "Allocated",
   ...FINAL_STATES,
 ];
 
 export interface Condition {
   text: string;
-  /** Whether it waits for the GameServer's end. */
-  awaitsEnd?: boolean;
-  /** What stands in the way, or undefined when the condition holds. */
-  obstacle(gameServer: GameServer): string | undefined;
+  /** Whether the condition waits for a final state, such as Shutdown. */
+  awaitsFinalState?: boolean;
+  /** Returns why the condition is not met, or undefined if it is. */
+  whyUnmet(gameServer: GameServer): string | undefined;
 }
 
 /** Parses the value of `--for`. */
 export function parseCondition(text: string): Condition {
   const [kind, argument] = splitAtEquals(text);
-  const wrong = (problem: string): Error => configError(`--for ${text}: ${problem}`);
-  if (!KINDS.includes(kind)) throw wrong(`unknown condition; ${suggest(kind, KINDS)}`);
+  const invalid = (problem: string): Error => configError(`--for ${text}: ${problem}`);
+  if (!KINDS.includes(kind)) throw invalid(`unknown condition; ${suggest(kind, KINDS)}`);
   if (kind === "sdk" || kind === "address") {
-    if (argument !== undefined) throw wrong(`${kind} takes no value`);
+    if (argument !== undefined) throw invalid(`${kind} takes no value`);
     return {
       text,
-      obstacle: (gameServer) => (kind === "sdk" || hasAddress(gameServer) ? undefined : "it has none yet"),
+      whyUnmet: (gameServer) =>
+        kind === "sdk" || hasAddress(gameServer) ? undefined : "the GameServer has no address yet",
     };
   }
   if (kind === "state") {
-    if (!argument) throw wrong("name the states, as in state=Ready,Allocated");
+    if (!argument) throw invalid("name the states, as in state=Ready,Allocated");
     const states = argument.split(",").map((state) => state.trim());
     const unknown = states.find((state) => !STATES.includes(state));
-    if (unknown !== undefined) throw wrong(`unknown state "${unknown}"; ${suggest(unknown, STATES)}`);
+    if (unknown !== undefined) throw invalid(`unknown state "${unknown}"; ${suggest(unknown, STATES)}`);
     return {
       text,
-      awaitsEnd: states.some((state) => FINAL_STATES.includes(state)),
-      obstacle: ({ state }) => (states.includes(state) ? undefined : `the state is ${state}`),
+      awaitsFinalState: states.some((state) => FINAL_STATES.includes(state)),
+      whyUnmet: ({ state }) => (states.includes(state) ? undefined : `the state is ${state}`),
     };
   }
   const [key, value] = splitAtEquals(argument ?? "");
   if (!/^([a-z0-9.-]+\/)?[\w.-]+$/i.test(key))
-    throw wrong(`name a key, as in ${kind}=KEY or ${kind}=KEY=VALUE`);
+    throw invalid(`name a key, as in ${kind}=KEY or ${kind}=KEY=VALUE`);
   const field = kind === "label" ? "labels" : "annotations";
-  return { text, obstacle: (gameServer) => metadataObstacle(gameServer[field], key, value) };
+  return { text, whyUnmet: (gameServer) => whyMetadataUnmet(gameServer[field], key, value) };
 }
 
-function metadataObstacle(
+function whyMetadataUnmet(
   entries: Record<string, string>,
   key: string,
   value: string | undefined,

@@ -5,13 +5,13 @@ import { InitError } from "../support/errors.ts";
 import { type Logger, whileWaiting } from "../support/log.ts";
 import type { Condition } from "./conditions.ts";
 
-export interface WaitOptions {
+interface WaitOptions {
   timeoutMs: number;
   signal: AbortSignal;
   log: Logger;
 }
 
-/** Resolves when all conditions hold at once. Fails early on a GameServer that has ended. */
+/** Resolves when all conditions are met at the same time. Fails early if the GameServer has ended. */
 export async function waitForConditions(
   sdk: AgonesClient,
   conditions: readonly Condition[],
@@ -20,11 +20,13 @@ export async function waitForConditions(
   let unmet = conditions.map(({ text }) => text);
   const pending = (): string => unmet.join(" and ");
   const settled = (gameServer: GameServer): boolean => {
-    unmet = conditions.flatMap(({ text, obstacle }) => {
-      const reason = obstacle(gameServer);
+    unmet = conditions.flatMap(({ text, whyUnmet }) => {
+      const reason = whyUnmet(gameServer);
       return reason === undefined ? [] : [`${text} (${reason})`];
     });
-    const ending = conditions.some(({ awaitsEnd }) => awaitsEnd) ? undefined : endedBecause(gameServer);
+    const ending = conditions.some(({ awaitsFinalState }) => awaitsFinalState)
+      ? undefined
+      : endedBecause(gameServer);
     if (ending && unmet.length > 0)
       throw new InitError(`gave up waiting for ${pending()}: the GameServer ${ending}`);
     return unmet.length === 0;

@@ -8,14 +8,15 @@ import type { Session } from "./session.ts";
 
 type Options = CallOptions | undefined;
 
-/** One queue for all player writes, since a connect can depend on a new capacity or a freed slot. */
+/** All player writes share one queue, since a connect can depend on a new capacity or a freed slot. */
 const QUEUE = "players";
 
 export function createAlpha(session: Session): AlphaClient {
   const read = <T>(subject: string, method: Method<Empty, T>, options: Options): Promise<T> =>
     session.run(`get ${subject}`, options, (scope) => session.read(scope, method, {}));
 
-  // A repeat would change nothing, but would answer false where the first answer was true.
+  // These calls are never resent: a second attempt would change nothing, but would return false where the
+  // first returned true.
   const track = (
     verb: string,
     method: typeof methods.PlayerConnect,
@@ -46,7 +47,7 @@ export function createAlpha(session: Session): AlphaClient {
       (await read("the players", methods.GetConnectedPlayers, options)).list,
     isPlayerConnected: (id, options) =>
       session.run(`look up the player ${quote(id)}`, options, async (scope) => {
-        // An HTTP path cannot carry an empty ID or a slash, which base64 IDs often hold.
+        // An HTTP path cannot carry an empty ID or a slash (common in base64 IDs), so search the full list.
         if (/^$|\//.test(checkText("the player's ID", id))) {
           return (await session.read(scope, methods.GetConnectedPlayers, {})).list.includes(id);
         }

@@ -4,7 +4,9 @@ import { parseInt64 } from "../wire/int64.ts";
 
 export function checkDuration(name: string, value: unknown): number {
   if (typeof value === "number" && value >= 0) return value;
-  throw invalidArgument(`option ${name} must be milliseconds, from 0 to Infinity, but is ${quote(value)}`);
+  throw invalidArgument(
+    `option ${name} must be a number of milliseconds from 0 to Infinity, but is ${quote(value)}`,
+  );
 }
 
 export function checkFunction(name: string, value: unknown): void {
@@ -15,7 +17,7 @@ export function checkFunction(name: string, value: unknown): void {
 export function checkText(name: string, value: unknown): string {
   if (typeof value !== "string") throw invalidArgument(`${name} must be a string, but is ${quote(value)}`);
   if (!/\p{Surrogate}/u.test(value)) return value;
-  throw invalidArgument(`${name} holds half of a surrogate pair, which UTF-8 cannot carry`);
+  throw invalidArgument(`${name} contains an unpaired surrogate, which UTF-8 cannot encode`);
 }
 
 export function checkName(name: string, value: unknown): string {
@@ -29,6 +31,6 @@ export function checkAmount(name: string, value: unknown): Int64 {
   const inexact = typeof value === "number" && value > Number.MAX_SAFE_INTEGER && value < 2 ** 63;
   throw invalidArgument(
     `${name} must be a whole number from 0 to 2^63-1, but is ${quote(value)}` +
-      (inexact ? ". Past 2^53 a number is inexact: pass a bigint or a string of digits" : ""),
+      (inexact ? ". JavaScript numbers are inexact above 2^53, so pass a bigint or a string of digits" : ""),
   );
 }

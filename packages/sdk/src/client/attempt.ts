@@ -2,7 +2,7 @@ import type { Transport } from "../transport/transport.ts";
 import type { Method } from "../wire/schema.ts";
 import type { Scope } from "./scope.ts";
 
-/** Sends one request once. `onAbandoned` runs if the scope ends when the request has left. */
+/** Sends a request once, with no retry. `onAbandoned` runs if the scope ends after the request was sent. */
 export function attempt<Request, Response>(
   transport: Transport,
   scope: Scope,

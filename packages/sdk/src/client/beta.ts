@@ -50,10 +50,11 @@ export function createBeta(session: Session): BetaClient {
     update("counter", name, options, (scope) =>
       writeCounter(scope, { name, [field]: checkAmount(`the ${field}`, value) }),
     );
-  const moveCounter = (name: string, sign: bigint, amount: Amount, options: Options): Promise<void> =>
+  const addToCounter = (name: string, sign: bigint, amount: Amount, options: Options): Promise<void> =>
     update("counter", name, options, (scope) => {
       const countDiff = toInt64(sign * BigInt(checkAmount("the amount", amount)));
-      // A cluster refuses a change by zero and local mode takes it. A read finds a wrong name just as well.
+      // A cluster rejects a change by zero, while local mode accepts it. Read the counter instead, which
+      // behaves the same in both and still fails on an unknown name.
       if (countDiff === 0) return session.read(scope, methods.GetCounter, { name });
       return writeCounter(scope, { name, countDiff });
     });
@@ -70,8 +71,8 @@ export function createBeta(session: Session): BetaClient {
   return {
     getCounterCount: async (name, options) => (await counter(name, options)).count,
     setCounterCount: (name, count, options) => setCounter(name, "count", count, options),
-    incrementCounter: (name, amount = 1, options) => moveCounter(name, 1n, amount, options),
-    decrementCounter: (name, amount = 1, options) => moveCounter(name, -1n, amount, options),
+    incrementCounter: (name, amount = 1, options) => addToCounter(name, 1n, amount, options),
+    decrementCounter: (name, amount = 1, options) => addToCounter(name, -1n, amount, options),
     getCounterCapacity: async (name, options) => (await counter(name, options)).capacity,
     setCounterCapacity: (name, capacity, options) => setCounter(name, "capacity", capacity, options),
     getListValues: async (name, options) => (await list(name, options)).values,
@@ -82,7 +83,7 @@ export function createBeta(session: Session): BetaClient {
     getListCapacity: async (name, options) => (await list(name, options)).capacity,
     setListCapacity: (name, capacity, options) =>
       update("list", name, options, (scope) => {
-        // `values` stays out: over HTTP, every field in the body is overwritten.
+        // Leave `values` out, because over HTTP the sidecar overwrites every field that the body has.
         const changed = { name, capacity: checkAmount("the capacity", capacity) } as List;
         const request = { list: changed, update_mask: { paths: ["capacity"] } };
         return session.write(scope, methods.UpdateList, request, "repeatable");

@@ -10,7 +10,7 @@ import type { Session } from "./session.ts";
 import { ALLOCATE, READY, reservation, SHUTDOWN } from "./state-changes.ts";
 import { waitFor, watch, watchGameServer } from "./watching.ts";
 
-/** The sidecar counts in int64 nanoseconds. More than this wraps, and can end the reservation at once. */
+/** The sidecar converts seconds to int64 nanoseconds. More overflows, and can end the reservation at once. */
 export const MAX_RESERVE_SECONDS = 9_223_372_036;
 
 export function createClient(session: Session, validateAnnotation = assertValidAnnotation): AgonesClient {
@@ -42,7 +42,7 @@ export function createClient(session: Session, validateAnnotation = assertValidA
 function checkSeconds(seconds: number): number {
   if (Number.isInteger(seconds) && seconds >= 0 && seconds <= MAX_RESERVE_SECONDS) return seconds;
   throw invalidArgument(
-    `Could not reserve the GameServer: the time must be whole seconds from 0 (for ever) to ` +
+    `Could not reserve the GameServer: the time must be whole seconds from 0 (no limit) to ` +
       `${MAX_RESERVE_SECONDS}, but is ${quote(seconds)}.`,
   );
 }

@@ -6,10 +6,10 @@ import { callbackError, report } from "./callbacks.ts";
 import type { Scope } from "./scope.ts";
 import type { Session } from "./session.ts";
 
-/** Agones' default, for a GameServer whose period is 0 because its health checks are off. */
+/** Agones' default period. It is used when the GameServer reports 0 because its health checks are off. */
 const DEFAULT_PERIOD_SECONDS = 5;
-/** A short interval must not fail a ping or a check that is merely slow. */
-const MIN_PATIENCE_MS = 1000;
+/** The least time allowed for a ping or a check, so that a short interval does not fail a slow one. */
+const MIN_TIMEOUT_MS = 1000;
 
 export function ping(session: Session, options?: CallOptions): Promise<void> {
   return session.run("send a health ping", options, async (scope) => {
@@ -23,17 +23,17 @@ export function startHealth(session: Session, options: HealthOptions = {}): Hear
   const intervalMs = checkDuration("intervalMs", options.intervalMs ?? periodSeconds * 500);
   if (intervalMs === 0) throw invalidArgument("option intervalMs must be more than 0");
   if (check !== undefined) checkFunction("option check", check);
-  const patienceMs = Math.max(intervalMs, MIN_PATIENCE_MS);
+  const timeoutMs = Math.max(intervalMs, MIN_TIMEOUT_MS);
 
   const stopper = new AbortController();
   const scope = session.lifetime.child(Infinity, stopper.signal);
   let failing = false;
 
-  // A ping keeps trying for a whole interval, so one is waiting whenever the sidecar comes back.
+  // A ping is retried for a whole interval, so the sidecar gets one as soon as it is back from an outage.
   const beat = async (): Promise<void> => {
     try {
-      if (check && !(await passes(scope, check, Math.max(patienceMs, session.callTimeoutMs)))) return;
-      await ping(session, { timeoutMs: patienceMs, signal: stopper.signal });
+      if (check && !(await runCheck(scope, check, Math.max(timeoutMs, session.callTimeoutMs)))) return;
+      await ping(session, { timeoutMs, signal: stopper.signal });
       failing = false;
     } catch (error) {
       if (!scope.reason && (onError || !failing)) report(error as AgonesError, onError);
@@ -48,10 +48,10 @@ export function startHealth(session: Session, options: HealthOptions = {}): Hear
   return { stop: () => stopper.abort() };
 }
 
-async function passes(parent: Scope, check: () => unknown, timeoutMs: number): Promise<boolean> {
+async function runCheck(parent: Scope, check: () => unknown, timeoutMs: number): Promise<boolean> {
   const scope = parent.child(timeoutMs);
   try {
-    // The check starts on a later tick, so that it can refer to the heartbeat.
+    // Start the check on a later tick, so that it can use the heartbeat that `startHealth` returns.
     return Boolean(await scope.race(Promise.resolve().then(check)));
   } catch (error) {
     if (!scope.reason) throw callbackError("The health check", error);

@@ -6,7 +6,7 @@ import { confirmState, type StateChannel } from "./state-confirmation.ts";
 /** Sends state calls in order, and confirms them on request. */
 export class Lifecycle {
   readonly #session: Session;
-  /** The last state call that may have reached the sidecar, where it replaces any that is pending. */
+  /** The last state call that may have reached the sidecar. There it replaces any call that is still pending. */
   #newest: StateChange | undefined;
 
   constructor(session: Session) {
@@ -16,7 +16,7 @@ export class Lifecycle {
   change(change: StateChange, options?: WriteOptions): Promise<void> {
     const session = this.#session;
     return session.run(change.action, options, (scope) => {
-      const send = async (call: StateChange, repeat: "once" | "now"): Promise<void> => {
+      const send = async (call: StateChange, repeat: "once" | "no-retry"): Promise<void> => {
         try {
           await session.write(scope, call.method, call.request, repeat);
         } finally {
@@ -26,7 +26,7 @@ export class Lifecycle {
       const channel: StateChannel = {
         inTurn: (task) => session.queue.run("state", scope, task),
         send: () => send(change, "once"),
-        resend: () => send(this.#newest ?? change, "now"),
+        resend: () => send(this.#newest ?? change, "no-retry"),
         replaced: () => this.#newest?.method !== change.method,
       };
       return options?.confirm ? confirmState(session, scope, change, channel) : channel.inTurn(channel.send);

@@ -12,15 +12,15 @@ import type { Scope } from "./scope.ts";
 import type { Session } from "./session.ts";
 import { UpdateFeed } from "./update-feed.ts";
 
-/** A larger annotation is measured against a fresh read, in case others have filled the space. */
+/** Before a larger annotation is sent, the GameServer is read again, in case others have used up the space. */
 const SMALL_ANNOTATION_BYTES = 1024;
 
-/** Writes labels, or annotations: in order for each key, and confirmed on request. */
+/** Writes either labels or annotations. Writes to one key stay in order, and are confirmed on request. */
 export class MetadataWriter {
   readonly #session: Session;
   readonly #kind: "label" | "annotation";
   readonly #validate: (key: string, value: string) => void;
-  /** The newest value sent for each stored key. The sidecar keeps the same record. */
+  /** The newest value sent for each prefixed key. The sidecar keeps the same map. */
   readonly #written = new Map<string, string>();
 
   constructor(
@@ -41,7 +41,7 @@ export class MetadataWriter {
     });
   }
 
-  /** A newer write to the key takes this one's place, both in what is awaited and in what is resent. */
+  /** If the key is written again meanwhile, the newer value also confirms this write, and is the one resent. */
   async #setAndConfirm(scope: Scope, key: string, value: string): Promise<void> {
     const newest = (): string => this.#written.get(SDK_KEY_PREFIX + key) ?? value;
     const shows = (gameServer: GameServer): boolean => {
@@ -55,7 +55,7 @@ export class MetadataWriter {
     });
     while (!shown) {
       await this.#inTurn(scope, key, async () => {
-        await feed.arm();
+        await feed.waitUntilLive();
         await this.#send(scope, key, sent ? newest() : value);
         sent = true;
       });
@@ -76,7 +76,8 @@ export class MetadataWriter {
       const small = Buffer.byteLength(value) <= SMALL_ANNOTATION_BYTES;
       if (!small || this.#totalBytes(storedKey, value) > MAX_ANNOTATION_BYTES / 2) {
         await this.#session.readGameServer(scope);
-        // Nothing is awaited between this check and the record, so writes sent together add up.
+        // Do not await between this check and the update of `#written`, or concurrent writes could each pass
+        // the check and exceed the limit together.
         assertAnnotationsFit(key, this.#totalBytes(storedKey, value));
       }
     }

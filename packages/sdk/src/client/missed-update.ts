@@ -8,13 +8,13 @@ import type { Scope } from "./scope.ts";
 /** The pause before each read. The later ones are for a sidecar that is starved of CPU. */
 const PAUSES_MS = [100, 1000, 10_000];
 const READ_TIMEOUT_MS = 5000;
-/** A read can be ahead of a sound stream, whose updates must then come first to stay in order. */
+/** A read can be ahead of a healthy stream. Wait this long for the stream, so that updates stay in order. */
 const STREAM_LAG_MS = 100;
 
 /**
- * The sidecar sends a new stream its first GameServer and only then registers it, so an update in between
- * is never sent. This finds such an update by reading. The caller ends `scope` at the stream's second
- * message, which proves that it is registered and up to date.
+ * The sidecar sends a new stream its first GameServer before it subscribes the stream to updates, so an
+ * update in between is never sent. This function finds such an update by polling. The caller ends `scope` at
+ * the stream's second message, which proves that the stream is subscribed and up to date.
  */
 export async function recoverMissedUpdate(
   transport: Transport,

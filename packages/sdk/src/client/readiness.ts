@@ -13,14 +13,14 @@ import { attempt } from "./attempt.ts";
 import type { Scope } from "./scope.ts";
 import { startTimer } from "./timer.ts";
 
-/** The interval never grows: a late sidecar is noticed as quickly after an hour as after a second. */
+/** There is no backoff, so that a late sidecar is noticed as quickly after an hour as after a second. */
 const POLL_MS = 15;
-/** The second choice is polled less often, to keep both together under 5% of a core. */
+/** The fallback endpoint is polled less often, to keep both polls together under 5% of a CPU core. */
 const FALLBACK_POLL_MS = 90;
-/** The sidecar opens its two ports side by side, so one can be this far ahead of the other. */
+/** The sidecar opens its two ports concurrently, so one can open up to this long before the other. */
 const PORT_GAP_MS = 10;
-/** An unanswered request is replaced after this long. It doubles, so a slow sidecar gets through. */
-const FIRST_PATIENCE_MS = 1000;
+/** An unanswered request is replaced after this long. The timeout then doubles, to allow for a slow sidecar. */
+const FIRST_TIMEOUT_MS = 1000;
 
 export interface Answer {
   transport: Transport;
@@ -34,10 +34,10 @@ export function connectScope(parent: Scope, { timeoutMs, signal }: CallOptions):
 /** Waits for one endpoint to answer GetGameServer. */
 export class ReadinessProbe {
   readonly endpoint: Endpoint;
-  /** What has gone wrong so far, for the message on a timeout. */
+  /** The latest failure, to be shown if connecting times out. */
   problem = "no answer";
   readonly #scope: Scope;
-  #onRefusal: (() => void) | undefined;
+  #onFailure: (() => void) | undefined;
 
   constructor(endpoint: Endpoint, scope: Scope) {
     this.endpoint = endpoint;
@@ -46,18 +46,19 @@ export class ReadinessProbe {
 
   /** Probes with a transport that the caller owns. */
   async waitOn(transport: Transport): Promise<GameServer> {
-    let patienceMs = FIRST_PATIENCE_MS;
+    let timeoutMs = FIRST_TIMEOUT_MS;
     for (;;) {
-      const limit = this.#scope.child(patienceMs);
+      const limit = this.#scope.child(timeoutMs);
       try {
         const reply = await attempt(transport, limit, GetGameServer, {});
-        if (!reply.object_meta && !reply.status) throw unreadableReply(new Error("it holds no GameServer"));
+        if (!reply.object_meta && !reply.status)
+          throw unreadableReply(new Error("it contains no GameServer"));
         return fromWire(reply);
       } catch (error) {
         if (this.#scope.reason || !(error instanceof AgonesError)) throw error;
-        if (limit.reason) patienceMs *= 2;
+        if (limit.reason) timeoutMs *= 2;
         else this.problem = error.message;
-        this.#onRefusal?.();
+        this.#onFailure?.();
       } finally {
         limit.end();
       }
@@ -72,27 +73,28 @@ export class ReadinessProbe {
   }
 
   /**
-   * The same for a second choice, which loads nothing until its port is open and `preferred` has failed
-   * since. A request that is only slow is no failure: a new sidecar holds it while its cache fills.
+   * Like `wait`, for the fallback endpoint. Its transport is loaded only once its port is open and
+   * `preferred` has failed after that. A slow request does not count as a failure straight away, because a
+   * new sidecar holds requests while its cache fills.
    */
-  async waitBehind(preferred: ReadinessProbe): Promise<Answer> {
+  async waitAsFallback(preferred: ReadinessProbe): Promise<Answer> {
     await this.#scope.sleep(POLL_MS);
     await this.#waitForPort(FALLBACK_POLL_MS);
     await this.#scope.sleep(PORT_GAP_MS);
-    await preferred.#nextRefusal();
+    await preferred.#nextFailure();
     const transport = await this.#scope.race(openTransport(this.endpoint)).catch((error) => {
-      // The first choice may yet answer.
+      // The preferred endpoint may still answer, so record the failure and leave the outcome to it.
       this.problem = messageOf(error);
       return this.#scope.wait<never>(() => undefined);
     });
     return this.#answerOn(transport);
   }
 
-  /** Resolves when a dial or a request fails, or when nothing has happened for too long. */
-  #nextRefusal(): Promise<void> {
+  /** Resolves when a connection attempt or a request fails, or after `FIRST_TIMEOUT_MS` without a failure. */
+  #nextFailure(): Promise<void> {
     return this.#scope.wait<void>((resolve) => {
-      this.#onRefusal = resolve;
-      return startTimer(FIRST_PATIENCE_MS, resolve);
+      this.#onFailure = resolve;
+      return startTimer(FIRST_TIMEOUT_MS, resolve);
     });
   }
 
@@ -105,23 +107,23 @@ export class ReadinessProbe {
     }
   }
 
-  /** A bare connection attempt costs a fraction of a request. */
+  /** Polls until the port accepts a TCP connection, which costs far less than polling with requests. */
   async #waitForPort(pollMs: number): Promise<void> {
     const { host, port } = this.endpoint;
     const net = process.getBuiltinModule("node:net");
-    let refusal: Error | undefined;
+    let lastError: NodeJS.ErrnoException | undefined;
     await this.#scope.wait<void>((resolve) => {
-      // One socket serves every attempt, which costs less than a new one each time.
+      // Reusing one socket for every attempt is cheaper than creating a new one each time.
       const socket = new net.Socket();
       const dial = (): void => void socket.connect({ host, port });
       let timer: NodeJS.Timeout | undefined;
-      socket.on("connect", resolve).on("error", (error) => {
-        if (messageOf(error) !== messageOf(refusal)) this.problem = connectionError(error, false).message;
-        refusal = error;
+      socket.on("connect", resolve).on("error", (error: NodeJS.ErrnoException) => {
+        if (!lastError || error.code !== lastError.code) this.problem = connectionError(error, false).message;
+        lastError = error;
         socket.once("close", () => {
           timer = setTimeout(dial, pollMs);
         });
-        this.#onRefusal?.();
+        this.#onFailure?.();
       });
       dial();
       return () => {
@@ -129,7 +131,7 @@ export class ReadinessProbe {
         socket.removeAllListeners("close").destroy();
       };
     });
-    if (refusal) this.problem = "the port is open, but GetGameServer got no answer";
+    if (lastError) this.problem = "the port is open, but GetGameServer got no answer";
   }
 }
 
@@ -140,7 +142,7 @@ const DEFAULT_PORT_NOTE =
   "A default port was tried. Before Agones 1.54, a custom spec.sdkServer port is invisible to init " +
   "containers: set AGONES_SDK_GRPC_PORT and AGONES_SDK_HTTP_PORT on the container.";
 
-/** Why connecting failed. A timeout names each address, and the causes that are likely in a Pod. */
+/** Builds the error for a failed connect. On a timeout it names each address and the likely causes in a Pod. */
 export function connectFailure(error: unknown, probes: ReadinessProbe[], usesDefaultPort: boolean): unknown {
   if (!(error instanceof AgonesError)) return error;
   const lines = [`Could not connect to the Agones sidecar: ${error.message}.`];

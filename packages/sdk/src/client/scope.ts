@@ -3,7 +3,7 @@ import { formatDuration, startTimer } from "./timer.ts";
 
 type Cleanup = () => void;
 
-/** One listener for each signal, since Node warns when many calls each add their own. */
+/** Scopes that follow the same signal share one listener, since Node warns when a signal has many. */
 const signalScopes = new WeakMap<AbortSignal, Set<Scope>>();
 
 function abortScopes(this: AbortSignal): void {
@@ -19,15 +19,15 @@ function abortedBy(signal: AbortSignal): AgonesError {
  * wait inside it then rejects. It does an AbortController's job at a fraction of the cost per call.
  */
 export class Scope {
-  /** Why it ended; undefined while it lasts. */
+  /** Why the scope ended, or undefined while it is active. */
   reason: AgonesError | undefined;
-  /** The last failure that was retried, which explains a deadline. */
+  /** The last failure that was retried. A timeout's message includes it as the likely cause. */
   lastFailure: AgonesError | undefined;
   /** Set once a write may have reached the sidecar. */
   mayHaveWritten = false;
   readonly #cleanups = new Set<Cleanup>();
 
-  /** A scope inside this one. The caller ends it. */
+  /** Creates a scope that ends no later than this one. The caller must end it. */
   child(timeoutMs: number, signal?: AbortSignal): Scope {
     if (signal && typeof signal.addEventListener !== "function") {
       throw invalidArgument(`option signal must be an AbortSignal, but is ${quote(signal)}`);
@@ -50,7 +50,7 @@ export class Scope {
     this.#cleanups.clear();
   }
 
-  /** Runs `cleanup` when the scope ends, at once if it has. Returns the function that withdraws it. */
+  /** Runs `cleanup` when the scope ends, or at once if it has ended. Returns a function that unregisters it. */
   onEnd(cleanup: Cleanup): Cleanup {
     if (this.reason) cleanup();
     else this.#cleanups.add(cleanup);
@@ -58,8 +58,8 @@ export class Scope {
   }
 
   /**
-   * A promise that also rejects when the scope ends. What `start` returns runs once when the wait is
-   * over, and is told whether it ended in success.
+   * Creates a promise that also rejects when the scope ends. `start` may return a clean-up function, which
+   * runs once when the promise settles and is told whether it resolved.
    */
   wait<T>(
     start: (
@@ -74,12 +74,12 @@ export class Scope {
       const settle = (ok: boolean, result: unknown): void => {
         if (succeeded !== undefined) return;
         succeeded = ok;
-        withdraw();
+        unregister();
         cleanup?.(ok);
         if (ok) resolve(result as T);
         else reject(result);
       };
-      const withdraw = this.onEnd(() => settle(false, this.reason));
+      const unregister = this.onEnd(() => settle(false, this.reason));
       cleanup = start(
         (value) => settle(true, value),
         (error) => settle(false, error),
@@ -113,5 +113,5 @@ export class Scope {
   }
 }
 
-/** Made once: an error's stack trace costs more than the rest of a call's bookkeeping. */
+/** All scopes share this error, because capturing a stack trace costs more than the rest of a call's overhead. */
 const FINISHED = new AgonesError("CANCELLED", "the operation has finished");

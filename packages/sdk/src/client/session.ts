@@ -12,12 +12,12 @@ import { retry } from "./retry.ts";
 import { Scope } from "./scope.ts";
 import { WatchHub } from "./watch-hub.ts";
 
-/** The option, checked, or its default. */
+/** Returns the validated `callTimeoutMs` option, or its default. */
 export function callTimeoutOf(options: { callTimeoutMs?: number }): number {
   return checkDuration("callTimeoutMs", options.callTimeoutMs ?? 10_000);
 }
 
-/** The sidecar flushes every 500 ms, and a write that meets a conflict waits for the next flush. */
+/** This is long because the sidecar stores writes every 500 ms, and each conflict delays a write by a round. */
 const CONFIRM_TIMEOUT_MS = 30_000;
 
 const isUnavailable = (error: AgonesError): boolean => error.code === "UNAVAILABLE";
@@ -26,7 +26,7 @@ const isUnavailable = (error: AgonesError): boolean => error.code === "UNAVAILAB
 export class Session {
   readonly transport: Transport;
   readonly callTimeoutMs: number;
-  /** Ends at `close`, and every operation with it. */
+  /** The parent of every operation's scope. `close` ends it. */
   readonly lifetime = new Scope();
   readonly queue = new KeyedQueue();
   readonly hub: WatchHub;
@@ -42,7 +42,7 @@ export class Session {
     });
   }
 
-  /** Runs one public call under its deadline and signal. Errors gain "Could not `action`". */
+  /** Runs one public call under its deadline and signal. Errors are prefixed with "Could not `action`". */
   async run<T>(
     action: string,
     options: WriteOptions | undefined,
@@ -68,15 +68,16 @@ export class Session {
   }
 
   /**
-   * Sends a write, again and again while the sidecar is out of reach. After an attempt whose outcome is
-   * unknown, only a `repeatable` write, which does no harm when it lands twice, is sent again. A write
-   * that is safe only `now`, on the strength of a fresh read, gets a single attempt.
+   * Sends a write. `repeat` says when it may be retried while the sidecar is unavailable:
+   * - `repeatable`: always, because applying the write twice does no harm.
+   * - `once`: only while no attempt can have reached the sidecar.
+   * - `no-retry`: never, because the write is safe only straight after a fresh read.
    */
   async write<Request, Response>(
     scope: Scope,
     method: Method<Request, Response>,
     request: Partial<Request>,
-    repeat: "repeatable" | "once" | "now",
+    repeat: "repeatable" | "once" | "no-retry",
   ): Promise<Response> {
     const mayHaveWritten = (): void => {
       scope.mayHaveWritten = true;
@@ -92,7 +93,7 @@ export class Session {
           throw error;
         },
       );
-    if (repeat === "now") return send();
+    if (repeat === "no-retry") return send();
     return retry(
       scope,
       send,

@@ -4,11 +4,11 @@ import type { Duration } from "../wire/generated/messages.ts";
 import { Allocate, Ready, Reserve, Shutdown } from "../wire/generated/methods.ts";
 import type { Method } from "../wire/schema.ts";
 
-/** What is known of a state call that awaits confirmation. */
+/** What has been observed since a state call was sent, for deciding whether it took effect. */
 export interface Progress {
   /** The GameServer just before the call was sent. */
   before: GameServer;
-  /** The states seen since. */
+  /** The states seen since the call was sent. */
   seen: Set<string>;
   elapsedMs: number;
 }
@@ -17,11 +17,11 @@ export interface StateChange {
   action: string;
   method: Method;
   request: Partial<Duration>;
-  /** Whether `now` proves that the change was stored, though the watch may have skipped its state. */
+  /** Whether `now` proves that the change was stored. The watch may have skipped the requested state itself. */
   shows(now: GameServer, progress: Progress): boolean;
 }
 
-/** The server is Unhealthy or on its way out, so the sidecar drops state calls. */
+/** Whether the server is Unhealthy, shut down or being deleted. The sidecar then ignores state calls. */
 export function isEnding({ state, deletionTimestamp }: GameServer): boolean {
   return state === "Unhealthy" || state === "Shutdown" || deletionTimestamp !== 0;
 }
@@ -38,7 +38,8 @@ export const READY: StateChange = {
   action: "mark the GameServer Ready",
   method: Ready,
   request: {},
-  // An allocator takes only Ready servers, unless it asks for one that is Allocated already.
+  // Allocators take Ready servers, so a move to Allocated proves that the server was Ready. For one that was
+  // Allocated already, it takes a RequestReady or a new allocation to show that anything happened.
   shows: (now, { before, seen }) =>
     now.state === "Ready" ||
     (now.state === "Allocated" &&
@@ -66,8 +67,8 @@ export function reservation(seconds: number): StateChange {
     request: { seconds },
     shows(now, { before, elapsedMs }) {
       if (now.state === "Reserved") return true;
-      const mayHaveLapsed = seconds > 0 && elapsedMs >= seconds * 1000;
-      return mayHaveLapsed && now.state !== before.state && ["RequestReady", "Ready"].includes(now.state);
+      const mayHaveExpired = seconds > 0 && elapsedMs >= seconds * 1000;
+      return mayHaveExpired && now.state !== before.state && ["RequestReady", "Ready"].includes(now.state);
     },
   };
 }

@@ -5,19 +5,22 @@ import type { Session } from "./session.ts";
 import { isEnding, isUnchanged, READY, SHUTDOWN, type StateChange } from "./state-changes.ts";
 import { UpdateFeed } from "./update-feed.ts";
 
-/** Two flushes. If only the connection broke, the sidecar still holds the call and stores it by then. */
+/**
+ * How long to wait before resending: two of the sidecar's 500 ms flushes. If only the connection broke, the
+ * sidecar still has the call and stores it within this time.
+ */
 const SETTLE_MS = 1000;
-/** A second Shutdown does no harm, so this only keeps a failing sidecar from being flooded. */
+/** Resending Shutdown does no harm, so this pause only keeps a failing sidecar from being flooded. */
 const SHUTDOWN_PAUSE_MS = 50;
 
-/** One state call's place among the others. */
+/** How a confirmed state call is sent, in order with the client's other state calls. */
 export interface StateChannel {
   inTurn<T>(task: () => Promise<T>): Promise<T>;
-  /** Never repeats an attempt that may have arrived. */
+  /** Sends the call. It never repeats an attempt that may have reached the sidecar. */
   send(): Promise<void>;
   /**
-   * Sends the newest call for this state, so that a later reservation keeps its length. It makes one
-   * attempt: after another outage, the read that allowed it would be out of date.
+   * Sends the newest call for this state, so that a later reservation keeps its duration. It makes only one
+   * attempt, because after another outage the read that showed a resend to be safe would be out of date.
    */
   resend(): Promise<void>;
   /** Whether a call for another state has been sent since. */
@@ -25,8 +28,9 @@ export interface StateChannel {
 }
 
 /**
- * Sends a state call and waits until the GameServer shows it. If the sidecar may have lost it, Shutdown
- * is sent again. The others are only if nothing has changed: a second Ready un-allocates a live match.
+ * Sends a state call and waits until the GameServer shows it. If the sidecar may have lost the call, Shutdown
+ * is always resent. Other calls are resent only if the GameServer has not changed, because a second Ready
+ * would offer a server with a live match for allocation again.
  */
 export async function confirmState(
   session: Session,
@@ -45,7 +49,7 @@ export async function confirmState(
     if (!before || shown || Number(now.generation) < Number(before.generation)) return;
     seen.add(now.state);
     shown = change.shows(now, { before, seen, elapsedMs: Date.now() - sentAt });
-    if (isEnding(now)) failure ??= dropped(now);
+    if (isEnding(now)) failure ??= finalStateError(now);
   };
   const decided = (now: GameServer): boolean => {
     observe(now);
@@ -54,13 +58,13 @@ export async function confirmState(
   };
   const feed = new UpdateFeed(session.hub, scope, observe);
 
-  /** Resolves to whether the call is known to be with the sidecar, or needs no sending any more. */
+  /** Resolves to true if the sidecar acknowledged the call, or if the call no longer needs to be sent. */
   const sendIfSafe = async (): Promise<boolean> => {
-    await feed.arm();
+    await feed.waitUntilLive();
     const now = await session.readGameServer(scope);
     const first = !before;
     if (!before) {
-      if (change !== SHUTDOWN && isEnding(now)) throw dropped(now);
+      if (change !== SHUTDOWN && isEnding(now)) throw finalStateError(now);
       before = now;
       sentAt = Date.now();
     } else if (decided(now) || (change === READY && now.state === "RequestReady")) return true;
@@ -80,7 +84,7 @@ export async function confirmState(
   }
 }
 
-function dropped({ state, deletionTimestamp }: GameServer): AgonesError {
+function finalStateError({ state, deletionTimestamp }: GameServer): AgonesError {
   const condition = deletionTimestamp === 0 ? state : "being deleted";
   return new AgonesError("FAILED_PRECONDITION", `the GameServer is ${condition}, and its state is final`);
 }
@@ -90,5 +94,5 @@ function aborted(reason: string): AgonesError {
 }
 
 function changedMeanwhile({ state }: GameServer): string {
-  return `the sidecar went away, and the GameServer has changed since (it is ${state}), so the call was not sent again`;
+  return `the connection to the sidecar was lost and the GameServer changed meanwhile (it is ${state}), so the call was not sent again`;
 }

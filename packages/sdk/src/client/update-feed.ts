@@ -3,15 +3,15 @@ import type { GameServer } from "../game-server.ts";
 import type { Scope } from "./scope.ts";
 import type { WatchHub } from "./watch-hub.ts";
 
-/** A confirming call's view of the watch. It is open before the write, so no restart goes unseen. */
+/** The watch, as used by a confirmed write. It opens before the write is sent, so it sees every restart. */
 export class UpdateFeed {
   readonly #hub: WatchHub;
   readonly #scope: Scope;
   #wake: (() => void) | undefined;
   #epoch = 0;
 
-  /** `observe` sees every later update, even one that the next replaces at once. */
-  constructor(hub: WatchHub, scope: Scope, observe: (gameServer: GameServer) => void = () => {}) {
+  /** `observe` is called with every later update, even one that is replaced at once by the next. */
+  constructor(hub: WatchHub, scope: Scope, observe: (gameServer: GameServer) => void) {
     this.#hub = hub;
     this.#scope = scope;
     const update = (gameServer: GameServer): void => {
@@ -24,13 +24,13 @@ export class UpdateFeed {
     hub.subscribe(scope, { update, outage }, false);
   }
 
-  /** Waits until the stream is live, and counts interruptions from then. Call it before each send. */
-  async arm(): Promise<void> {
+  /** Waits until the stream is live, and resets `interrupted`. Call it before each send. */
+  async waitUntilLive(): Promise<void> {
     await this.until(() => true);
     this.#epoch = this.#hub.epoch;
   }
 
-  /** Whether the stream has been reopened since `arm`, so that the sidecar may have lost the write. */
+  /** Whether the stream was reopened after `waitUntilLive`. If so, the sidecar may have lost the write. */
   get interrupted(): boolean {
     return this.#hub.epoch !== this.#epoch;
   }
@@ -56,5 +56,5 @@ export class UpdateFeed {
 
 const NOT_SHOWN = new AgonesError(
   "DEADLINE_EXCEEDED",
-  "the sidecar took the write, but the GameServer does not show it. The sidecar's log says why",
+  "the sidecar acknowledged the write, but the GameServer does not show it. The sidecar's log says why",
 );

@@ -7,9 +7,9 @@ import { retry } from "./retry.ts";
 import type { Scope } from "./scope.ts";
 
 /** Neither method may throw, or change the GameServer. */
-export interface Subscriber {
+interface Subscriber {
   update(gameServer: GameServer): void;
-  /** Called once for each outage, and again if a lost connection turns into a refusal. */
+  /** Called once per outage, and once more if the sidecar comes back but rejects the watch. */
   outage?(error: AgonesError): void;
 }
 
@@ -32,7 +32,10 @@ export class WatchHub {
     this.#observe = observe;
   }
 
-  /** Subscribes until `scope` ends. With `catchUp`, the subscriber first hears how things stand. */
+  /**
+   * Subscribes until `scope` ends. With `catchUp`, the subscriber first gets the current GameServer or
+   * outage.
+   */
   subscribe(scope: Scope, subscriber: Subscriber, catchUp = true): void {
     if (scope.reason) return;
     const { current } = this;
@@ -42,7 +45,7 @@ export class WatchHub {
     if (!this.#stream) this.#open();
     if (!catchUp) return;
     queueMicrotask(() => {
-      // Whatever has replaced these in the meantime has reached the subscriber already.
+      // If a newer update or outage arrived meanwhile, the subscriber has already received it.
       if (scope.reason || current !== this.current) return;
       if (current) subscriber.update(current);
       else if (outage && outage === this.#outage) subscriber.outage?.(outage);
@@ -71,7 +74,7 @@ export class WatchHub {
             if (recovery) recovery.end();
             else {
               recovery = stream.child(Infinity);
-              // This too rejects only when its scope ends.
+              // This rejects only when its scope ends, which is not a failure.
               recoverMissedUpdate(this.#transport, recovery, gameServer, publish).catch(() => {});
             }
             publish(gameServer);
@@ -88,7 +91,7 @@ export class WatchHub {
           exchange.cancel();
         };
       });
-    // This rejects only when the stream's scope ends, which is no failure.
+    // This rejects only when the stream's scope ends, which is not a failure.
     retry(stream, follow, () => true).catch(() => {});
   }
 
@@ -107,7 +110,7 @@ export class WatchHub {
     this.#each((subscriber) => subscriber.outage?.(error));
   }
 
-  /** Skips those who join or leave during the round. */
+  /** Visits each subscriber, except any that is added or removed during the loop. */
   #each(visit: (subscriber: Subscriber) => void): void {
     for (const subscriber of [...this.#subscribers]) {
       if (this.#subscribers.has(subscriber)) visit(subscriber);

@@ -29,12 +29,12 @@ export function watchGameServer(
 }
 
 function reportOutage({ code, message, cause }: AgonesError, onError?: ErrorCallback): void {
-  // A lost connection mends itself, and is not worth a warning.
+  // The watch recovers from a lost connection by itself, so that does not merit a process warning.
   if (!onError && code === "UNAVAILABLE") return;
   report(new AgonesError(code, `The watch was interrupted and will resume: ${message}.`, { cause }), onError);
 }
 
-/** Not a generator, whose `return()` would wait behind a pending `next()`. */
+/** This is not an async generator, because a generator's `return()` would wait for a pending `next()`. */
 export function watch(session: Session, options?: WatchOptions): AsyncIterableIterator<GameServer> {
   const backlog: GameServer[] = [];
   const readers: (() => void)[] = [];
@@ -85,13 +85,15 @@ export function watch(session: Session, options?: WatchOptions): AsyncIterableIt
 }
 
 /** A promise is truthy, so an async predicate would match every GameServer. */
-function refusePromise(verdict: boolean): boolean {
-  if (typeof Object(verdict).then !== "function") return verdict;
-  Promise.resolve(verdict).catch(() => {});
-  throw invalidArgument("The predicate of waitFor must not be async. For that, loop over watch().");
+function rejectAsyncResult(result: boolean): boolean {
+  if (typeof Object(result).then !== "function") return result;
+  Promise.resolve(result).catch(() => {});
+  throw invalidArgument(
+    "The predicate of waitFor must not be async. To await inside the check, loop over watch() instead.",
+  );
 }
 
-/** Reads first, so that a condition that already holds opens no stream. */
+/** Reads the GameServer first, so that no stream is opened for a condition that is already true. */
 export async function waitFor(
   session: Session,
   predicate: (gameServer: GameServer) => boolean,
@@ -107,7 +109,7 @@ export async function waitFor(
         scope.lastFailure = undefined;
         try {
           const match = copyGameServer(gameServer);
-          decided = refusePromise(predicate(match));
+          decided = rejectAsyncResult(predicate(match));
           if (decided) resolve({ match });
         } catch (thrown) {
           decided = true;
@@ -116,10 +118,11 @@ export async function waitFor(
       };
       const outage = (error: AgonesError): void => {
         scope.lastFailure = error;
-        // With a deadline, its error gives the cause.
+        // A wait with a deadline reports the outage in its timeout error. One without must warn instead.
         if (limits.timeoutMs === Infinity) reportOutage(error);
       };
-      // On a live stream, listen during the read too, but skip its last update: that may be out of date.
+      // If the stream is already live, listen during the read too. Skip the stream's last update, which may
+      // be out of date.
       const live = session.hub.current !== undefined;
       if (live) session.hub.subscribe(scope, { update, outage }, false);
       session.readGameServer(scope).then((gameServer) => {

@@ -17,7 +17,7 @@ import type { Alpha, Beta, Empty, GameServer, ServiceError } from "./types.ts";
 /** The official client takes no options. Here `auto` means gRPC, as that client would choose. */
 export type AgonesSDKOptions = Omit<ConnectOptions, "timeoutMs" | "signal" | "httpClient">;
 
-/** The official client's `close` lets calls under way finish. */
+/** The official client's `close` lets pending calls finish. */
 const CLOSE_GRACE_MS = 1000;
 /** A game that pings on every frame must not pile pings up during an outage. */
 const MAX_PENDING_PINGS = 16;
@@ -35,7 +35,7 @@ export class AgonesSDK {
   #pendingPings = 0;
   #pingsFailing = false;
 
-  /** @throws AgonesError `INVALID_ARGUMENT`, naming the option or `AGONES_SDK_*` variable that is wrong. */
+  /** @throws AgonesError `INVALID_ARGUMENT`, naming the option or `AGONES_SDK_*` variable that is invalid. */
   constructor(options: AgonesSDKOptions = {}) {
     const overGrpc = locateSidecar({ ...options, transport: "grpc" });
     const location = findSidecar(options).transport === "http" ? locateSidecar(options) : overGrpc;
@@ -66,7 +66,7 @@ export class AgonesSDK {
     }
   }
 
-  /** Stops the watches now, and the calls under way once they finish or a second has passed. */
+  /** Stops the watches now, and closes the connection once pending calls finish or a second has passed. */
   close(): void {
     if (this.#closing.signal.aborted) return;
     this.#closing.abort();
@@ -86,13 +86,13 @@ export class AgonesSDK {
     return this.#write((client) => client.shutdown());
   }
 
-  /** The sidecar takes a negative duration as it takes 0: for ever. */
+  /** The sidecar treats a negative duration like 0, which reserves the server indefinitely. */
   reserve(duration: number): Promise<Empty> {
     const seconds = Math.min(Math.max(Number(toInteger(duration)), 0), MAX_RESERVE_SECONDS);
     return this.#write((client) => client.reserve(seconds));
   }
 
-  /** Sends a ping. With no callback, the first failure in a row is a process warning. */
+  /** Sends a ping. With no callback, the first of a series of failures is emitted as a process warning. */
   health(errorCallback?: (error: ServiceError) => void): void {
     if (this.#pendingPings >= MAX_PENDING_PINGS) return;
     this.#pendingPings++;
@@ -110,7 +110,7 @@ export class AgonesSDK {
     return toOfficialGameServer(await this.#invoke((client) => client.getGameServer()));
   }
 
-  /** The watch goes on after an error, until `close`. */
+  /** The watch continues after an error, until `close`. */
   watchGameServer(
     callback: (gameServer: GameServer) => void,
     errorCallback?: (error: ServiceError) => void,

@@ -29,7 +29,7 @@ export function toOfficialGameServer(gameServer: GameServer): OfficialGameServer
   } as OfficialGameServer;
 }
 
-/** The sidecar's own code and words where it gave any, since code written for the official client tests those. */
+/** Keeps the sidecar's own code and message, if any, since code written for the official client checks them. */
 export function toServiceError(thrown: unknown): ServiceError {
   const error =
     thrown instanceof AgonesError ? thrown : new AgonesError("UNKNOWN", String(thrown), { cause: thrown });
@@ -45,12 +45,12 @@ export function toServiceError(thrown: unknown): ServiceError {
   });
 }
 
-/** The official client takes a missing string as empty, and raises no error for another type. */
+/** The official client treats a missing string as empty, and does not reject a value of another type. */
 export function toText(value: unknown): string {
   return String(value ?? "");
 }
 
-/** It also takes a missing number as 0, a string of digits, and a number past 2^53. */
+/** The official client treats a missing number as 0, and accepts a string of digits or a number above 2^53. */
 export function toInteger(value: unknown): bigint | number {
   const given = value ?? 0;
   const whole = typeof given === "bigint" || Number.isInteger(given) || /^-?\d+$/.test(String(given));

@@ -2,8 +2,8 @@ import type { AgonesClient } from "../api.ts";
 import { toInteger, toText } from "./conversions.ts";
 import type { Alpha, Beta } from "./types.ts";
 
-/** Runs a call on the client, and gives its failure the official shape. */
-export type Invoke = <T>(call: (client: AgonesClient) => Promise<T>) => Promise<T>;
+/** Runs a call on the client, and converts a failure to the official client's error shape. */
+type Invoke = <T>(call: (client: AgonesClient) => Promise<T>) => Promise<T>;
 
 export function createBeta(invoke: Invoke): Beta {
   // In the official client, a negative amount moves the counter the other way.

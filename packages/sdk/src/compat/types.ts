@@ -5,7 +5,7 @@ export type Empty = Record<string, unknown>;
 
 /**
  * The official client's GameServer. Maps are lists of pairs, sorted by key. As in that client, a 64-bit
- * value is typed as a number, and is a string of digits past 2^53.
+ * value is typed as a number, and is a string of digits above 2^53.
  */
 export interface GameServer {
   objectMeta: {

@@ -7,7 +7,7 @@ import type { CallName, RecordedCall } from "./types.ts";
 
 const MAX_LOGGED_CALLS = 10_000;
 
-/** One call's way back to its client, on either protocol. */
+/** Sends one call's result to its client, on either protocol. */
 export interface Responder {
   /** Answers the call, or adds an update to a watch. */
   send(message: Message): void;
@@ -18,8 +18,8 @@ export interface Responder {
   onClose(listener: () => void): void;
 }
 
-/** Takes a call in place of the sidecar. `proceed` carries the call out, answering to its argument. */
-export type Interceptor = (responder: Responder, proceed: (responder: Responder) => void) => void;
+/** Handles a call instead of the sidecar. `proceed` runs the normal handler with the given responder. */
+type Interceptor = (responder: Responder, proceed: (responder: Responder) => void) => void;
 
 /** Logs the calls from both protocols, applies the faults, and runs the handlers. */
 export class Dispatcher {
@@ -34,7 +34,7 @@ export class Dispatcher {
   addFault(method: CallName, times: number | undefined, intercept: Interceptor): () => void {
     if (!Object.hasOwn(handlers, method)) {
       throw invalidArgument(
-        `${quote(method)} is not a call. The calls are ${Object.keys(handlers).join(", ")}.`,
+        `${quote(method)} is not a valid call name. The names are ${Object.keys(handlers).join(", ")}.`,
       );
     }
     const fault = { method, left: times ?? Infinity, intercept };

@@ -12,13 +12,13 @@ export function createFaults(dispatcher: Dispatcher): Pick<LocalSidecar, "fail" 
 
     hang(method, { times } = {}) {
       const held = new Set<() => void>();
-      const lift = dispatcher.addFault(method, times, (responder, proceed) => {
+      const removeFault = dispatcher.addFault(method, times, (responder, proceed) => {
         const release = (): void => proceed(responder);
         held.add(release);
         responder.onClose(() => held.delete(release));
       });
       return () => {
-        lift();
+        removeFault();
         for (const release of held) release();
         held.clear();
       };

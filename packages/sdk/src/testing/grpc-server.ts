@@ -17,7 +17,7 @@ export function createGrpcServer(dispatcher: Dispatcher): { server: Server; goAw
   const sockets = new Map<string, Socket>();
   const services = new grpc.Server({ "grpc.enable_channelz": 0 });
   for (const method of Object.values<Method>(methods)) {
-    // On the wire, every kind of call is a two-way stream with so many messages.
+    // On the wire, all kinds of call are bidirectional streams that differ only in their number of messages.
     services.register(
       method.grpcPath,
       (call: Call) => serve(dispatcher, method, call, sockets.get(call.getPeer())),
@@ -37,7 +37,7 @@ export function createGrpcServer(dispatcher: Dispatcher): { server: Server; goAw
 }
 
 function serve(dispatcher: Dispatcher, method: Method, call: Call, socket: Socket | undefined): void {
-  // Health is answered once, when the client has ended its stream and every ping has been taken.
+  // Health is answered once, when the client has ended its stream and every ping has been handled.
   let unanswered = method === methods.Health ? 1 : 0;
   const send = (message: Message): void => {
     if (method === methods.WatchGameServer) call.write(message);

@@ -31,12 +31,15 @@ type Players = NonNullable<GameServer["players"]>;
 
 const MAX_LIST_CAPACITY = 1000;
 
-/** A sidecar in a cluster gives these the code UNKNOWN, and clients tell them apart by their wording. */
+/** A sidecar in a cluster rejects calls with the code UNKNOWN, so clients must go by the message. */
 function refuse(message: string): never {
   throw new AgonesError("UNKNOWN", message);
 }
 
-/** The sidecar checks a key before it adds the prefix, so a slash or 60 characters get through. */
+/**
+ * The sidecar validates a key before adding the prefix, so it accepts some keys that Kubernetes then rejects:
+ * those with a slash, or with 60 to 63 characters.
+ */
 function setMetadata({ pending }: Context, kind: "label" | "annotation", { key, value }: KeyValue): void {
   const [name, text] = [JSON.stringify(key), JSON.stringify(value)];
   if (!isKubernetesName(key.replace(/^[a-z0-9]([a-z0-9.-]*[a-z0-9])?\//, ""))) {

@@ -4,7 +4,7 @@ import { createServer, type Server, type Socket } from "node:net";
 import { authority } from "../endpoints.ts";
 import { AgonesError, messageOf } from "../errors.ts";
 
-/** Below the ports that the system hands out itself, so it gives none away while the sidecar is down. */
+/** This range is below the ephemeral ports, so the system will not reuse a port while the sidecar is stopped. */
 const FREE_PORTS = { min: 15_000, max: 30_000 };
 const handedOut = new Set<number>();
 

@@ -14,10 +14,10 @@ import { PendingWrites } from "./pending-writes.ts";
 import { Store } from "./store.ts";
 import type { LocalSidecar, LocalSidecarOptions } from "./types.ts";
 
-/** Event loop turns for a client in this process to see its connections close, as it would in a real outage. */
+/** After closing, wait this many event loop turns, so that a client in this process notices the outage. */
 const CLOSE_NOTICE_TURNS = 5;
 
-/** Starts a stand-in for the Agones sidecar, which behaves as the real one does in a cluster. */
+/** Starts a mock of the Agones sidecar, which behaves as the real one does in a cluster. */
 export async function startLocalSidecar(options: LocalSidecarOptions = {}): Promise<LocalSidecar> {
   const { host = "127.0.0.1", protocols = ["grpc", "http"], refuseUpdateList = false } = options;
   if (!Array.isArray(protocols) || protocols.some((name) => name !== "grpc" && name !== "http")) {
@@ -28,7 +28,7 @@ export async function startLocalSidecar(options: LocalSidecarOptions = {}): Prom
   const pending = new PendingWrites(store, checkDuration("writeDelayMs", options.writeDelayMs ?? 20));
   const dispatcher = new Dispatcher({ store, pending, refuseUpdateList });
   const lifetime = new Scope();
-  let schedule = withholdAddress(
+  let startAddressDelay = withholdAddress(
     store,
     checkDuration("addressDelayMs", options.addressDelayMs ?? 0),
     lifetime,
@@ -48,24 +48,24 @@ export async function startLocalSidecar(options: LocalSidecarOptions = {}): Prom
   const queue = new KeyedQueue();
   const inTurn = (task: () => Promise<void>): Promise<void> => {
     cancelLateStart?.();
-    return queue.run("power", new Scope(), task);
+    return queue.run("start or stop", new Scope(), task);
   };
-  const powerOff = async (): Promise<void> => {
+  const stopServing = async (): Promise<void> => {
     pending.discard();
     await Promise.all(listeners.map((listener) => listener.close()));
     for (let turn = 0; turn < CLOSE_NOTICE_TURNS; turn++) await sleep(1);
     pending.discard();
   };
-  const powerOn = async (): Promise<void> => {
+  const startServing = async (): Promise<void> => {
     if (lifetime.reason) throw new AgonesError("FAILED_PRECONDITION", "The local sidecar is closed.");
     try {
       for (const listener of listeners) await listener.open();
     } catch (error) {
-      await powerOff();
+      await stopServing();
       throw error;
     }
-    schedule?.();
-    schedule = undefined;
+    startAddressDelay?.();
+    startAddressDelay = undefined;
   };
 
   const sidecar: LocalSidecar = {
@@ -89,12 +89,12 @@ export async function startLocalSidecar(options: LocalSidecarOptions = {}): Prom
       if (how === "goaway") grpc?.goAway();
       else for (const listener of listeners) listener.cutConnections();
     },
-    stop: () => inTurn(powerOff),
-    start: () => inTurn(powerOn),
-    restart: () => inTurn(() => powerOff().then(powerOn)),
+    stop: () => inTurn(stopServing),
+    start: () => inTurn(startServing),
+    restart: () => inTurn(() => stopServing().then(startServing)),
     async close() {
       lifetime.end();
-      await inTurn(powerOff);
+      await inTurn(stopServing);
       releasePort(grpcPort);
       releasePort(httpPort);
     },
@@ -106,7 +106,7 @@ export async function startLocalSidecar(options: LocalSidecarOptions = {}): Prom
   return sidecar;
 }
 
-/** Takes the GameServer back to before its Pod was scheduled. Returns what starts the clock. */
+/** Resets the GameServer to before its Pod was scheduled. Returns a function that starts the delay. */
 function withholdAddress(store: Store, delayMs: number, lifetime: Scope): (() => void) | undefined {
   if (delayMs === 0) return undefined;
   const { state, address, addresses, ports } = store.gameServer;

@@ -12,7 +12,7 @@ import type { Store } from "./store.ts";
 type Kind = "labels" | "annotations" | "counters" | "lists" | "players" | "state";
 type RequestedState = "RequestReady" | "Allocated" | "Reserved" | "Shutdown";
 
-/** What one run of the sidecar has acknowledged and not yet stored. A crash discards it. */
+/** The writes that the sidecar has acknowledged but not yet stored. A crash discards them. */
 export class PendingWrites {
   readonly counters = new Map<string, GameServer["counters"][string]>();
   readonly lists = new Map<string, GameServer["lists"][string]>();
@@ -78,7 +78,7 @@ export class PendingWrites {
     this.players = this.#state = undefined;
   }
 
-  /** The sidecar sends every key that it was ever given, so one that Kubernetes refuses blocks the rest. */
+  /** Each flush resends every key that the sidecar was ever given, so one invalid key blocks all the others. */
   #storeMetadata(kind: "labels" | "annotations"): void {
     const merged = { ...this.#store.gameServer[kind] };
     for (const [key, value] of this.#metadata[kind]) {
@@ -94,7 +94,7 @@ export class PendingWrites {
     const { name, reserveSeconds } = this.#state;
     if (name === "Allocated") this.#store.allocate();
     else this.#store.update({ state: name });
-    // This step is the controller's.
+    // In a cluster, the Agones controller makes this transition.
     if (name === "RequestReady") this.#store.update({ state: "Ready" });
     if (reserveSeconds > 0) {
       this.#cancelReservation = startTimer(reserveSeconds * 1000, () => this.setState("RequestReady"));

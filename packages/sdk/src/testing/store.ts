@@ -27,7 +27,10 @@ function builtInGameServer(): GameServer {
   };
 }
 
-/** A trip over the wire copies the fields, fills in absent ones, and refuses those of the wrong type. */
+/**
+ * Encoding and decoding the result copies the fields, fills in defaults, and rejects values of the wrong
+ * type.
+ */
 function merge(base: GameServer, fields: Partial<GameServer>): GameServer {
   const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
   try {
@@ -37,7 +40,7 @@ function merge(base: GameServer, fields: Partial<GameServer>): GameServer {
   }
 }
 
-/** The GameServer as the Kubernetes API holds it. It outlives the sidecar's restarts. */
+/** The GameServer as the Kubernetes API holds it. It survives sidecar restarts. */
 export class Store {
   gameServer: GameServer;
   readonly watchers = new Set<(gameServer: GameServer) => void>();

@@ -36,16 +36,16 @@ export interface LocalSidecarOptions {
    * `flush()`. Default: 20.
    */
   writeDelayMs?: number;
-  /** Fail UpdateList, as Agones 1.55 and later do under the stock role. Default: false. */
+  /** Fail UpdateList, as Agones 1.55 and later do under the default RBAC role. Default: false. */
   refuseUpdateList?: boolean;
 }
 
 export interface FaultOptions {
-  /** How many calls it hits. Default: all, until it is lifted. */
+  /** How many calls the fault affects. Default: all, until it is removed. */
   times?: number;
 }
 
-/** A stand-in for the Agones sidecar, and for the cluster behind it. */
+/** A mock of the Agones sidecar and of the cluster behind it. */
 export interface LocalSidecar {
   /** The `AGONES_SDK_*` variables that point at it. */
   readonly env: Record<string, string>;
@@ -63,9 +63,9 @@ export interface LocalSidecar {
   /** Stores the pending writes now. */
   flush(): void;
 
-  /** Answers a call with an error, by default `UNAVAILABLE`. Returns the function that lifts the fault. */
+  /** Answers a call with an error, by default `UNAVAILABLE`. Returns a function that removes the fault. */
   fail(method: CallName, options?: FaultOptions & { code?: AgonesErrorCode; message?: string }): () => void;
-  /** Leaves a call unanswered. Lifting the fault lets those go ahead whose client still waits. */
+  /** Leaves a call unanswered. Removing the fault lets the calls that are still waiting proceed. */
   hang(method: CallName, options?: FaultOptions): () => void;
   /** Carries a call out, then cuts its connection without an answer. */
   loseReply(method: CallName, options?: FaultOptions): () => void;
@@ -76,6 +76,6 @@ export interface LocalSidecar {
   stop(): Promise<void>;
   start(): Promise<void>;
   restart(): Promise<void>;
-  /** Stops for good. */
+  /** Stops permanently, and frees the ports. */
   close(): Promise<void>;
 }

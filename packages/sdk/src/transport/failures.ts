@@ -1,15 +1,16 @@
 import type { Endpoint } from "../endpoints.ts";
 import { AgonesError, type AgonesErrorCode, ERROR_CODES, messageOf } from "../errors.ts";
 
-/** The sidecar's own words, kept as the cause of the error made from them. */
+/** A status as the sidecar sent it. It becomes the `cause` of the error that is made from it. */
 export interface SidecarStatus {
   code: number;
   details: string;
 }
 
 /**
- * The sidecar reports most refusals as UNKNOWN, worded one way in a cluster and another in local mode.
- * Each pattern is anchored, because the rest of a message holds users' names and values.
+ * The sidecar rejects most calls with the code UNKNOWN, so only its message tells the causes apart, and the
+ * wording differs between a cluster and local mode. Each pattern is anchored, because the rest of a message
+ * contains users' names and values.
  */
 const REFUSALS: [pattern: RegExp, code: AgonesErrorCode, advice?: string][] = [
   [/^(counter not found|list not found|not found)[.:]/, "NOT_FOUND"],
@@ -26,19 +27,19 @@ const REFUSALS: [pattern: RegExp, code: AgonesErrorCode, advice?: string][] = [
   [
     /^(no gameservers for fleet|failed to (get|list) GameServer)/,
     "PERMISSION_DENIED",
-    "This is a fault in Agones 1.55 and later: before it changes a list's capacity, the sidecar makes a " +
-      "lookup that fails under its stock role. Set the capacity in the manifest or in the allocation",
+    "This is a bug in Agones 1.55 and later: before it changes a list's capacity, the sidecar makes a " +
+      "lookup that fails under its default RBAC role. Set the capacity in the manifest or in the allocation",
   ],
 ];
 
-/** Statuses that say nothing about whether the sidecar acted. */
+/** After these codes, it is unknown whether the sidecar carried out the call. */
 const INCONCLUSIVE: AgonesErrorCode[] = ["UNAVAILABLE", "DEADLINE_EXCEEDED", "INTERNAL"];
 
 export function statusError(status: SidecarStatus): AgonesError {
   const reported = ERROR_CODES[status.code - 1] ?? "UNKNOWN";
   const refusal =
     reported === "UNKNOWN" ? REFUSALS.find(([pattern]) => pattern.test(status.details)) : undefined;
-  // A sidecar cancels calls only when it is going down.
+  // A sidecar cancels calls only when it is shutting down.
   const code = reported === "CANCELLED" ? "UNAVAILABLE" : (refusal?.[1] ?? reported);
   const message = refusal?.[2] ? `${status.details}. ${refusal[2]}` : status.details;
   return new AgonesError(code, message, { cause: status, outcomeUnknown: INCONCLUSIVE.includes(code) });
@@ -54,7 +55,7 @@ export function streamEnded(): AgonesError {
 }
 
 export function unreadableReply(cause: unknown): AgonesError {
-  const message = `the reply is not one that an Agones sidecar gives (${messageOf(cause)})`;
+  const message = `the reply is not a valid Agones sidecar response (${messageOf(cause)})`;
   return new AgonesError("INTERNAL", message, { cause, outcomeUnknown: true });
 }
 

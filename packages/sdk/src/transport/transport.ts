@@ -3,24 +3,24 @@ import type { AgonesError } from "../errors.ts";
 import type { GameServer } from "../wire/generated/messages.ts";
 import type { Method } from "../wire/schema.ts";
 
-/** Receives one result, never before the transport's method has returned. */
+/** Receives a request's results. It is never called before the transport's method has returned. */
 export interface Receiver<T> {
   message(message: T): void;
-  /** `outcomeUnknown` is true if the request left and no verdict came back. */
+  /** `outcomeUnknown` is true if the request was sent and no definite answer came back. */
   error(error: AgonesError): void;
 }
 
-/** A request under way. */
+/** A request in progress. */
 export interface Exchange {
   /** Whether the request may have reached the sidecar. */
   readonly sent: boolean;
-  /** Gives up. A request that has not left never will; the receiver may still hear an error. */
+  /** Cancels the request. If it is not sent yet, it never will be. The receiver may still get an error. */
   cancel(): void;
 }
 
 /**
- * One attempt at a time, on a connection made when needed. Deadlines, retries and order belong to the
- * client. A connection that is refused or lost is `UNAVAILABLE`.
+ * Makes single attempts, and connects on demand. Deadlines, retries and ordering are the client's job. A
+ * refused or lost connection is reported as `UNAVAILABLE`.
  */
 export interface Transport {
   readonly endpoint: Endpoint;
@@ -29,12 +29,12 @@ export interface Transport {
     request: Partial<Request>,
     receiver: Receiver<Response>,
   ): Exchange;
-  /** Gives a message for each update. The stream always ends with an error. */
+  /** Delivers a message for each update. The stream always ends with an error. */
   watch(receiver: Receiver<GameServer>): Exchange;
   close(): void;
 }
 
-/** Starts an exchange once `prerequisite` is there, unless it is cancelled first. */
+/** Starts an exchange once `prerequisite` resolves, unless it is cancelled first. */
 export function exchangeAfter<T>(
   prerequisite: Promise<T>,
   receiver: Pick<Receiver<never>, "error">,

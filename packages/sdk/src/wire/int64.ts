@@ -5,7 +5,7 @@ export function toInt64(value: bigint): Int64 {
   return Number.isSafeInteger(number) ? number : String(value);
 }
 
-/** The canonical form of a whole number, or undefined if it is none, is inexact or is outside int64. */
+/** Returns the canonical form of an int64, or undefined if `value` is not an exact integer in that range. */
 export function parseInt64(value: unknown): Int64 | undefined {
   if (typeof value === "number") return Number.isSafeInteger(value) ? value + 0 : undefined;
   if (typeof value !== "bigint" && (typeof value !== "string" || !/^-?\d{1,19}$/.test(value)))

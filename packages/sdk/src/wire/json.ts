@@ -1,7 +1,7 @@
 import { parseInt64 } from "./int64.ts";
 import { defaultValue, type Field, type Message, type MessageType, mapValues } from "./schema.ts";
 
-/** The gateway's JSON for a message: int64 as strings. Fields that are undefined stay out. */
+/** The gateway's JSON for a message: int64 as strings. Undefined fields are omitted. */
 export function toJson<T>(type: MessageType<T>, message: Partial<T>): Message {
   const json: Message = {};
   for (const field of type) {

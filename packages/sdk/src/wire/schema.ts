@@ -27,7 +27,7 @@ export type Message = Record<string, unknown>;
 
 const ZERO = { string: "", bool: false, int32: 0, int64: 0, wrappedInt64: undefined };
 
-/** What a field holds when the wire leaves it out. */
+/** The default value of a field that a message omits. */
 export function defaultValue({ shape, type }: Field): unknown {
   if (shape !== "single") return shape === "list" ? [] : {};
   return typeof type === "string" ? ZERO[type] : undefined;

@@ -1,4 +1,4 @@
-// What the counters and lists steps share.
+// Code shared by the counters and lists steps.
 import type { GameServer, Int64 } from "#sdk";
 import type { StepContext } from "../../core/contexts.ts";
 import type { Template } from "../../options/values.ts";
@@ -6,7 +6,10 @@ import { InitError, interrupted, messageOf } from "../../support/errors.ts";
 import { isSidecarOutage } from "../../support/retry.ts";
 import { suggest } from "../../support/suggest.ts";
 
-/** Ten of the sidecar's flushes. After that the write counts as lost, and the step is retried. */
+/**
+ * The sidecar stores writes every 500 ms. One not shown after this long counts as lost, and the step is
+ * retried.
+ */
 const CONFIRM_TIMEOUT_MS = 5000;
 const MAX_INT64 = 2n ** 63n - 1n;
 
@@ -20,8 +23,8 @@ function amountProblem(text: string): string {
   return `expected a whole number from 0 to ${MAX_INT64}, found ${JSON.stringify(text)}`;
 }
 
-/** Refuses, before the wait, a count or capacity that is plain text and no number. */
-export function checkAmount(amount: Template | undefined): void {
+/** Rejects a literal count or capacity that is not a valid number, before the wait for the sidecar. */
+export function checkLiteralAmount(amount: Template | undefined): void {
   if (amount?.isLiteral && toAmount(amount.source) === undefined)
     throw amount.origin.error(amountProblem(amount.source));
 }
@@ -37,12 +40,12 @@ export async function renderAmount(
   return value;
 }
 
-/** Whether `shown` is what was asked for, if anything was. */
+/** Whether the GameServer shows the wanted value. True if no value is wanted. */
 export function matches(wanted: bigint | undefined, shown: Int64 | undefined): boolean {
   return wanted === undefined || (shown !== undefined && BigInt(shown) === wanted);
 }
 
-/** The fix for what only the manifest can change. */
+/** Advice, with the YAML to add, for a problem that can be fixed only in the manifest. */
 export function manifestFix(kind: Kind, name: string, capacity: bigint | number): string {
   const key = /^[A-Za-z][\w-]*$/.test(name) ? name : JSON.stringify(name);
   const yaml = `spec:\n  ${kind}:\n    ${key}:\n      capacity: ${capacity}`;
@@ -50,7 +53,7 @@ export function manifestFix(kind: Kind, name: string, capacity: bigint | number)
 }
 
 /** Agones cannot add a counter or list to a running GameServer. */
-export function undeclared(
+export function undeclaredError(
   kind: Kind,
   name: string,
   capacity: bigint | undefined,
@@ -62,8 +65,9 @@ export function undeclared(
 }
 
 /**
- * Runs writes that are safe to repeat, then waits until the GameServer shows them. Only that proves them
- * stored: the sidecar's own reads include what it may yet lose.
+ * Runs writes that are safe to repeat, then waits until the GameServer shows them. Reading the counter or
+ * list back would not prove that they are stored, since the sidecar includes pending writes that it may still
+ * lose.
  */
 export async function writeAndConfirm(
   { sdk, signal }: StepContext,
@@ -72,7 +76,7 @@ export async function writeAndConfirm(
 ): Promise<GameServer> {
   try {
     await write();
-    // Agones' local mode sends no watch event for these changes.
+    // Agones' local mode sends no watch event for these changes, so read the GameServer first.
     const current = await sdk.getGameServer({ signal });
     return isShown(current) ? current : await sdk.waitFor(isShown, { timeoutMs: CONFIRM_TIMEOUT_MS, signal });
   } catch (cause) {

@@ -21,7 +21,7 @@ export const definition = defineStep({
   },
   run({ options: checks, gameServer, ports, env, containerEnv, origin }) {
     const report = new Report();
-    // Hidden variables can be checked too: their values are masked in the report.
+    // Variables that hold secrets can be checked too, since their values are masked in the report.
     const variables = Object.entries({ ...containerEnv, ...env }).filter((entry): entry is [string, string] =>
       Boolean(entry[1]),
     );
@@ -88,11 +88,11 @@ function checkHealth(
       `health checking: expected ${expected}, found ${found}; set spec.health.disabled to ${!enabled}`,
     );
   }
-  const least = Math.ceil(minInitialDelay / 1000);
-  if (health.initialDelaySeconds < least) {
+  const minSeconds = Math.ceil(minInitialDelay / 1000);
+  if (health.initialDelaySeconds < minSeconds) {
     const found = `found ${health.initialDelaySeconds}`;
     report.failures.push(
-      `spec.health.initialDelaySeconds: expected at least ${least}, ${found}; raise it in the GameServer`,
+      `spec.health.initialDelaySeconds: expected at least ${minSeconds}, ${found}; raise it in the GameServer`,
     );
   }
 }

@@ -3,7 +3,7 @@ import { choice, duration, type Field, flag, listOf, mapOf, section, text } from
 import { isMapping } from "../../support/is-mapping.ts";
 import { presenceKeys, rule, valueKeys } from "./rule.ts";
 
-/** Conditions by name, or a list of names that must just be present. */
+/** Accepts a mapping from names to conditions, or a list of names that only need to be present. */
 function byName<Check extends v.GenericSchema<unknown, object>>(
   check: Check,
 ): Field<
@@ -17,9 +17,9 @@ function byName<Check extends v.GenericSchema<unknown, object>>(
 }
 
 export const options = section({
-  /** By stored key. */
+  /** Keys are as stored, so include `agones.dev/sdk-` for one that was set through the SDK. */
   labels: v.optional(byName(rule), []),
-  /** By stored key. */
+  /** Keys are as stored, so include `agones.dev/sdk-` for one that was set through the SDK. */
   annotations: v.optional(byName(rule), []),
   ports: v.optional(byName(rule), []),
   /** An empty variable counts as absent. */
@@ -40,7 +40,7 @@ export const options = section({
     ),
     [],
   ),
-  /** By path, relative to the config file. `size` is in bytes, and `pattern` is sought in the text. */
+  /** By path, relative to the config file. `size` is in bytes, and `pattern` is searched for in the text. */
   files: v.optional(
     byName(section({ ...presenceKeys, size: v.optional(rule), pattern: valueKeys.pattern })),
     [],
@@ -49,7 +49,7 @@ export const options = section({
     section({
       /** Default: true. */
       enabled: v.optional(flag, true),
-      /** The least `spec.health.initialDelaySeconds`. */
+      /** The minimum for `spec.health.initialDelaySeconds`. */
       minInitialDelay: v.optional(duration),
     }),
   ),

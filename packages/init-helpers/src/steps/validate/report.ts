@@ -6,7 +6,7 @@ export class Report {
   readonly failures: string[] = [];
   checked = 0;
 
-  /** Checks that each named entry is present, or absent, and hands those present to `inspect`. */
+  /** Checks that each named entry is present (or absent, if required), and passes present ones to `inspect`. */
   entries<Entry, Check extends Pick<Rule, "present" | "optional">>(
     noun: string,
     checks: ReadonlyMap<string, Check>,

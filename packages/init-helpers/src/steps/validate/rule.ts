@@ -12,13 +12,13 @@ const number = v.pipe(text, v.regex(NUMBER, "expected a number"), v.transform(Nu
 
 const pattern = v.pipe(
   text,
-  v.check(compiles, "is no regular expression; check its brackets and backslashes"),
+  v.check(compiles, "is not a valid regular expression; check its brackets and backslashes"),
 );
 
 export const presenceKeys = {
-  /** false requires it to be absent. Default: true. */
+  /** If false, the entry must be absent. Default: true. */
   present: v.optional(flag),
-  /** Checks it only if it is present. */
+  /** If true, the entry is checked only when it is present. */
   optional: v.optional(flag),
 };
 
@@ -28,7 +28,7 @@ export const valueKeys = {
   pattern: v.optional(pattern),
   min: v.optional(number),
   max: v.optional(number),
-  /** Keeps what was found out of the report. */
+  /** Keeps the actual value out of the report. */
   secret: v.optional(flag),
 };
 
@@ -36,7 +36,7 @@ const fullRule = section({ ...presenceKeys, ...valueKeys });
 
 export type Rule = v.InferOutput<typeof fullRule>;
 
-/** A mapping of conditions, or short for `oneOf`: a list, or the one value. */
+/** A mapping of conditions. A list or a single value is shorthand for `oneOf`. */
 export const rule = v.pipe(
   choice({ fullRule, list: listOf(text), text }, (input) =>
     isMapping(input) ? "fullRule" : Array.isArray(input) ? "list" : "text",
@@ -52,7 +52,7 @@ function compiles(source: string): boolean {
   }
 }
 
-/** A pattern that backtracks would otherwise block the process, timeouts and signals included. */
+/** Matches under a time limit, since heavy backtracking would block the process, its timers and its signals. */
 export function matchesPattern(value: string, source: string, flags = ""): boolean {
   try {
     return runInNewContext(
@@ -65,7 +65,7 @@ export function matchesPattern(value: string, source: string, flags = ""): boole
   }
 }
 
-/** What `value` was expected to be, for each condition that it breaks. */
+/** Describes what was expected, for each condition that `value` does not meet. */
 export function brokenConditions(value: string, { oneOf, pattern, min, max }: Rule): string[] {
   const broken: string[] = [];
   if (oneOf && !oneOf.includes(value)) {
@@ -83,7 +83,10 @@ export function brokenConditions(value: string, { oneOf, pattern, min, max }: Ru
   return broken;
 }
 
-/** A found value for the report. A long one is not cut, since a part of a secret would not be masked. */
+/**
+ * Formats a value for the report. A long one is replaced by its length, since a truncated secret would not be
+ * masked.
+ */
 export function shown(value: string): string {
   return value.length > MAX_SHOWN_LENGTH ? `${value.length} characters` : JSON.stringify(value);
 }

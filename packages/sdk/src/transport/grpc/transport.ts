@@ -19,10 +19,10 @@ const CHANNEL_OPTIONS = {
   "grpc.use_local_subchannel_pool": 1,
 };
 
-/** How grpc-js words a broken stream, which it reports as INTERNAL or RESOURCE_EXHAUSTED. */
+/** grpc-js reports a broken stream as INTERNAL or RESOURCE_EXHAUSTED, so only its message identifies one. */
 const BROKEN_STREAM = /^(Received RST_STREAM|Write error|Bandwidth exhausted|Failed to start HTTP\/2 stream)/;
 
-/** Calls share one connection attempt, so one that stalls must give way to another. */
+/** All calls wait on one connection attempt, so an attempt that stalls is replaced after this long. */
 const HANDSHAKE_TIMEOUT_MS = 5000;
 
 const { READY, CONNECTING, IDLE } = grpc.connectivityState;
@@ -47,7 +47,8 @@ export class GrpcTransport implements Transport {
     receiver: Receiver<Response>,
   ): Exchange {
     const bytes = encodeProtobuf(method.request, request);
-    // On the wire, a Health stream of one message is a unary call, so each ping gets an answer.
+    // Health is a client stream, but a stream of one message looks like a unary call on the wire. Sending it
+    // as one gets each ping its own answer.
     return this.#start(receiver, (client) =>
       client.makeUnaryRequest(method.grpcPath, asIs, asIs, bytes, (error, reply) => {
         if (error) receiver.error(translate(error));

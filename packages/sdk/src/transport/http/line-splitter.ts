@@ -8,20 +8,20 @@ export class LineSplitter {
   #pieces: Buffer[] = [];
   #length = 0;
 
-  /** The lines that `chunk` completes, without blank ones. Throws when a line is past the limit. */
+  /** The lines that `chunk` completes, without blank ones. Throws when a line exceeds the limit. */
   push(chunk: Buffer): string[] {
     const lines: string[] = [];
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
-      this.#hold(chunk.subarray(start, end));
+      this.#append(chunk.subarray(start, end));
       lines.push(...this.end());
       start = end + 1;
     }
-    this.#hold(chunk.subarray(start));
+    this.#append(chunk.subarray(start));
     return lines;
   }
 
-  /** The last line, if it had no newline. */
+  /** Returns the buffered text as a final line, unless it is blank. */
   end(): string[] {
     const line = Buffer.concat(this.#pieces).toString();
     this.#pieces = [];
@@ -29,7 +29,7 @@ export class LineSplitter {
     return line.trim() === "" ? [] : [line];
   }
 
-  #hold(piece: Buffer): void {
+  #append(piece: Buffer): void {
     this.#length += piece.length;
     if (this.#length > MAX_MESSAGE_BYTES) throw new Error(`a line is over ${MAX_MESSAGE_BYTES} bytes`);
     if (piece.length > 0) this.#pieces.push(piece);

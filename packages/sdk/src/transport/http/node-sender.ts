@@ -15,7 +15,7 @@ export function nodeSender({ host, port }: Endpoint): Sender {
       });
       const exchange = { sent: false, cancel: () => void request.destroy() };
       const fail = (cause: Error): void => handler.error(cause, exchange.sent);
-      // From the moment that it has a connection, some of the request may have left.
+      // Once the request has a connected socket, part of it may have been sent.
       const markSent = (): void => {
         exchange.sent = true;
       };

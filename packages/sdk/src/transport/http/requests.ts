@@ -11,9 +11,9 @@ export function toHttpRequest<Request>(method: Method<Request>, request: Partial
     const value = payload[field] as string;
     payload[field] = undefined;
     if (!value.includes("/")) return encodeURIComponent(value);
-    // The gateway decodes the path before it routes, so not even %2F gets through.
+    // The gateway decodes the path before routing, so even a slash encoded as %2F fails.
     throw invalidArgument(
-      `the sidecar's HTTP routes cannot take the slash in ${quote(value)}. Connect with gRPC`,
+      `the sidecar's HTTP routes do not support the slash in ${quote(value)}. Connect with gRPC`,
     );
   });
   return { method: method.verb, path, body: method.verb === "GET" ? undefined : JSON.stringify(payload) };

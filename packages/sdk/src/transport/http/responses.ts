@@ -15,7 +15,7 @@ function parseJson(text: string): unknown {
   }
 }
 
-/** The error in a failed response or a watch line. */
+/** Converts the body of a failed response, or an error line of the watch, to an error. */
 function gatewayError(httpStatus: number, text: string): AgonesError {
   const json = parseJson(text);
   const { code, message } = Object(isObject(json) && json.error ? json.error : json);
@@ -23,14 +23,18 @@ function gatewayError(httpStatus: number, text: string): AgonesError {
     const cause = new Error(`HTTP ${httpStatus} ${quote(text)}`);
     return httpStatus >= 502 && httpStatus <= 504 ? connectionError(cause, true) : unreadableReply(cause);
   }
-  // gRPC reports a call that the sidecar lacks as UNIMPLEMENTED; the gateway has no route for it.
+  // For a call that the sidecar does not have, the gateway has no route. gRPC reports UNIMPLEMENTED, so do
+  // the same.
   const noRoute = httpStatus === 404 && message === "Not Found";
   return noRoute
-    ? statusError({ code: codeNumber("UNIMPLEMENTED"), details: "this version of Agones lacks the call" })
+    ? statusError({
+        code: codeNumber("UNIMPLEMENTED"),
+        details: "this version of Agones does not support the call",
+      })
     : statusError({ code, details: message });
 }
 
-/** Passes whatever reading the body throws to the receiver. */
+/** Creates a response handler that passes any error thrown while reading the body to the receiver. */
 function handler(
   receiver: Receiver<never>,
   body: { data(chunk: Buffer, status: number): void; end(status: number): void },

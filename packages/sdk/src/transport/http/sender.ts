@@ -13,7 +13,7 @@ export interface ResponseHandler {
   error(cause: unknown, sent: boolean): void;
 }
 
-/** An HTTP/1.1 client with its own connections, so that no proxy setting applies, and with no timeouts. */
+/** An HTTP/1.1 client with no timeouts. It keeps its own connections, so that no proxy setting applies. */
 export interface Sender {
   send(request: HttpRequest, handler: ResponseHandler): Exchange;
   close(): void;

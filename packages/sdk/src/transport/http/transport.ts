@@ -9,12 +9,12 @@ import { toHttpRequest } from "./requests.ts";
 import { replyHandler, watchHandler } from "./responses.ts";
 import type { HttpRequest, ResponseHandler, Sender } from "./sender.ts";
 
-/** What sends writes and the watch. */
+/** The library that sends writes and the watch. */
 export type HttpClientName = "undici" | "node";
 
 /**
- * Reads go through node:http. So does the rest if asked; otherwise through undici, which is loaded on first
- * use: it costs more to start than all the rest of a program that only waits for the sidecar and reads.
+ * Reads always use node:http. Writes and the watch use undici, unless `node` is chosen. undici is loaded on
+ * first use, because loading it takes longer than all the rest of a program that only waits and reads.
  */
 export class HttpTransport implements Transport {
   readonly endpoint: Endpoint;
