@@ -90,7 +90,7 @@ describe("metadata", () => {
     );
   });
 
-  test("takes a random choice for no secret", async () => {
+  test("does not mistake a random choice for a secret", async () => {
     const { run } = await initHarness();
     const pick = "{{ env.MAPS | default: 'dust2,nuke' | split: ',' | sample }}";
     const labels = Object.fromEntries(Array.from({ length: 30 }, (_, index) => [`map${index}`, pick]));
@@ -98,7 +98,7 @@ describe("metadata", () => {
     expect(Object.values(steps.metadata.labels).join("")).toMatch(/^(dust2|nuke){30}$/);
   });
 
-  test("sends everything together, and again when the sidecar dies holding it", async () => {
+  test("sends everything together, and again when a sidecar crash loses it", async () => {
     const { run, sidecar } = await initHarness({ writeDelayMs: Number.POSITIVE_INFINITY });
     let finished = false;
     const step = metadata({
@@ -159,14 +159,20 @@ describe("env", () => {
     expect(read("agones.json")).not.toMatch(/hunter22|sesame/);
   });
 
-  test("a random value is kept on a rerun, but not by another GameServer", async () => {
-    const { run, sidecar } = await initHarness();
-    const password = async () => (await run([env({ vars: { PW: { random: 24 } } })])).env.PW;
-    const first = await password();
+  const randomPassword = async (run) => (await run([env({ vars: { PW: { random: 24 } } })])).env.PW;
+
+  test("a random value is kept on a rerun", async () => {
+    const { run } = await initHarness();
+    const first = await randomPassword(run);
     expect(first).toMatch(/^[A-Za-z0-9]{24}$/);
-    expect(await password()).toBe(first);
+    expect(await randomPassword(run)).toBe(first);
+  });
+
+  test("a random value is not reused by another GameServer", async () => {
+    const { run, sidecar } = await initHarness();
+    const first = await randomPassword(run);
     sidecar.update({ uid: "another" });
-    expect(await password()).not.toBe(first);
+    expect(await randomPassword(run)).not.toBe(first);
   });
 
   test("a variable that a later step names as a secret is already hidden", async () => {

@@ -77,7 +77,9 @@ test.each([
   const script = `trap "" TERM; sleep 60 & echo $! >"$AGONES_INIT_OUTPUT/pid"; ${ending}`;
   const { steps } = await run([sh(script, { timeout: "1s", optional: true })]);
   expect(steps.exec.ok).toBe(ok);
-  await until(() => !isRunning(Number(read("pid"))));
+  const pid = Number(read("pid"));
+  expect(pid).toBeGreaterThan(0);
+  await until(() => !isRunning(pid));
 });
 
 test("SIGTERM ends the program, undoes earlier steps and exits 143", async () => {

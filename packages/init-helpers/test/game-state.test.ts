@@ -36,22 +36,25 @@ describe.each(["http", "grpc"])("over %s", (transport) => {
   });
 });
 
-test("zero, an empty list and a smaller capacity can be set", async () => {
+test("a count and a capacity can be set to zero", async () => {
   const { run, sidecar } = await initHarness({ gameServer });
-  await run([
-    counters({ counters: { rooms: 0, huge: { capacity: 0 } } }),
-    lists({ lists: { admins: { capacity: 1, values: ["c"] } } }),
-  ]);
+  await run([counters({ counters: { rooms: 0, huge: { capacity: 0 } } })]);
   expect(sidecar.gameServer.counters).toEqual({
     rooms: { count: 0, capacity: 10 },
     huge: { count: 0, capacity: 0 },
   });
-  expect(sidecar.gameServer.lists.admins).toEqual({ capacity: 1, values: ["c"] });
-  await run([lists({ lists: { admins: [] } })]);
-  expect(sidecar.gameServer.lists.admins.values).toEqual([]);
 });
 
-test("a write that the sidecar dies holding is sent again", async () => {
+test.each([
+  ["given a smaller capacity", { capacity: 1, values: ["c"] }, { capacity: 1, values: ["c"] }],
+  ["emptied", [], { capacity: 3, values: [] }],
+])("a list can be %s", async (_, admins, expected) => {
+  const { run, sidecar } = await initHarness({ gameServer });
+  await run([lists({ lists: { admins } })]);
+  expect(sidecar.gameServer.lists.admins).toEqual(expected);
+});
+
+test("a write that is lost in a sidecar crash is sent again", async () => {
   const { run, sidecar } = await initHarness({ gameServer, writeDelayMs: Infinity });
   const running = run([counters({ counters: { rooms: 7 } })]);
   await until(() => sidecar.calls.some(({ method }) => method === "WatchGameServer"));

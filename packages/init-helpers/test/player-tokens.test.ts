@@ -53,12 +53,12 @@ test.each([
   await expect(verify(token, game)).rejects.toMatchObject({ name: "PlayerTokenError", code });
 });
 
-test("wrong arguments are refused", async () => {
-  await expect(verify(sign(claims), { secret: game.secret })).rejects.toThrow("gameServerUid");
-  await expect(issue({ masterKey, gameServerUid, playerId: "a", claims: { exp: 0 } })).rejects.toThrow(
-    '"exp"',
-  );
-  await expect(issue({ masterKey, gameServerUid, playerId: "a", ttlMs: Infinity })).rejects.toThrow("ttlMs");
+test.each([
+  ["gameServerUid", () => verify(sign(claims), { secret: game.secret })],
+  ['"exp"', () => issue({ masterKey, gameServerUid, playerId: "a", claims: { exp: 0 } })],
+  ["ttlMs", () => issue({ masterKey, gameServerUid, playerId: "a", ttlMs: Infinity })],
+])("an invalid %s is refused by name", async (name, call) => {
+  await expect(call()).rejects.toThrow(name);
 });
 
 describe("the step", () => {
@@ -78,7 +78,7 @@ describe("the step", () => {
     ).toBe("ada");
     await expect(
       verify(await issue({ masterKey, gameServerUid: "other", playerId: "ada" }), exported),
-    ).rejects.toThrow();
+    ).rejects.toMatchObject({ code: "INVALID" });
     expect(read("agones.env")).not.toContain(masterKey);
     expect(read("agones.json")).not.toMatch(new RegExp(`${game.secret}|eyJ`));
   });
@@ -96,8 +96,11 @@ describe("the step", () => {
     );
   });
 
-  test("a short master key and a missing UID are refused", async () => {
+  test("a short master key is a config error", async () => {
     await expect((await setUp("too short")).run([step()])).rejects.toMatchObject({ code: "CONFIG" });
+  });
+
+  test("a GameServer with no UID is refused", async () => {
     await expect((await setUp(masterKey, "")).run([step()])).rejects.toThrow("has no UID");
   });
 });

@@ -60,10 +60,12 @@ test.each([
 
 test("a later failure removes the files that it made", async () => {
   const files = { "config/t": "new", "out/old": "old" };
-  const { output } = await render(
+  const { output, read } = await render(
     files,
     "[{ from: t, to: old }, { from: t, to: new }]",
     "  - { uses: ports, require: [none] }",
   );
   expect(readdirSync(output)).toEqual(["old"]);
+  // This shows that the step did write its files.
+  expect(read("old")).toBe("new");
 });

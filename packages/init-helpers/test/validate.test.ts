@@ -63,8 +63,15 @@ test("reports every failure at once, with what was found", async () => {
   ]);
 });
 
-test("a wrong pattern is a config error, and a runaway one ends", async () => {
+test("an invalid pattern is a config error", async () => {
+  const { run } = await initHarness();
+  await expect(run([validate({ env: { A: { pattern: "(" } } })])).rejects.toMatchObject({
+    code: "CONFIG",
+    message: expect.stringContaining("is not a valid regular expression"),
+  });
+});
+
+test("a pattern that backtracks without end is stopped", async () => {
   const { run } = await initHarness({ env: { A: `${"a".repeat(60)}!` } });
-  await expect(run([validate({ env: { A: { pattern: "(" } } })])).rejects.toMatchObject({ code: "CONFIG" });
   await expect(run([validate({ env: { A: { pattern: "^(a+)+$" } } })])).rejects.toThrow("simplify it");
 });

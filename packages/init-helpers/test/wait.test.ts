@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { AGONES_WAIT, agonesWait, start, startWait } from "../../../test/support/commands.ts";
+import { testIf } from "../../../test/support/skip.ts";
 import { until } from "../../../test/support/until.ts";
 import { initHarness } from "./harness.ts";
 
@@ -99,9 +100,9 @@ test("passes a signal on, and lets the command decide", async () => {
 });
 
 const AS_PID_1 = ["--user", "--map-root-user", "--pid", "--fork", "--kill-child"];
-const testWithNamespaces = spawnSync("unshare", [...AS_PID_1, "true"]).status === 0 ? test : test.skip;
+const canUnshare = spawnSync("unshare", [...AS_PID_1, "true"]).status === 0;
 
-testWithNamespaces.each([
+testIf(canUnshare, "needs unshare, with user and PID namespaces").each([
   ["while waiting", Infinity, 143],
   ["while the command runs", 0, 42],
 ])("as PID 1, SIGTERM works %s", async (_, startDelayMs, code) => {
@@ -112,7 +113,7 @@ testWithNamespaces.each([
   expect((await run.ended).code).toBe(code);
 });
 
-test("--ping-health pings while waiting and while the command lives, and never calls Ready", async () => {
+test("--ping-health pings while waiting and while the command runs, and never calls Ready", async () => {
   const health = { disabled: false, periodSeconds: 1, failureThreshold: 3, initialDelaySeconds: 0 };
   const { env, sidecar } = await initHarness({ gameServer: { health } });
   const run = startWait(["--ping-health", "--for", "state=Allocated", "--", ...TRAPPING], { env });

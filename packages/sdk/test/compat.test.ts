@@ -2,7 +2,7 @@ import Official from "@google-cloud/agones-sdk";
 import { afterTest, closedAfterTest } from "../../../test/support/clean-up.ts";
 import { until } from "../../../test/support/until.ts";
 import Compat from "../src/compat.ts";
-import { failure, localSidecar, requests, SIDECARS } from "./support/sidecars.ts";
+import { describeEachSidecar, failure, localSidecar, requests } from "./support/sidecars.ts";
 
 function construct(Client, { env }) {
   Object.assign(process.env, env);
@@ -84,12 +84,17 @@ const methodsOf = (object) =>
     .filter((name) => typeof object[name] === "function" && !(name in {}))
     .sort();
 
-describe.each(SIDECARS)("beside the official client, on the $kind sidecar", ({ launch }) => {
+describeEachSidecar("beside the official client", (launch) => {
   test("every call gives the same result", async () => {
     const sidecar = await launch();
     const [ours, theirs] = [construct(Compat, sidecar), construct(Official, sidecar)];
     await ours.connect();
     expect(await play(ours)).toEqual(await play(theirs));
+  });
+
+  test("the port and the methods are the same", async () => {
+    const sidecar = await launch();
+    const [ours, theirs] = [construct(Compat, sidecar), construct(Official, sidecar)];
     expect(ours.port).toBe(theirs.port);
     for (const pick of [(sdk) => sdk, (sdk) => sdk.beta, (sdk) => sdk.alpha]) {
       expect(methodsOf(pick(ours))).toEqual(methodsOf(pick(theirs)));
@@ -131,7 +136,7 @@ test("calls work without connect, and the watch and pings survive a restart with
   expect(states).toEqual(["Scheduled", "Allocated"]);
 });
 
-test("close lets a call under way finish, and refuses later ones", async () => {
+test("close lets a pending call finish, and refuses later ones", async () => {
   const sidecar = await localSidecar();
   const sdk = construct(Compat, sidecar);
   await sdk.connect();
@@ -141,23 +146,32 @@ test("close lets a call under way finish, and refuses later ones", async () => {
   expect((await failure(sdk.ready())).code).toBe(1);
 });
 
-test("failures have gRPC's numbers, and the AgonesError as their cause", async () => {
-  const sidecar = await localSidecar();
-  const sdk = construct(Compat, { env: { ...sidecar.env, AGONES_SDK_TRANSPORT: "http" } });
-  expect(await failure(sdk.setLabel("a/b", "c"))).toMatchObject({
-    code: 3,
-    cause: { code: "INVALID_ARGUMENT" },
+describe("over HTTP", () => {
+  async function open() {
+    const sidecar = await localSidecar({ protocols: ["http"] });
+    return { sidecar, sdk: construct(Compat, { env: { ...sidecar.env, AGONES_SDK_TRANSPORT: "http" } }) };
+  }
+
+  test.each([
+    ["INVALID_ARGUMENT", 3, (sdk) => sdk.setLabel("a/b", "c")],
+    ["NOT_FOUND", 2, (sdk) => sdk.beta.getListValues("nope")],
+  ])("a failure caused by %s has the gRPC code %i", async (cause, code, call) => {
+    const { sdk } = await open();
+    expect(await failure(call(sdk))).toMatchObject({ code, cause: { code: cause } });
   });
-  expect(await failure(sdk.beta.getListValues("nope"))).toMatchObject({
-    code: 2,
-    cause: { code: "NOT_FOUND" },
+
+  test("a failed ping gives its callback the gRPC code", async () => {
+    const { sidecar, sdk } = await open();
+    sidecar.fail("Health", { code: "INTERNAL" });
+    expect(await new Promise((resolve) => sdk.health(resolve))).toMatchObject({ code: 13 });
   });
-  sidecar.fail("Health", { code: "INTERNAL" });
-  expect(await new Promise((resolve) => sdk.health(resolve))).toMatchObject({ code: 13 });
-  expect(sidecar.calls.map(({ transport }) => transport)).toEqual(["http", "http"]);
-  await sidecar.stop();
-  expect(await failure(sdk.connect({ timeoutMs: 30 }))).toMatchObject({
-    code: 4,
-    details: expect.stringContaining("Tried HTTP"),
+
+  test("a connect that times out names the address", async () => {
+    const { sidecar, sdk } = await open();
+    await sidecar.stop();
+    expect(await failure(sdk.connect({ timeoutMs: 30 }))).toMatchObject({
+      code: 4,
+      details: expect.stringContaining("Tried HTTP"),
+    });
   });
 });

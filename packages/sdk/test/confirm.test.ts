@@ -1,7 +1,14 @@
 import { once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import { until } from "../../../test/support/until.ts";
-import { connectTo, failure, PATHS, pair, requests, scriptedGateway } from "./support/sidecars.ts";
+import {
+  connectionAttempts,
+  connectTo,
+  failure,
+  PATHS,
+  pair,
+  requests,
+  scriptedGateway,
+} from "./support/sidecars.ts";
 
 const confirm = { confirm: true };
 
@@ -136,9 +143,11 @@ describe.each(PATHS)("over %s", (transport) => {
     const done = jest.fn();
     const readying = sdk.ready(confirm).then(done);
     await received("Ready");
+    const states = [];
+    sdk.watchGameServer(({ state }) => states.push(state));
     sidecar.update({ labels: { other: "change" } });
     sidecar.update({ state: "RequestReady" });
-    await sleep(50);
+    await until(() => states.includes("RequestReady"));
     expect(done).not.toHaveBeenCalled();
     sidecar.update({ state: "Allocated" });
     await readying;
@@ -190,12 +199,12 @@ test("a second outage, between the fresh read and the resend, calls for another 
     response.setHeader("connection", "close");
     if (url === "/reserve") return ++reserves === 1 ? socket.destroy() : response.end("{}");
     response.end(JSON.stringify(gameServer()));
-    if (reserves === 0 || back) return;
+    if (reserves === 0 || back !== null) return;
     const { server, localPort } = socket;
     stream.destroy();
     server.close();
     state = "Allocated";
-    back = sleep(900).then(() => once(server.listen(localPort, "127.0.0.1"), "listening"));
+    back = connectionAttempts(5).then(() => once(server.listen(localPort, "127.0.0.1"), "listening"));
   });
   const sdk = await connectTo(gateway);
   // A second update ends the watch's own reads, so that the next one is the confirmation's.

@@ -1,10 +1,13 @@
-import { getEventListeners } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
+import { getEventListeners, once } from "node:events";
+import { createServer } from "node:net";
+import { credentials } from "@grpc/grpc-js";
+import { afterTest, closedAfterTest } from "../../../test/support/clean-up.ts";
 import { until } from "../../../test/support/until.ts";
 import { connectFailure } from "../src/client/readiness.ts";
 import { locateSidecar } from "../src/endpoints.ts";
 import { AgonesError, connect, findSidecar } from "../src/index.ts";
 import {
+  connectionAttempts,
   connectTo,
   failure,
   localSidecar,
@@ -92,16 +95,32 @@ test("auto takes gRPC when the HTTP port is open and stays silent", async () => 
 });
 
 test("auto leaves gRPC alone while a new sidecar holds the HTTP request", async () => {
-  const sidecar = await localSidecar();
+  const sidecar = await localSidecar({ protocols: ["http"] });
   const answer = sidecar.hang("GetGameServer");
-  const started = Date.now();
+  let portChecked = false;
+  const grpcPort = closedAfterTest(
+    createServer((socket) =>
+      socket.resume().on("close", () => {
+        portChecked = true;
+      }),
+    ),
+  );
+  await once(grpcPort.listen(sidecar.grpcPort, "127.0.0.1"), "listening");
+  // The gRPC transport creates credentials for each channel that it opens.
+  const openChannel = jest.spyOn(credentials, "createInsecure");
+  afterTest(() => openChannel.mockRestore());
+  // After a second, auto does try gRPC. A fake clock stays short of that, however slow the machine is.
+  jest.useFakeTimers({ doNotFake: ["Date", "nextTick", "queueMicrotask", "setImmediate"] });
+  afterTest(() => jest.useRealTimers());
+
   const connecting = connectTo(sidecar, "auto");
-  await sleep(400);
-  // After a second it tries gRPC too, which a stalled machine may reach.
-  const allowed = Date.now() - started < 1000 ? ["http"] : TRANSPORTS;
-  expect(sidecar.calls.filter(({ transport }) => !allowed.includes(transport))).toEqual([]);
+  await until(() => requests(sidecar, "GetGameServer").length === 1);
+  await jest.advanceTimersByTimeAsync(100);
+  await until(() => portChecked);
+  await jest.advanceTimersByTimeAsync(899);
   answer();
-  await connecting;
+  expect((await connecting).transport).toBe("http");
+  expect(openChannel).not.toHaveBeenCalled();
 });
 
 describe.each(TRANSPORTS)("over %s", (transport) => {
@@ -111,7 +130,7 @@ describe.each(TRANSPORTS)("over %s", (transport) => {
     expect((await sdk.getGameServer()).name).toBe("local");
   });
 
-  test("an open port is not enough: it takes an answer", async () => {
+  test("waits for an answer, not just for an open port", async () => {
     const sidecar = await localSidecar();
     sidecar.fail("GetGameServer", { times: 2, code: "UNKNOWN" });
     const answer = sidecar.hang("GetGameServer");
@@ -120,7 +139,6 @@ describe.each(TRANSPORTS)("over %s", (transport) => {
       connected = true;
     });
     await until(() => requests(sidecar, "GetGameServer").length >= 3);
-    await sleep(50);
     expect(connected).toBe(false);
     answer();
     await connecting;
@@ -136,13 +154,16 @@ describe.each(TRANSPORTS)("over %s", (transport) => {
     const { env } = await localSidecar({ startDelayMs: Infinity });
     const [controller, reason] = [new AbortController(), new Error("SIGTERM")];
     const connecting = failure(connect({ env, transport, signal: controller.signal }));
-    await sleep(30);
+    await connectionAttempts(3);
     controller.abort(reason);
     expect(await connecting).toMatchObject({ code: "CANCELLED", cause: reason });
-    expect(await failure(connect({ env, transport, signal: controller.signal }))).toMatchObject({
-      cause: reason,
-    });
     expect(getEventListeners(controller.signal, "abort")).toEqual([]);
+  });
+
+  test("a signal that is already aborted stops it from connecting", async () => {
+    const sidecar = await localSidecar();
+    const error = await failure(connectTo(sidecar, transport, { signal: AbortSignal.abort("why") }));
+    expect(error).toMatchObject({ code: "CANCELLED", cause: "why" });
   });
 });
 
@@ -158,7 +179,7 @@ test("a timeout names each address and the likely cause", async () => {
   expect(error.message).not.toContain("1.54");
 });
 
-// Through the parts, since no test may dial a default port.
+// This calls the internals, since no test may connect to a default port.
 test("a timeout on a default port warns of custom ports", () => {
   const { endpoints, usesDefaultPort } = locateSidecar({ env: { AGONES_SDK_GRPC_PORT: "1" } });
   const probes = endpoints.map((endpoint) => ({ endpoint, problem: "no answer" }));

@@ -1,7 +1,15 @@
 import { getEventListeners } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import { until } from "../../../test/support/until.ts";
-import { ARENA, connectTo, failure, PATHS, pair, requests, scriptedGateway } from "./support/sidecars.ts";
+import {
+  ARENA,
+  connectionAttempts,
+  connectTo,
+  failure,
+  PATHS,
+  pair,
+  requests,
+  scriptedGateway,
+} from "./support/sidecars.ts";
 
 const NOT_REPEATABLE = [
   ["UpdateCounter", (sdk) => sdk.beta.incrementCounter("rooms")],
@@ -46,13 +54,13 @@ describe.each(PATHS)("over %s", (transport) => {
     const { sidecar, sdk } = await open();
     await sidecar.stop();
     const writing = sdk.beta.incrementCounter("rooms");
-    await sleep(60);
+    await connectionAttempts(2);
     await sidecar.start();
     await writing;
     expect(await sdk.beta.getCounterCount("rooms")).toBe(2);
   });
 
-  test("a write that never left has a known outcome, and never leaves later", async () => {
+  test("a write that timed out unsent has a known outcome, and is not sent later", async () => {
     const { sidecar, sdk } = await open();
     await sidecar.stop();
     const error = await failure(sdk.ready({ timeoutMs: 80 }));
@@ -62,17 +70,18 @@ describe.each(PATHS)("over %s", (transport) => {
     expect(requests(sidecar, "Ready")).toEqual([]);
   });
 
-  test("a refusal is not retried, and keeps its code", async () => {
-    const { sidecar, sdk } = await open();
-    for (const code of ["UNKNOWN", "PERMISSION_DENIED", "NOT_FOUND", "UNIMPLEMENTED"]) {
+  test.each(["UNKNOWN", "PERMISSION_DENIED", "NOT_FOUND", "UNIMPLEMENTED"])(
+    "a refusal with %s is not retried, and keeps its code",
+    async (code) => {
+      const { sidecar, sdk } = await open();
       sidecar.fail("SetLabel", { code, message: "no", times: 1 });
       const message = 'Could not set the label "a": no.';
       expect(await failure(sdk.setLabel("a", "b"))).toMatchObject({ code, message, outcomeUnknown: false });
-    }
-    expect(requests(sidecar, "SetLabel")).toHaveLength(4);
-  });
+      expect(requests(sidecar, "SetLabel")).toHaveLength(1);
+    },
+  );
 
-  test("the stock role's refusal of UpdateList is explained", async () => {
+  test("the default role's refusal of UpdateList is explained", async () => {
     const { sdk } = await open({ refuseUpdateList: true });
     expect(await failure(sdk.beta.setListCapacity("players", 2))).toMatchObject({
       code: "PERMISSION_DENIED",
@@ -89,20 +98,30 @@ describe.each(PATHS)("over %s", (transport) => {
     });
   });
 
-  test("a hung call ends at its deadline, on its signal, or at close", async () => {
+  test("a hung read ends at its deadline", async () => {
     const { sidecar, sdk } = await pair(transport, {}, { callTimeoutMs: 100 });
-    for (const method of ["GetGameServer", "Ready", "SetLabel"]) sidecar.hang(method);
+    sidecar.hang("GetGameServer");
     expect(await failure(sdk.getGameServer())).toMatchObject({
       code: "DEADLINE_EXCEEDED",
       outcomeUnknown: false,
     });
+  });
 
+  test("a hung write ends on its signal", async () => {
+    const { sidecar, sdk } = await open();
+    sidecar.hang("Ready");
     const controller = new AbortController();
     const aborted = failure(sdk.ready({ signal: controller.signal, timeoutMs: Infinity }));
-    const closed = failure(sdk.setLabel("a", "b", { timeoutMs: Infinity }));
-    await until(() => requests(sidecar, "Ready").length + requests(sidecar, "SetLabel").length === 2);
+    await until(() => requests(sidecar, "Ready").length === 1);
     controller.abort("why");
     expect(await aborted).toMatchObject({ code: "CANCELLED", cause: "why", outcomeUnknown: true });
+  });
+
+  test("a hung write ends at close", async () => {
+    const { sidecar, sdk } = await open();
+    sidecar.hang("SetLabel");
+    const closed = failure(sdk.setLabel("a", "b", { timeoutMs: Infinity }));
+    await until(() => requests(sidecar, "SetLabel").length === 1);
     await sdk.close();
     expect(await closed).toMatchObject({ code: "CANCELLED", outcomeUnknown: true });
   });

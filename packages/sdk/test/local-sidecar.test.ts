@@ -11,10 +11,8 @@ async function put({ httpPort }, kind, key, value) {
   return statusCode;
 }
 
-test("has a built-in GameServer, and logs calls", async () => {
-  const { sidecar, sdk } = await pair("grpc");
-  await sdk.health();
-  await sdk.setLabel("map", "dust2");
+test("has a built-in GameServer", async () => {
+  const sidecar = await localSidecar();
   expect(sidecar.gameServer).toMatchObject({
     name: "local",
     namespace: "default",
@@ -24,6 +22,12 @@ test("has a built-in GameServer, and logs calls", async () => {
     counters: { players: { count: 0 } },
     lists: { players: { values: [] } },
   });
+});
+
+test("logs calls", async () => {
+  const { sidecar, sdk } = await pair("grpc");
+  await sdk.health();
+  await sdk.setLabel("map", "dust2");
   expect(sidecar.calls.slice(-2)).toEqual([
     { method: "Health", request: {}, transport: "grpc" },
     { method: "SetLabel", request: { key: "map", value: "dust2" }, transport: "grpc" },
@@ -105,14 +109,23 @@ test("drops a state call on an Unhealthy server", async () => {
   expect(sidecar.gameServer.state).toBe("Unhealthy");
 });
 
-test("explains misuse", async () => {
-  const sidecar = await localSidecar();
-  const { httpPort } = sidecar;
-  expect((await failure(startLocalSidecar({ httpPort }))).message).toContain(
-    `cannot listen on 127.0.0.1:${httpPort}`,
-  );
-  expect(() => sidecar.fail("setLabel")).toThrow(/"setLabel" is not a valid call name.*SetLabel/);
-  expect(() => sidecar.update({ labels: { round: 1 } })).toThrow("labels is not a valid string");
-  await sidecar.close();
-  expect((await failure(sidecar.start())).message).toContain("closed");
+test.each([
+  [
+    "a port that is in use",
+    ({ httpPort }) => startLocalSidecar({ httpPort }),
+    /cannot listen on 127\.0\.0\.1:\d+/,
+  ],
+  [
+    "an unknown call",
+    async (sidecar) => sidecar.fail("setLabel"),
+    /"setLabel" is not a valid call name.*SetLabel/,
+  ],
+  [
+    "a field of the wrong type",
+    async (sidecar) => sidecar.update({ labels: { round: 1 } }),
+    /labels is not a valid string/,
+  ],
+  ["a start after close", (sidecar) => sidecar.close().then(sidecar.start), /closed/],
+])("explains %s", async (_, misuse, message) => {
+  expect((await failure(misuse(await localSidecar()))).message).toMatch(message);
 });

@@ -1,7 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterTest } from "../../../test/support/clean-up.ts";
 import { until } from "../../../test/support/until.ts";
-import { connectTo, failure, PATHS, pair, requests, scriptedGateway } from "./support/sidecars.ts";
+import {
+  connectionAttempts,
+  connectTo,
+  failure,
+  PATHS,
+  pair,
+  requests,
+  scriptedGateway,
+} from "./support/sidecars.ts";
 
 function listen(sdk, options) {
   const heard = { states: [], errors: [] };
@@ -45,11 +53,11 @@ describe.each(PATHS)("over %s", (transport) => {
     sdk.watchGameServer(explode, ({ cause }) => causes.push(cause));
     sdk.watchGameServer(() => Promise.reject("rejected"));
     sdk.watchGameServer(explode, () => Promise.reject("again"));
-    const sound = listen(sdk);
-    await until(() => sound.states.length === 1);
+    const healthy = listen(sdk);
+    await until(() => healthy.states.length === 1);
     sidecar.allocate();
     await until(() => warn.mock.calls.length === 4);
-    expect(sound.states).toEqual(["Scheduled", "Allocated"]);
+    expect(healthy.states).toEqual(["Scheduled", "Allocated"]);
     expect(causes).toEqual(["thrown", "thrown"]);
     expect(warn).toHaveBeenCalledWith('A watch listener threw: "rejected"', "AgonesWarning");
   });
@@ -65,15 +73,23 @@ describe.each(PATHS)("over %s", (transport) => {
     expect((await iterator.next()).value.generation).toBe(200 - 63);
   });
 
-  test("an iterator throws on its signal, and ends at close", async () => {
+  test("an iterator throws on its signal", async () => {
     const { sdk } = await pair(transport);
     const controller = new AbortController();
-    const [aborted, closed] = [sdk.watch({ signal: controller.signal }), sdk.watch()];
-    await Promise.all([aborted.next(), closed.next()]);
-    const pending = [failure(aborted.next()), closed.next()];
+    const iterator = sdk.watch({ signal: controller.signal });
+    await iterator.next();
+    const pending = failure(iterator.next());
     controller.abort("why");
+    expect(await pending).toMatchObject({ code: "CANCELLED", cause: "why" });
+  });
+
+  test("an iterator ends at close", async () => {
+    const { sdk } = await pair(transport);
+    const iterator = sdk.watch();
+    await iterator.next();
+    const pending = iterator.next();
     await sdk.close();
-    expect(await Promise.all(pending)).toMatchObject([{ code: "CANCELLED", cause: "why" }, { done: true }]);
+    expect(await pending).toMatchObject({ done: true });
   });
 
   test.each([
@@ -82,7 +98,7 @@ describe.each(PATHS)("over %s", (transport) => {
       (sidecar) =>
         sidecar
           .stop()
-          .then(() => sleep(100))
+          .then(() => connectionAttempts(6))
           .then(sidecar.start),
     ],
     ["a reset", (sidecar) => sidecar.disconnect()],
@@ -116,9 +132,13 @@ describe.each(PATHS)("over %s", (transport) => {
     expect((await waiting).state).toBe("Allocated");
   });
 
-  test("waitFor times out, and passes on what the predicate throws", async () => {
+  test("waitFor times out", async () => {
     const { sdk } = await pair(transport);
     expect((await failure(sdk.waitFor(() => false, { timeoutMs: 30 }))).code).toBe("DEADLINE_EXCEEDED");
+  });
+
+  test("waitFor passes on what the predicate throws", async () => {
+    const { sdk } = await pair(transport);
     expect(await failure(sdk.waitFor(() => JSON.parse("{")))).toHaveProperty("name", "SyntaxError");
   });
 
@@ -144,23 +164,26 @@ describe.each(PATHS)("over %s", (transport) => {
 
   test("health pings go out only while the check passes", async () => {
     const { sidecar, sdk } = await pair(transport);
-    // The first ping loads the transport, which on a busy machine can outlast a heartbeat's patience.
+    // The first ping loads the transport, which on a busy machine can take longer than a heartbeat allows.
     await sdk.health();
     sidecar.calls.length = 0;
     const verdicts = [true, false, "throw", true];
     const errors = [];
+    let stopped = false;
     const heartbeat = sdk.startHealth({
       intervalMs: 1,
       onError: (error) => errors.push(error.message),
       async check() {
-        if (verdicts.length === 0) heartbeat.stop();
+        stopped = verdicts.length === 0;
+        if (stopped) heartbeat.stop();
         const verdict = verdicts.shift() ?? true;
         if (verdict === "throw") throw new Error("loop is stuck");
         return verdict;
       },
     });
-    await until(() => verdicts.length === 0 && requests(sidecar, "Health").length === 2);
-    await sleep(50);
+    await until(() => stopped);
+    // A write takes the same path as a ping, so a ping sent after the stop would arrive ahead of it.
+    await sdk.setLabel("after", "stop", { confirm: true });
     expect(requests(sidecar, "Health")).toHaveLength(2);
     expect(errors).toEqual(["The health check threw: loop is stuck"]);
   });
@@ -193,16 +216,16 @@ describe("an HTTP watch", () => {
     const sdk = await gateway(async (response) => {
       if (++streams > 1) return response.write(line("Again"));
       const bytes = Buffer.from(
-        `${line("Prêt")}${line("B")}\n{"error":{"code":14,"message":"going down"}}\n`,
+        `${line("A")}${line("Prêt")}${line("B")}\n{"error":{"code":14,"message":"going down"}}\n`,
       );
       const insideCharacter = bytes.indexOf("ê") + 1;
       response.write(bytes.subarray(0, insideCharacter));
-      await sleep(20);
+      await until(() => heard.states.includes("A"));
       response.write(bytes.subarray(insideCharacter));
     });
     const heard = listen(sdk);
-    await until(() => heard.states.length === 3);
-    expect(heard.states).toEqual(["Prêt", "B", "Again"]);
+    await until(() => heard.states.length === 4);
+    expect(heard.states).toEqual(["A", "Prêt", "B", "Again"]);
     expect(heard.errors).toMatchObject([
       { code: "UNAVAILABLE", message: expect.stringContaining("going down") },
     ]);
@@ -252,13 +275,14 @@ describe("an update that the sidecar makes before it registers the stream", () =
     expect(heard).toMatchObject({ states: ["Ready", "Allocated"], errors: [] });
   });
 
-  test("is not confused with a read that is ahead of a sound stream", async () => {
+  test("is not confused with a read that is ahead of a healthy stream", async () => {
     const sdk = await gateway((_, stream) => {
       setImmediate(() => stream.write(line(at("2", "Reserved")) + line(at("3", "Allocated"))));
       return at("3", "Allocated");
     });
     const heard = listen(sdk);
     await until(() => heard.states.length >= 3);
+    // The SDK would publish the read after 100 ms. Timers fire in order, so this one cannot fire before that.
     await sleep(150);
     expect(heard.states).toEqual(["Ready", "Reserved", "Allocated"]);
   });

@@ -55,21 +55,23 @@ onEverySidecar((open) => {
     expect([await beta.getCounterCount(AWKWARD), await beta.getListValues(AWKWARD)]).toEqual([5, ["x/y"]]);
   });
 
-  test("tells refusals apart, whatever words the names hold", async () => {
-    const { beta } = await open();
-    await beta.appendListValue("players", "not found");
-    expect(await refusal(beta.getCounterCount("out of range"))).toBe("NOT_FOUND");
-    expect(await refusal(beta.incrementCounter("constructor"))).toBe("NOT_FOUND");
-    expect(await refusal(beta.incrementCounter("nope", 0))).toBe("NOT_FOUND");
-    expect(await refusal(beta.getListValues("__proto__"))).toBe("NOT_FOUND");
-    expect(await refusal(beta.deleteListValue("players", "already exists"))).toBe("NOT_FOUND");
-    expect(await refusal(beta.appendListValue("players", "not found"))).toBe("ALREADY_EXISTS");
-    expect(await refusal(beta.incrementCounter("rooms", 10))).toBe("OUT_OF_RANGE");
-    expect(await refusal(beta.decrementCounter("rooms", 2))).toBe("OUT_OF_RANGE");
-    expect(await refusal(beta.setCounterCount("rooms", 11))).toBe("OUT_OF_RANGE");
-    expect(await refusal(beta.setListCapacity("players", 1001))).toBe("OUT_OF_RANGE");
-    await beta.appendListValue("players", "cy");
-    expect(await refusal(beta.appendListValue("players", "di"))).toBe("OUT_OF_RANGE");
+  // Some names and values contain the wording of another refusal, which must not confuse the client.
+  test.each([
+    ["getCounterCount", ["out of range"], "NOT_FOUND"],
+    ["incrementCounter", ["constructor"], "NOT_FOUND"],
+    ["incrementCounter", ["nope", 0], "NOT_FOUND"],
+    ["getListValues", ["__proto__"], "NOT_FOUND"],
+    ["deleteListValue", ["players", "already exists"], "NOT_FOUND"],
+    ["appendListValue", ["players", "not found"], "ALREADY_EXISTS"],
+    ["appendListValue", ["full", "di"], "OUT_OF_RANGE"],
+    ["incrementCounter", ["rooms", 10], "OUT_OF_RANGE"],
+    ["decrementCounter", ["rooms", 2], "OUT_OF_RANGE"],
+    ["setCounterCount", ["rooms", 11], "OUT_OF_RANGE"],
+    ["setListCapacity", ["players", 1001], "OUT_OF_RANGE"],
+  ])("%s with %j is %s", async (method, args, code) => {
+    const lists = { players: { capacity: 3, values: ["not found"] }, full: { capacity: 1, values: ["cy"] } };
+    const { beta } = await open({ ...ARENA, lists });
+    expect(await refusal(beta[method](...args))).toBe(code);
   });
 
   test("tracks players", async () => {

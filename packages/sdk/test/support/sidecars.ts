@@ -1,8 +1,11 @@
 import { createServer } from "node:http";
+import { Socket } from "node:net";
 import { join } from "node:path";
 import { afterTest, closedAfterTest } from "../../../../test/support/clean-up.ts";
 import { start } from "../../../../test/support/commands.ts";
 import { temporaryFolder } from "../../../../test/support/folders.ts";
+import { describeIf } from "../../../../test/support/skip.ts";
+import { until } from "../../../../test/support/until.ts";
 import { connect } from "../../src/index.ts";
 import { startLocalSidecar } from "../../src/testing.ts";
 
@@ -43,6 +46,12 @@ export function requests(sidecar, method) {
   return sidecar.calls.filter((call) => call.method === method).map((call) => call.request);
 }
 
+/** Waits until this process has made `count` more attempts to connect, which shows that a client is retrying. */
+export async function connectionAttempts(count) {
+  const spy = jest.spyOn(Socket.prototype, "connect");
+  await until(() => spy.mock.calls.length >= count).finally(() => spy.mockRestore());
+}
+
 /** What a promise rejects with. */
 export function failure(promise) {
   return promise.then(
@@ -80,19 +89,21 @@ async function realSidecar(binary, { name, labels, players, counters, lists }) {
 
 const realBinary = process.env.AGONES_SDK_SERVER_BIN;
 
-/** The local sidecar, and Agones' own too when `AGONES_SDK_SERVER_BIN` names its program. */
-export const SIDECARS = [
-  { kind: "local", launch: (gameServer = ARENA) => localSidecar({ gameServer }) },
-  ...(realBinary
-    ? [{ kind: "real", launch: (gameServer = ARENA) => realSidecar(realBinary, gameServer) }]
-    : []),
-];
+/** Declares tests for the local sidecar, and again for Agones' own. `launch` starts a fresh sidecar. */
+export function describeEachSidecar(title, declare) {
+  describe(`${title}, on the local sidecar`, () =>
+    declare((gameServer = ARENA) => localSidecar({ gameServer })));
+  describeIf(realBinary, "set AGONES_SDK_SERVER_BIN to the path of Agones' sdk-server")(
+    `${title}, on the real sidecar`,
+    () => declare((gameServer = ARENA) => realSidecar(realBinary, gameServer)),
+  );
+}
 
-/** Declares tests for each sidecar on each transport. `open` gives a client on a fresh sidecar. */
+/** Declares tests for each sidecar on each transport. `open` returns a client on a fresh sidecar. */
 export function onEverySidecar(declare) {
-  for (const { kind, launch } of SIDECARS) {
-    describe.each(PATHS)(`${kind} sidecar over %s`, (path) => {
+  describeEachSidecar("the client", (launch) => {
+    describe.each(PATHS)("over %s", (path) => {
       declare(async (gameServer) => connectTo(await launch(gameServer), path), path.replace("node:", ""));
     });
-  }
+  });
 }
