@@ -100,9 +100,12 @@ test("auto leaves gRPC alone while a new sidecar holds the HTTP request", async 
   let portChecked = false;
   const grpcPort = closedAfterTest(
     createServer((socket) =>
-      socket.resume().on("close", () => {
-        portChecked = true;
-      }),
+      socket
+        .unref()
+        .resume()
+        .on("close", () => {
+          portChecked = true;
+        }),
     ),
   );
   await once(grpcPort.listen(sidecar.grpcPort, "127.0.0.1"), "listening");
