@@ -10,7 +10,7 @@ import { isMapping } from "../support/is-mapping.ts";
 import { displayName, MIB, readTextArgument } from "../support/text-file.ts";
 import { readYamlData } from "../support/yaml-data.ts";
 import type { MonitorOptions } from "./monitor-options.ts";
-import { parseStep } from "./parse-step.ts";
+import { type ParseOptions, parseStep } from "./parse-step.ts";
 import { groupKeys, topLevelKeys } from "./schema.ts";
 
 const MAX_CONFIG_BYTES = MIB;
@@ -25,11 +25,30 @@ export interface Config {
   inputs: Located[];
 }
 
+/** A config's text, its name in messages, and the folder where its relative paths start. */
+export interface ConfigFile {
+  name: string;
+  folder: string;
+  text: string;
+}
+
 /** Reads and checks a config file. It imports users' step modules, but reads no secret and no other file. */
 export async function loadConfig(path: string): Promise<Config> {
-  const name = displayName(path);
-  const { data, lineOf } = readYamlData(await readTextArgument(path, MAX_CONFIG_BYTES), name);
-  const root = new Origin({ name, folder: resolve(dirname(path)), lineOf });
+  return parseConfig(await readConfigFile(path), { importModules: true });
+}
+
+export async function readConfigFile(path: string): Promise<ConfigFile> {
+  const text = await readTextArgument(path, MAX_CONFIG_BYTES);
+  return { name: displayName(path), folder: resolve(dirname(path)), text };
+}
+
+/** Checks a config's text. Unless it imports modules, it touches no file and runs none of the user's code. */
+export async function parseConfig(
+  { name, folder, text }: ConfigFile,
+  options: ParseOptions,
+): Promise<Config> {
+  const { data, lineOf } = readYamlData(text, name);
+  const root = new Origin({ name, folder, lineOf });
   const top = parseOptions(topLevelKeys, withoutExtensionKeys(data), root);
 
   const problems: string[] = [];
@@ -47,7 +66,7 @@ export async function loadConfig(path: string): Promise<Config> {
     const members = await collect(() => membersOf(entry, root.at("steps", index)));
     const group: ConfiguredStep[] = [];
     for (const { input, origin } of members.flat())
-      group.push(...(await collect(() => parseStep(input, origin))));
+      group.push(...(await collect(() => parseStep(input, origin, options))));
     groups.push(group);
   }
   const [monitor] = await collect(() => parseMonitor(top.monitor, root.at("monitor")));

@@ -1,4 +1,5 @@
 import { type ConfiguredStep, configureUserStep } from "../core/configured-step.ts";
+import type { Step } from "../core/step.ts";
 import type { Origin } from "../options/origin.ts";
 import { parseOptions } from "../options/parse-options.ts";
 import { configureBuiltIn } from "../steps/built-in.ts";
@@ -7,8 +8,20 @@ import { isMapping } from "../support/is-mapping.ts";
 import { closest } from "../support/suggest.ts";
 import { isModulePath, moduleKeys, stepKeys } from "./schema.ts";
 
+export interface ParseOptions {
+  /**
+   * Importing a user's module runs its code. If this is false, such a step keeps its `uses`, its settings and the
+   * secret references in its `with`, but it has no hooks and cannot be run.
+   */
+  importModules: boolean;
+}
+
 /** Checks one entry of a list of steps, and loads the step that it uses. */
-export async function parseStep(input: unknown, origin: Origin): Promise<ConfiguredStep> {
+export async function parseStep(
+  input: unknown,
+  origin: Origin,
+  options: ParseOptions,
+): Promise<ConfiguredStep> {
   if (!isMapping(input)) throw origin.error('expected a step, such as "- uses: ports"');
   if ("parallel" in input) throw origin.error("parallel groups do not nest; list all members in one group");
   if (!("uses" in input)) {
@@ -23,7 +36,7 @@ export async function parseStep(input: unknown, origin: Origin): Promise<Configu
   const own = Object.fromEntries(Object.entries(input).filter((entry) => !isShared(entry)));
   const { uses, ...settings } = parseOptions(stepKeys, shared, origin);
   const configured = isModulePath(uses)
-    ? await configureModule(uses, own, origin)
+    ? await configureModule(uses, own, origin, options)
     : await configureBuiltIn(uses as BuiltInName, own, origin);
   return { ...configured, uses, name: settings.name ?? configured.step.name, settings };
 }
@@ -32,8 +45,14 @@ async function configureModule(
   uses: string,
   own: unknown,
   origin: Origin,
+  { importModules }: ParseOptions,
 ): ReturnType<typeof configureUserStep> {
   const keys = parseOptions(moduleKeys, own, origin, Object.keys(stepKeys.entries));
-  const step = await (await import("./step-module.ts")).importStep(uses, origin.at("uses"));
+  const run = (): never => {
+    throw origin.error(`${uses} cannot run, because it was not imported`);
+  };
+  const step: Step = importModules
+    ? await (await import("./step-module.ts")).importStep(uses, origin.at("uses"))
+    : { name: uses, run };
   return configureUserStep(step, keys.with ?? step.with, origin.at("with"));
 }
