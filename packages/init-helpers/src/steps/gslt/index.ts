@@ -24,6 +24,8 @@ export const definition = defineStep({
   timeout: "3m",
   retries: 20,
   optionsSchema,
+  // The reaper deletes the accounts of every app id in its scope.
+  needs: ({ scope, apiUrl }) => ({ reapScope: `Steam accounts in scope "${scope}" at ${apiUrl}` }),
   async prepare(context): Promise<Attempt> {
     const { options, origin } = context;
     const { appId, scope, apiUrl, exportAs } = options;

@@ -5,6 +5,10 @@ export const definition = defineStep({
   name: "proxy",
   retries: 5,
   optionsSchema,
+  needs: (options) => ({
+    ports: options.port === undefined ? [] : [options.port],
+    ...providerFor(options).needs(options),
+  }),
   prepare: async (context) =>
     (await import("./run.ts")).prepare(providerFor(context.options), context.options, context),
   run: (context, attempt) => attempt(context),

@@ -1,5 +1,6 @@
 // The contract of a proxy provider. The "origin" is the game server's address, as the proxy dials it.
 import type { BaseContext, PrepareContext, StepContext } from "../../core/contexts.ts";
+import type { StepNeeds } from "../../core/step.ts";
 import type { Field } from "../../options/fields.ts";
 import type { Template } from "../../options/values.ts";
 import type { HostPort } from "./host-port.ts";
@@ -16,6 +17,8 @@ export interface CommonOptions {
 /** One entry of the table in providers/registry.ts. Every provider's file loads with the step's options. */
 export interface Provider<Options = CommonOptions, Schema = Field<unknown, Options>> {
   options: Schema;
+  /** What `release` and `reap` do with these options, for `check` and `inject`. */
+  needs(options: Options): Pick<StepNeeds, "release" | "reap" | "reapScope">;
   /** Finds mistakes that the schema cannot, before the wait for Agones. */
   check?(options: Options, context: PrepareContext): Promise<void>;
   /** The lines of a dry run's plan. `port` describes the port to register, such as "the first port". */

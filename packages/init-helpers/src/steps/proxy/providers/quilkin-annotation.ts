@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { BaseContext } from "../../../core/contexts.ts";
-import { nonEmptyText, oneOf, section } from "../../../options/fields.ts";
+import { oneOf, plainName, section } from "../../../options/fields.ts";
 import type { GameServerResource, KubernetesClient } from "../../../services/kubernetes/index.ts";
 import { isToken, newToken, splitTokens, TOKENS_ANNOTATION } from "../../../services/quilkin/tokens.ts";
 import { InitError, messageOf } from "../../../support/errors.ts";
@@ -21,8 +21,9 @@ export const quilkinAnnotation = defineProvider({
     provider: oneOf(["quilkin-annotation"]),
     ...quilkinKeys,
     /** The name of the port that players must reach. The step fails unless it is the first. */
-    port: v.optional(nonEmptyText),
+    port: v.optional(plainName),
   }),
+  needs: () => ({ reap: false }),
   plan: ({ tokenBytes }) => [
     `add a routing token of ${tokenBytes} bytes to ${TOKENS_ANNOTATION}, through the Kubernetes API`,
   ],

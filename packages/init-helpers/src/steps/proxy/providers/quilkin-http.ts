@@ -17,6 +17,7 @@ export const quilkinHttp = defineProvider({
     ...quilkinKeys,
     ...originKeys,
   }),
+  needs: ({ apiUrl }) => ({ reapScope: `Quilkin endpoints at ${apiUrl}` }),
   plan: ({ apiUrl }, port) => [`register ${port} with ${apiUrl}`],
   async open({ apiUrl, tokenBytes, port = "" }, context) {
     const { QuilkinEndpoints } = await import("../../../services/quilkin/endpoints.ts");

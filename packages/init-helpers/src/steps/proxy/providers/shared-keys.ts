@@ -1,10 +1,10 @@
 // Options that several providers have.
 import * as v from "valibot";
-import { integer, nonEmptyText, template } from "../../../options/fields.ts";
+import { integer, plainName, template } from "../../../options/fields.ts";
 
 export const originKeys = {
   /** The name of the port to register. Default: the first. */
-  port: v.optional(nonEmptyText),
+  port: v.optional(plainName),
   /** The address to register. Default: `GAMESERVER_ADDRESS`, which the `ports` step can choose. */
   address: v.optional(template),
 };

@@ -1,9 +1,18 @@
 import { defineProvider } from "../../provider.ts";
 import { httpOptions } from "./options.ts";
 
+/** `needs` cannot wait for the Liquid parser to load, so it looks for the name between a template's braces. */
+const USES_OWNER = /\{[{%][^}]*(?<![\w."'])owner\b/;
+
 /** Any proxy with an HTTP API, through requests that the config describes. */
 export const http = defineProvider({
   options: httpOptions,
+  needs: ({ apiUrl, key, list, remove }) => ({
+    release: remove !== undefined,
+    ...(list && remove && USES_OWNER.test(key.source)
+      ? { reapScope: `proxy entries at ${apiUrl}${list.path.source}` }
+      : { reap: false }),
+  }),
   async check(options, context) {
     await (await import("./check.ts")).checkRequests(options, context);
     const reaping = (await import("./reap-requests.ts")).reapRequests(options);
