@@ -160,3 +160,26 @@ test("Pods that write and evict at once all get whole files, and leave the cache
   expect([modeOf(store), modeOf(store, blobs()[0])]).toEqual(["777", "444"]);
   expect(pathsIn(store).filter((name) => name.endsWith(".tmp"))).toEqual([]);
 });
+
+describe("AGONES_INIT_MOD_CACHE", () => {
+  test("gives a cache to a step that has none", async () => {
+    const { install, pinned, env, cache } = await setUp({ a: "A" });
+    env.AGONES_INIT_MOD_CACHE = cache.path;
+    await install({ to: "first", items: [pinned("a")] });
+    expect((await install({ items: [pinned("a")] })).items).toMatchObject([{ from: "cache" }]);
+  });
+
+  test("keeps the step's other cache settings", async () => {
+    const { install, pinned, env, cache, warnings } = await setUp({ a: "AA" });
+    env.AGONES_INIT_MOD_CACHE = cache.path;
+    await install({ items: [pinned("a")], cache: { maxSize: "1B" } });
+    expect(warnings()).toEqual([expect.stringContaining("larger than cache.maxSize")]);
+  });
+
+  test("gives way to the step's own path", async () => {
+    const { pod, pinned, env, folder, blobs } = await setUp({ a: "A" });
+    env.AGONES_INIT_MOD_CACHE = join(folder, "other");
+    await pod([pinned("a")]);
+    expect([blobs().length, pathsIn(env.AGONES_INIT_MOD_CACHE)]).toEqual([1, []]);
+  });
+});

@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { constants, lstatSync, statSync } from "node:fs";
 import { chmod, copyFile, lstat, readdir, rename, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import * as v from "valibot";
 import type { StepContext } from "../../core/contexts.ts";
 import { FILE_MODE, makeFolder } from "../../output/files.ts";
@@ -39,27 +39,34 @@ export interface Note<T> {
  * download, but never fails the step.
  */
 export class Cache {
-  readonly #settings: NonNullable<Options["cache"]>;
+  readonly #settings: Options["cache"];
   readonly #context: StepContext;
   readonly #folder: string;
   #hasWarned = false;
 
-  /** `settings.path` is absolute. */
-  constructor(settings: NonNullable<Options["cache"]>, context: StepContext) {
+  private constructor(folder: string, settings: Options["cache"], context: StepContext) {
+    this.#folder = folder;
     this.#settings = settings;
     this.#context = context;
-    this.#folder = join(settings.path, `v${FORMAT_VERSION}`);
   }
 
-  /** Creates the cache's folder with the volume's permissions, so that whoever may write to the volume can use it. */
-  async open(): Promise<this> {
-    await this.#bestEffort(async () => {
-      makeFolder(this.#folder);
-      const [volume, own] = [statSync(this.#settings.path), lstatSync(this.#folder)];
+  /**
+   * Creates the cache's folder with the volume's permissions, so that whoever may write to the volume can use it.
+   * There is no cache unless the config or the container's environment names a volume.
+   */
+  static async open(settings: Options["cache"], context: StepContext): Promise<Cache | undefined> {
+    const path = settings.path ?? context.containerEnv.AGONES_INIT_MOD_CACHE;
+    if (!path) return undefined;
+    const volume = resolve(context.output, path);
+    const folder = join(volume, `v${FORMAT_VERSION}`);
+    const cache = new Cache(folder, settings, context);
+    await cache.#bestEffort(async () => {
+      makeFolder(folder);
+      const own = lstatSync(folder);
       if (own.isDirectory() && own.uid === process.geteuid?.())
-        await chmod(this.#folder, volume.mode & INHERITED_MODE);
+        await chmod(folder, statSync(volume).mode & INHERITED_MODE);
     });
-    return this;
+    return cache;
   }
 
   /** Makes a copy rather than a link, so that a game that changes its own file does not change the cache. */

@@ -25,11 +25,10 @@ export class Installation {
   }
 
   private constructor(root: string, options: Options, context: StepContext) {
-    const { output, gameServer, log } = context;
+    const { gameServer, log } = context;
     const runId = context.shared("mods: run ID", () => Math.random().toString(36).slice(2));
     const owners = context.shared("mods: path owners", (): OwnerByPath => new Map());
-    const cache = options.cache && { ...options.cache, path: resolve(output, options.cache.path) };
-    this.#options = { ...options, cache };
+    this.#options = options;
     this.#progress = {
       target: new Target(root, new PathOwners(root, owners), gameServer.uid, log),
       workspace: new Workspace(root, runId),
@@ -58,7 +57,7 @@ export class Installation {
   async #install(context: StepContext): Promise<object> {
     const [options, progress] = [this.#options, this.#progress];
     const { target, installed } = progress;
-    const cache = options.cache && (await new Cache(options.cache, context).open());
+    const cache = await Cache.open(options.cache, context);
     const attempt = { options, context, cache, progress };
     this.#mods ??= await resolveMods(attempt);
     await installAll(this.#mods, attempt);

@@ -12,6 +12,7 @@ import {
   templateOrSecret,
 } from "../../options/fields.ts";
 import { headers } from "../../options/request-parts.ts";
+import { hasLiquid } from "../../options/values.ts";
 import { isMapping } from "../../support/is-mapping.ts";
 import { closest } from "../../support/suggest.ts";
 import { checkedTemplate, checksum, rules } from "./rules.ts";
@@ -138,19 +139,22 @@ export const options = section({
     ),
     [],
   ),
-  /** A cache that the Pods of a node share. */
+  /** A cache that the Pods of a node share. With no folder, nothing is cached. */
   cache: v.optional(
     section({
-      /** Its folder, on a volume that the game does not mount. */
-      path: v.pipe(
-        nonEmptyText,
-        v.check((path) => !/\{[{%]/.test(path), "cannot be a template; write the volume's path"),
+      /** Its folder, on a volume that the game does not mount. Default: the variable `AGONES_INIT_MOD_CACHE`. */
+      path: v.optional(
+        v.pipe(
+          nonEmptyText,
+          v.check((path) => !hasLiquid(path), "cannot be a template; write the volume's path"),
+        ),
       ),
       /** When the cache grows past this size, the least recently used entries are removed. */
       maxSize: v.optional(byteSize, "10GiB"),
       /** How long an answer from Modrinth or Steam, or a URL with no checksum, counts as current. */
       refreshAfter: v.optional(duration, "10m"),
     }),
+    {},
   ),
   /** Limits that apply to each item separately. */
   limits: v.optional(
