@@ -51,17 +51,11 @@ const keys = section({
 export type MonitorOptions = v.InferOutput<typeof keys>;
 
 const NEEDS_PLAYERS = `needs a player count, which this probe does not report; probes that can: ${playerCountingTypes.join(", ")}`;
-const countsPlayers = ({ probe }: MonitorOptions): boolean =>
-  definitionOf(probe).countsPlayers?.(probe) ?? false;
 
-export const monitorOptions = v.pipe(
-  keys,
-  v.forward(
-    v.check((options) => options.counter === undefined || countsPlayers(options), NEEDS_PLAYERS),
-    ["counter"],
-  ),
-  v.forward(
-    v.check((options) => options.whenEmpty === undefined || countsPlayers(options), NEEDS_PLAYERS),
-    ["whenEmpty"],
-  ),
-);
+function needsPlayers(key: "counter" | "whenEmpty"): v.GenericValidation<MonitorOptions> {
+  const holds = ({ probe, [key]: value }: MonitorOptions): boolean =>
+    value === undefined || definitionOf(probe).countsPlayers?.(probe) === true;
+  return v.forward(v.check(holds, NEEDS_PLAYERS), [key]);
+}
+
+export const monitorOptions = v.pipe(keys, needsPlayers("counter"), needsPlayers("whenEmpty"));

@@ -133,8 +133,6 @@ function scheduled({ metadata, spec, status }: v.InferOutput<typeof manifest>): 
 function allocatePort(declared: v.InferOutput<typeof specPort>, index: number): GameServer["ports"] {
   const { name, protocol, hostPort, containerPort } = declared;
   const port = containerPort || hostPort || FIRST_PORT + index;
-  return (protocol === "TCPUDP" ? [`${name}-tcp`, `${name}-udp`] : [name]).map((each) => ({
-    name: each,
-    port,
-  }));
+  const names = protocol === "TCPUDP" ? [`${name}-tcp`, `${name}-udp`] : [name];
+  return names.map((name) => ({ name, port }));
 }

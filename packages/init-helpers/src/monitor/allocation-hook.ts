@@ -1,4 +1,3 @@
-import type { GameServer } from "#sdk";
 import type { MonitorOptions } from "../config/monitor-options.ts";
 import type { TemplateScope } from "../core/contexts.ts";
 import type { Session } from "../core/session.ts";
@@ -23,17 +22,17 @@ export async function runAllocationHook(
   { files, cwd, session, signal }: HookSetUp,
   scope: TemplateScope,
 ): Promise<void> {
-  const { log, secret, output } = session.context(signal, { name: "onAllocation" });
+  const { log, secret, output, visibleEnv } = session.context(signal, { name: "onAllocation" });
   if (files.length > 0) {
     await renderFiles(files, scope);
     log.info(`wrote ${files.map(({ path }) => path).join(", ")}`);
   }
   if (!options.command) return;
   const words = await Promise.all(options.command.map((word) => scope.render(word)));
-  const env = new Map(Object.entries(commandEnv(session, scope.gameServer))).set(
-    "AGONES_INIT_OUTPUT",
-    output,
-  );
+  // The command can read the monitor's secrets. It gets nothing from `agones.env`, because a game that can write
+  // that file could set PATH or LD_PRELOAD and run its own code here.
+  const inherited = { ...visibleEnv(), ...Object.fromEntries(gameServerEnv(scope.gameServer, session.log)) };
+  const env = new Map(Object.entries(inherited)).set("AGONES_INIT_OUTPUT", output);
   for (const [name, value] of options.env) {
     env.set(name, value instanceof Secret ? secret(value) : await scope.render(value));
   }
@@ -50,12 +49,4 @@ export async function runAllocationHook(
     }),
   );
   log.info(`"${words[0]}" is done`);
-}
-
-/**
- * The command can read the monitor's secrets. It gets nothing from `agones.env`, because a game that can write
- * that file could set PATH or LD_PRELOAD and run its own code here.
- */
-function commandEnv(session: Session, gameServer: GameServer): Readonly<Record<string, string>> {
-  return session.scope(gameServer, {}, gameServerEnv(gameServer, session.log)).env;
 }

@@ -18,36 +18,25 @@ export class CounterMirror {
     this.#name = name;
   }
 
-  /** Does nothing while a write is in progress; the next probe catches up. */
-  add({ count, capacity }: Players): void {
-    const { view } = this.#context;
+  /** Never rejects. Does nothing while a write is in progress; the next probe catches up. */
+  async add({ count, capacity }: Players): Promise<void> {
+    const { sdk, view, signal } = this.#context;
     if (this.#busy || !view.watching || endedBecause(view.current)) return;
     const { counters } = view.current;
     const stored = Object.hasOwn(counters, this.#name) ? counters[this.#name] : undefined;
-    if (!stored) {
-      this.#warn("the GameServer has no such counter; declare it under spec.counters");
-      return;
-    }
+    if (!stored) return this.#warn("the GameServer has no such counter; declare it under spec.counters");
     const written = this.#written;
     const known = written && nowMs() - written.at < 2 * SETTLE_MS ? written : stored;
     // With reserved slots a game can have more players than its capacity. A counter cannot, so raise the capacity.
     const wanted = { count, capacity: Math.max(capacity, count) };
     if (wanted.count === known.count && wanted.capacity === known.capacity) return;
     this.#busy = true;
-    // The sidecar refuses a count above the capacity, and may have lost the capacity that was last written.
-    // So the capacity is sent again whenever the count exceeds the stored one.
-    void this.#write(
-      wanted,
-      wanted.capacity !== known.capacity || count > Number(stored.capacity),
-      known.count,
-    );
-  }
-
-  async #write(wanted: Players, withCapacity: boolean, knownCount: unknown): Promise<void> {
-    const { sdk, signal } = this.#context;
     try {
-      if (withCapacity) await sdk.beta.setCounterCapacity(this.#name, wanted.capacity, { signal });
-      if (wanted.count !== knownCount) await sdk.beta.setCounterCount(this.#name, wanted.count, { signal });
+      // The sidecar refuses a count above the capacity, and may have lost the capacity that was last written.
+      // So the capacity is sent again whenever the count exceeds the stored one.
+      if (wanted.capacity !== known.capacity || count > Number(stored.capacity))
+        await sdk.beta.setCounterCapacity(this.#name, wanted.capacity, { signal });
+      if (count !== known.count) await sdk.beta.setCounterCount(this.#name, count, { signal });
       this.#written = { ...wanted, at: nowMs() };
       this.#failure = undefined;
     } catch (error) {

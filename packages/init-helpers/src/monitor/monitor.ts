@@ -12,7 +12,7 @@ import { retry } from "../support/retry.ts";
 import { runAllocationHook } from "./allocation-hook.ts";
 import { checkHost, checkMonitorSection, checkSecrets, monitorSection, PREFLIGHT_STEP } from "./checks.ts";
 import { GameServerView } from "./game-server-view.ts";
-import { asNamedPort, lookUpPort } from "./port.ts";
+import { asNamedPort, lookUpPort, type NamedPort } from "./port.ts";
 import { Prober } from "./prober.ts";
 import { RecordKeeper, readRecord } from "./record.ts";
 import { RunOutput } from "./run-output.ts";
@@ -62,10 +62,7 @@ export class Monitor {
       `the GameServer is ${view.current.state}; probing port ${port} (${type}) every ${formatDuration(interval)}`,
     );
     const context = { sdk, view, log, signal };
-    const record = new RecordKeeper(
-      context,
-      typeof written === "string" ? { name: written, number: port } : undefined,
-    );
+    const record = new RecordKeeper(context, asNamedPort({ name: written, number: port }));
     const cwd = this.#config.origin.resolve(".");
     const { onAllocation } = options;
     this.#allocations = await supervise(context, options, prober, record, {
@@ -82,10 +79,11 @@ export class Monitor {
     if (!this.#options.release) return;
     const gameServer = this.#view?.current ?? this.#output.gameServer;
     const port = gameServer && this.#knownPort(gameServer);
-    const openProber = async (signal: AbortSignal): Promise<Prober | undefined> =>
-      this.#prober ?? (gameServer && port ? this.#openProber(gameServer, port, signal) : undefined);
     const { releaseIfEnded } = await import("./release.ts");
-    await releaseIfEnded(this.#config, this.#session, this.#view, openProber);
+    await releaseIfEnded(this.#config, this.#session, this.#view, async (signal) => {
+      if (gameServer && port) this.#prober ??= await this.#openProber(gameServer, port, signal);
+      return this.#prober?.read(signal);
+    });
   }
 
   async close(): Promise<void> {
@@ -107,8 +105,7 @@ export class Monitor {
   async #lookUpPort(gameServer: GameServer, signal: AbortSignal): Promise<number> {
     const context = this.#session.context(signal);
     const origin = this.#config.origin.at("monitor", "probe", "port");
-    const attempt = (): ReturnType<typeof lookUpPort> =>
-      lookUpPort(this.#options.probe, gameServer, context, origin);
+    const attempt = (): Promise<NamedPort> => lookUpPort(this.#options.probe, gameServer, context, origin);
     return (await retry(attempt, { retries: LOOK_UP_RETRIES, signal, log: context.log })).number;
   }
 
@@ -136,7 +133,5 @@ function podIpsOf({ addresses }: GameServer): string[] {
 }
 
 function isOwnAddress(address: string): boolean {
-  return Object.values(networkInterfaces()).some((entries) =>
-    entries?.some((own) => own.address === address),
-  );
+  return Object.values(networkInterfaces()).some((all) => all?.some((own) => own.address === address));
 }

@@ -55,15 +55,9 @@ export async function lookUpPort(
   } catch (cause) {
     context.signal.throwIfAborted();
     const retryable = isRetryable(cause);
-    throw new InitError(
-      `${origin}: cannot look up the port "${name}" (${messageOf(cause)}); ${GIVE_THE_NUMBER}`,
-      {
-        code: retryable ? "FAILED" : "CONFIG",
-        retryable,
-        retryAfterMs: cause instanceof InitError ? cause.retryAfterMs : undefined,
-        cause,
-      },
-    );
+    const message = `${origin}: cannot look up the port "${name}" (${messageOf(cause)}); ${GIVE_THE_NUMBER}`;
+    const retryAfterMs = cause instanceof InitError ? cause.retryAfterMs : undefined;
+    throw new InitError(message, { code: retryable ? "FAILED" : "CONFIG", retryable, retryAfterMs, cause });
   }
   const ports = resource.spec?.ports ?? [];
   // Agones splits a TCPUDP port into NAME-tcp and NAME-udp.

@@ -1,5 +1,5 @@
 import { describeTarget, type Players, type Probe } from "../probes/probe.ts";
-import { onAbort, startTimer } from "../support/deadline.ts";
+import { abandonOnAbort, onAbort, startTimer } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
 import { codeOf, messageOf } from "../support/errors.ts";
 
@@ -32,47 +32,37 @@ export class Prober {
   }
 
   /** Probes once. It never rejects, and resolves at the latest when the timeout passes or the signal aborts. */
-  read(signal?: AbortSignal): Promise<ProbeResult> {
+  async read(signal?: AbortSignal): Promise<ProbeResult> {
     const { probe, port, timeoutMs } = this.#options;
     const hosts = this.#host === undefined ? this.#options.hosts() : [this.#host];
-    const pending = new Set(hosts);
-    const closers: (() => void)[] = [];
-    let problem: string | undefined;
-    return new Promise<ProbeResult>((resolve) => {
-      let ended = false;
-      const end = (result: ProbeResult, host?: string): void => {
-        if (!ended) this.#host = host;
-        ended = true;
-        resolve(result);
-      };
-      const giveUp = (): void => {
-        const named = (list: Iterable<string>): string =>
-          [...list].map((host) => describeTarget({ host, port })).join(", ");
-        problem ??=
-          pending.size > 0
-            ? `no answer from ${named(pending)} within ${formatDuration(timeoutMs)}`
-            : `nothing listens on ${named(hosts)}`;
-        end({ passed: false, problem });
-      };
-      closers.push(startTimer(timeoutMs, giveUp), onAbort(signal, giveUp));
-      for (const host of hosts) {
-        const pass = (players?: Players): void => {
-          if (pending.has(host)) end({ passed: true, players }, host);
-        };
-        const fail = (error: unknown): void => {
-          if (!pending.delete(host)) return;
-          if (!NOT_LISTENING_CODES.has(codeOf(error)))
-            problem ??= `${describeTarget({ host, port })}: ${messageOf(error)}`;
-          if (pending.size === 0) giveUp();
-        };
-        try {
-          closers.push(probe({ host, port }, { pass, fail }));
-        } catch (error) {
-          fail(error);
-        }
+    const named = (list: string[]): string => list.map((host) => describeTarget({ host, port })).join(", ");
+    const ending = new AbortController();
+    const end = (): void => ending.abort();
+    const cleanUps = [startTimer(timeoutMs, end), onAbort(signal, end), end];
+    const errors = new Map<string, unknown>();
+    const attempt = async (host: string): Promise<[string, Players | undefined]> => {
+      try {
+        return [host, await probe({ host, port }, ending.signal)];
+      } catch (error) {
+        if (!ending.signal.aborted) errors.set(host, error);
+        throw error;
       }
-    }).finally(() => {
-      for (const close of closers) close();
-    });
+    };
+    try {
+      const [host, players] = await abandonOnAbort(Promise.any(hosts.map(attempt)), ending.signal);
+      this.#host = host;
+      return { passed: true, players };
+    } catch {
+      this.#host = undefined;
+      const [host, error] = [...errors].find(([, error]) => !NOT_LISTENING_CODES.has(codeOf(error))) ?? [];
+      if (host) return { passed: false, problem: `${named([host])}: ${messageOf(error)}` };
+      const silent = named(hosts.filter((host) => !errors.has(host)));
+      const problem = silent
+        ? `no answer from ${silent} within ${formatDuration(timeoutMs)}`
+        : `nothing listens on ${named(hosts)}`;
+      return { passed: false, problem };
+    } finally {
+      for (const cleanUp of cleanUps) cleanUp();
+    }
   }
 }

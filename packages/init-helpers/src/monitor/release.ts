@@ -3,28 +3,24 @@ import type { Session } from "../core/session.ts";
 import { withinTimeout } from "../pipeline/clean-up.ts";
 import { RELEASE_TIMEOUT_MS, releaseSteps } from "../pipeline/release.ts";
 import type { GameServerView } from "./game-server-view.ts";
-import type { Prober } from "./prober.ts";
+import type { ProbeResult } from "./prober.ts";
 
 /** The Pod may have only 2 s left for the whole clean-up, so the last read of the GameServer must be quick. */
 const LAST_READ_TIMEOUT_MS = 200;
 
-/** Resolves to undefined if the port is not known. */
-type OpenProber = (signal: AbortSignal) => Promise<Prober | undefined>;
-
 /**
  * Runs the clean-up if the GameServer is being deleted, or if one more probe fails. `view` is undefined if the
- * sidecar never answered.
+ * sidecar never answered. `probe` resolves to undefined if the port is not known.
  */
 export function releaseIfEnded(
   config: Config,
   session: Session,
   view: GameServerView | undefined,
-  openProber: OpenProber,
+  probe: (signal: AbortSignal) => Promise<ProbeResult | undefined>,
 ): Promise<void> {
   return withinTimeout("release", { timeoutMs: RELEASE_TIMEOUT_MS }, async (signal) => {
-    const reason = await Promise.any([deletion(view), failedProbe(openProber, signal)]).catch(
-      () => undefined,
-    );
+    // The probe gets its full timeout, so that a slow game is not mistaken for a dead one.
+    const reason = await Promise.any([deletion(view), probe(signal).then(failure)]).catch(() => undefined);
     if (!reason) return session.log.info("nothing is released, since the game may still be running");
     signal.throwIfAborted();
     session.log.info(`releasing, since ${reason}`);
@@ -39,12 +35,8 @@ async function deletion(view: GameServerView | undefined): Promise<string> {
   return "the GameServer is being deleted";
 }
 
-/**
- * Resolves to the reason for releasing if the probe fails, and rejects otherwise. The probe gets its full timeout,
- * so that a slow game is not mistaken for a dead one.
- */
-async function failedProbe(openProber: OpenProber, signal: AbortSignal): Promise<string> {
-  const result = await (await openProber(signal))?.read(signal);
+/** Returns the reason for releasing if the probe has failed, and throws otherwise. */
+function failure(result: ProbeResult | undefined): string {
   if (!result || result.passed) throw new Error("no probe failed");
   return `the game is gone (${result.problem})`;
 }

@@ -44,13 +44,10 @@ export class StartUp {
     const { view, log } = this.#context;
     const status = this.#status;
     this.#neverUp &&= !status.up;
-    if (view.pastStartUp) {
-      this.#reportNeverUp();
-      return;
-    }
     const starting = ({ state }: GameServer): boolean =>
       !view.pastStartUp && (state === "Starting" || state === "Scheduled");
-    if (status.problem === undefined) {
+    if (view.pastStartUp) this.#reportNeverUp();
+    else if (status.problem === undefined) {
       this.#calls.request({
         call: "ready",
         isStillNeeded: (gameServer) => starting(gameServer) && status.up && status.problem === undefined,

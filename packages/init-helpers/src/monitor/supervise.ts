@@ -39,7 +39,7 @@ export async function supervise(
       const result = await prober.read(signal);
       if (signal.aborted) break;
       if (status.add(result)) health.pingNow();
-      if (result.passed && result.players) mirror?.add(result.players);
+      if (result.passed && result.players) void mirror?.add(result.players);
       startUp.advance();
       emptyServer?.add(result, allocations.busy);
       await sleep(options.probe.interval - (nowMs() - startedAt), signal).catch(() => {});
@@ -50,10 +50,8 @@ export async function supervise(
   return allocations;
 }
 
-function startPings(
-  { sdk, view, log, signal }: MonitorContext,
-  check: () => boolean,
-): { pingNow(): void; stop(): void } {
+function startPings(context: MonitorContext, check: () => boolean): { pingNow(): void; stop(): void } {
+  const { sdk, view, log, signal } = context;
   if (view.current.health.disabled) {
     log.warn("the GameServer's health checks are disabled, so Agones will not notice if the game hangs");
     return { pingNow() {}, stop() {} };

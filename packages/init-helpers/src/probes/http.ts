@@ -7,7 +7,7 @@ import { anyHeaders, resolveHeader } from "../options/request-parts.ts";
 import { Template } from "../options/values.ts";
 import { MIB } from "../support/text-file.ts";
 import { defineProbe, probeKeys } from "./definition.ts";
-import { describeTarget, type Outcome, type Probe } from "./probe.ts";
+import { describeTarget, type Probe } from "./probe.ts";
 import { connectToGame } from "./tcp.ts";
 
 const urlPath = v.pipe(text, v.regex(/^\/[^\s#]*$/, "expected a path such as /healthz, with no spaces or #"));
@@ -32,12 +32,10 @@ export const http = defineProbe({
   },
   plan: ({ port }) => `http probe of port ${port}`,
   async open({ scheme, path, headers }, context) {
-    const resolved = new Map<string, string>();
+    const resolved: [string, string][] = [];
     for (const [name, value] of headers) {
-      resolved.set(
-        name,
-        checkHeader(await resolveHeader(value, context), context.origin.at("headers", name)),
-      );
+      const origin = context.origin.at("headers", name);
+      resolved.push([name, checkHeader(await resolveHeader(value, context), origin)]);
     }
     return httpProbe(scheme, path, Object.fromEntries(resolved));
   },
@@ -62,35 +60,23 @@ function httpProbe(scheme: string, path: string, headers: Record<string, string>
       ? process.getBuiltinModule("node:tls").connect({ socket, rejectUnauthorized: false })
       : socket;
 
-  return (target, outcome) => {
-    const socket = connectToGame(target, outcome, () => {
-      const options = {
-        path: pathname + search,
-        headers: {
-          host: describeTarget(target),
-          "user-agent": "agones-init",
-          ...headers,
-        },
-        createConnection: () => secure(socket),
-      };
-      try {
-        get(options, (response) => readReply(response, outcome)).on("error", outcome.fail);
-      } catch (error) {
-        outcome.fail(error);
-      }
-    });
-    return () => socket.destroy();
-  };
-}
-
-function readReply(response: IncomingMessage, { pass, fail }: Outcome): void {
-  const status = response.statusCode ?? 0;
-  let bytes = 0;
-  response
-    .on("data", (chunk: Buffer) => {
+  return async (target, signal) => {
+    const socket = await connectToGame(target, signal);
+    const options = {
+      path: pathname + search,
+      headers: { host: describeTarget(target), "user-agent": "agones-init", ...headers },
+      createConnection: () => secure(socket),
+    };
+    const response = await new Promise<IncomingMessage>((resolve, reject) =>
+      get(options, resolve).on("error", reject),
+    );
+    let bytes = 0;
+    for await (const chunk of response) {
       bytes += chunk.length;
-      if (bytes > MIB) fail(new Error("the reply is over the limit of 1 MiB"));
-    })
-    .on("end", () => (status >= 200 && status < 400 ? pass() : fail(new Error(`the status is ${status}`))))
-    .on("error", fail);
+      if (bytes > MIB) throw new Error("the reply is over the limit of 1 MiB");
+    }
+    const status = response.statusCode ?? 0;
+    if (status < 200 || status >= 400) throw new Error(`the status is ${status}`);
+    return undefined;
+  };
 }

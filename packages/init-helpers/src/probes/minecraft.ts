@@ -1,10 +1,9 @@
 // The server list ping of Java Edition 1.7 and later: https://wiki.vg/Server_List_Ping
-import type { Socket } from "node:net";
 import * as v from "valibot";
 import { section } from "../options/fields.ts";
 import { defineProbe, probeKeys } from "./definition.ts";
 import { encodeStatusRequest, StatusReader } from "./minecraft-packets.ts";
-import { failOnThrow, type Probe } from "./probe.ts";
+import type { Probe } from "./probe.ts";
 import { connectToGame } from "./tcp.ts";
 
 export const minecraft = defineProbe({
@@ -15,16 +14,13 @@ export const minecraft = defineProbe({
   open: () => minecraftProbe,
 });
 
-const minecraftProbe: Probe = (target, outcome) => {
+const minecraftProbe: Probe = async (target, signal) => {
+  const socket = await connectToGame(target, signal);
+  socket.write(encodeStatusRequest(target));
   const reader = new StatusReader();
-  const receive = (chunk: Buffer): void => {
+  for await (const chunk of socket) {
     const status = reader.add(chunk);
-    if (status) outcome.pass(status.players);
-  };
-  const socket: Socket = connectToGame(target, outcome, () => socket.write(encodeStatusRequest(target)))
-    .on("data", failOnThrow(outcome, receive))
-    .on("end", () =>
-      outcome.fail(new Error("the game closed the connection before its status was complete")),
-    );
-  return () => socket.destroy();
+    if (status) return status.players;
+  }
+  throw new Error("the game closed the connection before its status was complete");
 };

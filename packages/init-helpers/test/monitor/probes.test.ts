@@ -86,10 +86,7 @@ test.each(["tcp", "minecraft"])("%s: a socket that connects to itself does not p
 });
 
 test("an error counts as a closed port by its code, not by its text", async () => {
-  const probe = (_, { fail }) => {
-    fail(new Error("the game printed ECONNREFUSED"));
-    return () => {};
-  };
+  const probe = () => Promise.reject(new Error("the game printed ECONNREFUSED"));
   const prober = new Prober({ probe, port: 1, timeoutMs: 5000, hosts: () => ["127.0.0.1"] });
   expect(await prober.read()).toEqual(failed("^127.0.0.1:1: the game printed"));
 });
