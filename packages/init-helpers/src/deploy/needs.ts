@@ -1,0 +1,39 @@
+// What each command needs from its manifest. `inject` supplies it, and `check` looks for it.
+import type { Config } from "../config/load-config.ts";
+import type { ConfiguredStep } from "../core/configured-step.ts";
+import { inputsIn, type Located, Secret } from "../options/values.ts";
+
+export type ConfigCommand = "run" | "monitor" | "release" | "reap";
+
+export interface SecretNeed {
+  secret: Secret;
+  /** Whether the command may well succeed without it. */
+  optional: boolean;
+}
+
+/** The steps whose `release` or `reap` has something to do. */
+export function stepsNeeding(hook: "release" | "reap", steps: readonly ConfiguredStep[]): ConfiguredStep[] {
+  return steps.filter(({ step, options }) => step[hook] && step.needs?.(options)[hook] !== false);
+}
+
+/** A step that names no scope has one of its own. */
+export function reapScopeOf({ step, options }: ConfiguredStep): string {
+  return step.needs?.(options).reapScope ?? step.name;
+}
+
+/** The secrets that a command reads. One that several steps name is listed once for each. */
+export function secretsFor(config: Pick<Config, "groups" | "monitor">, command: ConfigCommand): SecretNeed[] {
+  const steps = config.groups.flat();
+  if (command === "run") return steps.flatMap(secretsOfStep);
+  if (command !== "monitor") return stepsNeeding(command, steps).flatMap(secretsOfStep);
+  const released = config.monitor?.release ? secretsFor(config, "release") : [];
+  return [...secretsAmong(inputsIn(config.monitor), false), ...released];
+}
+
+function secretsOfStep({ inputs }: ConfiguredStep): SecretNeed[] {
+  return secretsAmong(inputs, false);
+}
+
+function secretsAmong(inputs: readonly Located[], optional: boolean): SecretNeed[] {
+  return inputs.filter((input) => input instanceof Secret).map((secret) => ({ secret, optional }));
+}
