@@ -119,6 +119,19 @@ describe("redirects", () => {
     expect(requests[1]).toMatchObject({ method: "POST", path: "/b", headers, body: "text" });
   });
 
+  test.each([
+    ["raw UTF-8", Buffer.from("/café.jar?v=地"), "/caf%C3%A9.jar?v=%E5%9C%B0"],
+    ["raw Latin-1", Buffer.from("/café.jar", "latin1"), "/caf%E9.jar"],
+    ["percent-encoding", Buffer.from("/caf%C3%A9.jar"), "/caf%C3%A9.jar"],
+  ])("keep the bytes of a Location in %s", async (_, bytes, expected) => {
+    const { url, requests } = await serve(({ path }, { socket }) => {
+      if (path !== "/") return {};
+      socket.end(`HTTP/1.1 302 Found\r\nlocation: ${bytes.toString("latin1")}\r\n\r\n`, "latin1");
+    });
+    const reply = await request(context, { url });
+    expect([requests[1].url, reply.url.href]).toEqual([expected, url + expected]);
+  });
+
   test("carry no credentials to another origin, nor back from it", async () => {
     const other = await serve(() => redirect(302, `${home.url}/back`));
     const home = await serve(({ path }) => (path === "/back" ? { body: "end" } : redirect(302, other.url)));

@@ -89,7 +89,15 @@ export function exchange(connection: Connection, outgoing: Outgoing, limits: Lim
           silence?.refresh();
           if (status < 200) return;
           bytesDue = Number(received["content-length"] ?? Infinity);
-          const head = { status, ok: status < 300, headers: flatten(received), label, method, idempotent };
+          const head = {
+            status,
+            ok: status < 300,
+            url,
+            headers: flatten(received),
+            label,
+            method,
+            idempotent,
+          };
           resolve({ ...head, body: body(), discard: () => void chunks.destroy() });
         },
         onResponseData(flow, chunk) {

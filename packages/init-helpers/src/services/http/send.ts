@@ -97,7 +97,12 @@ function firstRequest(options: RequestOptions, publicHeaders: Record<string, str
 
 function redirectTarget(reply: Incoming, from: URL, redirectsLeft: number): URL {
   const { status, method, headers } = reply;
-  const to = httpUrl(headers.location ?? "", from);
+  // Each character of a header is one byte. As in curl and browsers, a byte outside ASCII is percent-encoded.
+  const location = headers.location?.replace(
+    /[\x80-\xff]/g,
+    (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
+  const to = httpUrl(location ?? "", from);
   // Only the origin is shown, since the path can repeat a secret URL's signature.
   const refuse = (reason: string): HttpError =>
     new HttpError(reply, `redirected to ${to?.origin ?? "a URL that is not http or https"}, ${reason}`, {

@@ -38,7 +38,9 @@ export interface ReplyHead {
   status: number;
   /** Whether the status is 2xx. */
   ok: boolean;
-  /** By lower-case name. Repeated ones are joined with commas. */
+  /** The URL that answered, after any redirects. It may hold a credential, so messages use `label`. */
+  url: URL;
+  /** By lower-case name. Repeated ones are joined with commas. Each character is one byte, as in Latin-1. */
   headers: Readonly<Record<string, string | undefined>>;
   /** The method and URL without query or userinfo, so that it is safe to show. */
   label: string;

@@ -51,7 +51,7 @@ export function failureOf(method: string, reply: Reply): InitError | undefined {
   const { "x-eresult": result = "1", "x-error_message": reason } = headers;
   const fail = (kind: FailureKind, problem: string, code: string): SteamError =>
     new SteamError(
-      `${problem} (${method}: ${code}${reason ? `, "${reason.slice(0, 200)}"` : ""})`,
+      `${problem} (${method}: ${code}${reason ? `, "${Buffer.from(reason, "latin1").toString().slice(0, 200)}"` : ""})`,
       kind,
       retryAfterMs(headers["retry-after"]),
     );
