@@ -140,7 +140,12 @@ test("an install from git works", async () => {
 describe.each(["agones-ts-sdk", "agones-ts-init-helpers"])("the tarball of %s", (name) => {
   async function pack() {
     const env = await packageManagerEnv();
-    return { env, tarball: packInto(temporaryFolder(), env).find((path) => basename(path).startsWith(name)) };
+    return {
+      env,
+      tarball: packInto(join(temporaryFolder(), "new/folder"), env).find((path) =>
+        basename(path).startsWith(name),
+      ),
+    };
   }
 
   test("holds a README, a licence and no tests", async () => {

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { fileURLToPath } from "node:url";
 
 export interface Timed {
   startedAt: number;
@@ -16,6 +17,20 @@ export async function runNode(args: string[], env: Record<string, string>): Prom
   const endedAt = performance.now();
   if (code !== 0) throw new Error(`node ${args.join(" ")} exited with ${code}: ${await stderr}`);
   return { startedAt, endedAt, stdout: (await stdout).join("") };
+}
+
+/** Runs the built `agones-init` once, and gives its time and its peak memory. */
+export async function runCommand(
+  args: string[],
+  env: Record<string, string>,
+): Promise<{ ms: number; peakMiB: number }> {
+  const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+  const command = here("../../packages/init-helpers/dist/bin/agones-init.cjs");
+  const { startedAt, endedAt, stdout } = await runNode(
+    ["--require", here("report-peak.cjs"), command, ...args],
+    env,
+  );
+  return { ms: endedAt - startedAt, peakMiB: Number(stdout.split("\n").at(-1)) / 1024 };
 }
 
 export function median(values: number[]): number {

@@ -9,6 +9,7 @@ const PACKS = {
   start: ["bin/agones-init.ts", "bin/agones-wait.ts", "commands/run.ts"],
   config: [
     "config/load-config.ts",
+    "config/warnings.ts",
     "options/parse-options.ts",
     "steps/ports.ts",
     "steps/env.ts",

@@ -142,3 +142,36 @@ describe("files as people write them", () => {
     expect(read("agones.env")).toContain("\nPW='hunter22'\n");
   });
 });
+
+describe("a key that is not a template says so", () => {
+  const T = '"{{ env.REGION }}"';
+
+  test.each([
+    [`steps: [{ uses: ports, require: [${T}] }]`, "require[0]"],
+    [`steps: [{ uses: ports, timeout: ${T} }]`, "timeout"],
+    [`steps: [{ uses: ports, name: ${T} }]`, "name"],
+    [`steps: [{ uses: gslt, appId: ${T}, apiKey: { file: key } }]`, "appId"],
+    ['steps: [{ uses: gslt, appId: 1, apiKey: { file: key }, apiUrl: "http://{{env.HOST}}" }]', "apiUrl"],
+    ['monitor: { probe: { type: tcp, port: "{{ ports.game | plus: 1 }}" } }', "port"],
+  ])("%s could never work, and exits 2", async (config, key) => {
+    const { code, messages } = await dryRun(config, { key: "0123456789ABCDEF0123456789ABCDEF" });
+    expect([code, messages]).toEqual([2, expect.stringContaining(`${key}: this key is not a template`)]);
+  });
+
+  test.each([
+    [`steps: [{ uses: gslt, appId: 1, apiKey: { file: key }, scope: ${T} }]`, "scope"],
+    [`steps: [{ uses: render, files: [{ from: key, to: ${T} }] }]`, "to"],
+    [`steps: [{ uses: exec, command: ["true"], cwd: ${T} }]`, "cwd"],
+    [`output: ${T}\nsteps: [{ uses: ports }]`, "output"],
+  ])("%s keeps its literal meaning, with a warning", async (config, key) => {
+    const { code, messages } = await dryRun(config, { key: "0123456789ABCDEF0123456789ABCDEF" });
+    expect([code, messages]).toEqual([0, expect.stringContaining(`${key}: this key is not a template`)]);
+  });
+
+  test("a template gets no warning", async () => {
+    expect(await dryRun(`steps: [{ uses: env, vars: { A: ${T} } }]`)).toMatchObject({
+      code: 0,
+      messages: "",
+    });
+  });
+});

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { parse } from "yaml";
 import { env } from "../src/index.ts";
 import { initHarness } from "./harness.ts";
@@ -88,4 +89,38 @@ test("names that a template binds itself pass the check", async () => {
   const source =
     "{% assign n = 1 %}{% for p in gameServer.ports %}{{ forloop.index }}{{ p.name }}{{ n }}{% endfor %}";
   expect((await run([env({ vars: { A: source } })])).env.A).toBe("1game1");
+});
+
+test.each([
+  ["{{ gameServer.labels.size | default: 16 }}", "16"],
+  ["{% if env.size %}yes{% else %}no{% endif %}", "no"],
+  ['{{ gameServer.labels["size"] | default: 16 }}', "16"],
+  ["{{ gameServer.labels.first | default: 1 }}{{ gameServer.labels.last | default: 2 }}", "12"],
+  ['{{ gameServer.ports | map: "size" | compact | size }}', "0"],
+  ["{{ gameServer.labels | size }} {{ gameServer.ports.size }} {{ gameServer.name.size }}", "1 1 5"],
+  ["{% for port in gameServer.ports %}{{ forloop.first }}{% endfor %}", "true"],
+])("a name that Liquid adds never stands in for a missing key: %s", async (source, text) => {
+  expect(await render(source)).toBe(text);
+});
+
+test("a missing key named size is an error that says how to count", async () => {
+  await expect(render("{{ gameServer.labels.size }}")).rejects.toThrow("to count the keys, write `| size`");
+});
+
+test("a key named size is read", async () => {
+  expect(await render("{{ data.size }}", { scope: { data: { size: "large" } } })).toBe("large");
+});
+
+test("an undo can render after its step was aborted", async () => {
+  const seen = [];
+  const step = {
+    name: "slow",
+    timeout: 20,
+    run({ onUndo, render, signal }) {
+      onUndo(async () => seen.push(await render("{{ ports.game }}")));
+      return once(signal, "abort");
+    },
+  };
+  await expect((await initHarness()).run([step])).rejects.toThrow("timed out");
+  expect(seen).toEqual(["7777"]);
 });

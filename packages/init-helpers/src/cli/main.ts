@@ -23,8 +23,8 @@ export interface Selection {
 
 /** Runs a command as the whole process: arguments, signals, errors and the exit code. */
 export function main(select: () => Selection | Promise<Selection>): void {
-  const session = new Session();
   const stop = trapStopSignals();
+  const session = new Session({ signal: stop.signal });
   const report = (error: unknown): number => {
     const { message, exitCode } = session.safeError(error);
     session.log.error(message);

@@ -14,9 +14,13 @@ interface ConfigUser {
 export async function useConfig({ flags, session, signal }: ConfigUser): Promise<Config | undefined> {
   let config: Config | undefined;
   if (flags.config !== undefined) {
-    const { loadConfig } = await import("../config/load-config.ts");
+    const [{ loadConfig }, { configWarnings }] = await Promise.all([
+      import("../config/load-config.ts"),
+      import("../config/warnings.ts"),
+    ]);
     config = await abandonOnAbort(loadConfig(flags.config), signal);
     session.hideSecretVariables(config.inputs);
+    for (const warning of configWarnings(config)) session.log.warn(warning);
   }
   session.output = resolve(flags.output ?? config?.output ?? session.output);
   return config;

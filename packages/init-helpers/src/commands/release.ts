@@ -20,7 +20,7 @@ Example:
   async run(invocation) {
     const { flags, session } = invocation;
     const timeoutMs = parseTimeout(flags.timeout ?? RELEASE_TIMEOUT_MS, "--timeout");
-    await withinTimeout("release", { timeoutMs, signal: invocation.signal }, async (signal) => {
+    await withinTimeout("release", { timeoutMs, signal: invocation.signal, session }, async (signal) => {
       const { groups } = await requireConfig({ flags, session, signal });
       await releaseSteps({ groups, session, gameServer: await askSidecar(session, { signal }), signal });
     });

@@ -86,6 +86,8 @@ export interface ReapContext extends BaseContext {
    * Call it after listing the service's own records, or a server that starts in between looks dead.
    */
   listGameServers(): Promise<{ name: string; uid: string }[]>;
+  /** @internal The step's `retries`, for a removal loop that renews them as it makes progress. */
+  retries?: number;
   /** Prints a line of the result. */
   report(line: string): void;
 }

@@ -18,6 +18,7 @@ export interface SessionOptions {
   output?: string | undefined;
   env?: Readonly<Record<string, string | undefined>> | undefined;
   log?: LogSink | undefined;
+  signal?: AbortSignal | undefined;
 }
 
 /** The state that one command shares among its steps: its variables, its secrets and its log. */
@@ -26,16 +27,24 @@ export class Session {
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly log: Logger;
   output: string;
+  /** Aborts when the command is stopped. */
+  readonly signal: AbortSignal | undefined;
   readonly #sink: LogSink;
   readonly #hidden = new Set<string>();
+  /** Why each step last had to try again, from the warnings of `retry`. */
+  readonly #retryCauses = new Map<string | undefined, string>();
   readonly #shared = new Map<string, unknown>();
   /** Values that may be secret. They are masked in logs, but steps can still use them as plain text. */
   readonly #possibleSecrets = new Redactor();
 
-  constructor({ output = DEFAULT_OUTPUT, env = process.env, log = stderrSink }: SessionOptions = {}) {
+  constructor({ output = DEFAULT_OUTPUT, env = process.env, log = stderrSink, signal }: SessionOptions = {}) {
     this.output = resolve(output);
     this.env = env;
-    this.#sink = ({ time, level, ...rest }) => log({ time, level, ...this.#mask(rest) });
+    this.signal = signal;
+    this.#sink = ({ time, level, ...rest }) => {
+      if (typeof rest.retryCause === "string") this.#retryCauses.set(rest.step, rest.retryCause);
+      log({ time, level, ...this.#mask(rest) });
+    };
     this.log = createLogger(this.#sink);
   }
 
@@ -83,14 +92,24 @@ export class Session {
     gameServer: GameServer,
     steps: StepResults,
     exported: Iterable<[string, string]> = [],
+    signal = this.signal,
   ): TemplateScope {
     const env = { ...this.#visibleEnv(), ...Object.fromEntries(exported) };
     const names = { gameServer, ports: portsByName(gameServer), steps: { ...steps }, env };
     return {
       ...names,
       render: (template: string | Template, options?: RenderOptions) =>
-        renderTemplate(Template.from(template), names, this.redactor, options),
+        renderTemplate(Template.from(template), names, this.redactor, { ...options, signal }),
     };
+  }
+
+  /** What to add to a timeout's message: the last transient error of each of `steps`, or by default of any step. */
+  lastErrors(steps: Iterable<string | undefined> = this.#retryCauses.keys()): string {
+    const describe = (step: string | undefined): string => {
+      const cause = this.#retryCauses.get(step);
+      return cause === undefined ? "" : `. The last attempt${step ? ` of "${step}"` : ""} failed: ${cause}`;
+    };
+    return [...steps].map(describe).join("");
   }
 
   /** An error that is safe to print whole. The cause is kept only if it holds no secret. */
@@ -106,11 +125,11 @@ export class Session {
   }
 
   /** Runs a library call, so that it rejects only with an `InitError` that is safe to print. */
-  async withSafeErrors<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
+  async withSafeErrors<T>(work: () => Promise<T>): Promise<T> {
     try {
       return await work();
     } catch (error) {
-      const aborted = signal?.aborted && error === signal.reason;
+      const aborted = this.signal?.aborted && error === this.signal.reason;
       throw this.safeError(
         aborted ? new InitError(messageOf(error), { code: "ABORTED", cause: error }) : error,
       );

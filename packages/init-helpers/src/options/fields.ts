@@ -96,6 +96,7 @@ export const baseUrl: Field<string> = v.pipe(
     (url) => /^https?:\/\//i.test(url) && URL.canParse(url),
     "expected a URL that starts with https:// or http://",
   ),
+  v.check((url) => !hasLiquid(url), "expected a plain URL"),
   v.check((url) => !/[?#]|\/\/[^/]*@/.test(url), "a base URL takes no credentials, query or fragment"),
   v.transform((url) => url.replace(/\/+$/, "")),
 );

@@ -1,9 +1,10 @@
 import * as v from "valibot";
 import { closest } from "../support/suggest.ts";
 import type { KeyPath } from "../support/yaml-data.ts";
+import { NOT_A_TEMPLATE } from "./not-a-template.ts";
 import type { Origin } from "./origin.ts";
 import { problemsError } from "./problems.ts";
-import { locatedValues } from "./values.ts";
+import { hasLiquid, locatedValues } from "./values.ts";
 
 /**
  * Checks `input`, and reports every problem at once, each with its place. `siblingKeys` stand beside the
@@ -38,6 +39,8 @@ function explain(
   { message, path, expected, input }: v.BaseIssue<unknown>,
   siblingKeys: readonly string[],
 ): string {
+  if (typeof input === "string" && hasLiquid(input) && expected !== "never")
+    return `${NOT_A_TEMPLATE}; ${message}`;
   const unmatched = expected === "never" && path?.length === 1 && !message.includes("did you mean");
   const meant = unmatched ? closest(String(input), siblingKeys) : undefined;
   return meant === undefined ? message : `unknown key; did you mean "${meant}"?`;

@@ -1,3 +1,4 @@
+import { InitError } from "../support/errors.ts";
 import { displayKey } from "../support/redactor.ts";
 
 export const ENV_FILE = "agones.env";
@@ -15,6 +16,33 @@ export function envNameProblem(name: string): string | undefined {
   if (RESERVED_NAMES.includes(name))
     return `shells refuse to set ${name}; set it in the container's env instead`;
   return undefined;
+}
+
+/** Linux starts no program if one `NAME=value`, with its closing NUL, is longer than this (MAX_ARG_STRLEN). */
+const MAX_VARIABLE_BYTES = 128 * 1024;
+
+/** Linux also limits all variables and arguments together, to a quarter of the stack's usual 8 MiB. */
+const MAX_TOTAL_BYTES = 2 * 1024 * 1024;
+
+const TOO_LARGE_ADVICE = "so the game could not start; write large data to a file with the render step";
+
+const bytesOf = (name: string, value: string): number => Buffer.byteLength(`${name}=${value}\0`);
+
+/** Why a program cannot be given this value, if it cannot. */
+export function envValueProblem(name: string, value: string): string | undefined {
+  if (value.includes("\0")) return "no variable can hold a NUL character";
+  const bytes = bytesOf(name, value);
+  if (bytes <= MAX_VARIABLE_BYTES) return undefined;
+  return `it takes ${bytes} bytes with its name, over Linux's limit of ${MAX_VARIABLE_BYTES} for one variable, ${TOO_LARGE_ADVICE}`;
+}
+
+/** Fails if a program cannot be given all of these variables at once. */
+export function assertEnvFits(variables: ReadonlyMap<string, string>): void {
+  const bytes = [...variables].reduce((sum, [name, value]) => sum + bytesOf(name, value), 0);
+  if (bytes <= MAX_TOTAL_BYTES) return;
+  throw new InitError(
+    `the exported variables take ${bytes} bytes, over Linux's usual limit of ${MAX_TOTAL_BYTES} for all together, ${TOO_LARGE_ADVICE}`,
+  );
 }
 
 /**

@@ -7,6 +7,7 @@ import {
   fchmodSync,
   mkdirSync,
   openSync,
+  readdirSync,
   renameSync,
   rmSync,
   statSync,
@@ -41,6 +42,24 @@ export function makeFolder(path: string): void {
 /** A new name beside `path`, for a file or folder that will be renamed to it. */
 export function temporaryPathFor(path: string): string {
   return join(dirname(path), `.agones-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
+}
+
+/** Removes the temporary files that a killed run left in `folder`. They can hold secrets that the game must not see. */
+export function removeTemporaryFiles(folder: string): void {
+  for (const entry of existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : []) {
+    if (entry.isFile() && /^\.agones-\d+-\w+\.tmp$/.test(entry.name))
+      rmSync(join(folder, entry.name), { force: true });
+  }
+}
+
+/** Whether `folder` exists, and this user can create files in it. */
+export function isWritableFolder(folder: string): boolean {
+  try {
+    accessSync(folder, constants.W_OK | constants.X_OK);
+    return statSync(folder).isDirectory();
+  } catch {
+    return false;
+  }
 }
 
 /** Each file appears whole, and none appears until all are written. */

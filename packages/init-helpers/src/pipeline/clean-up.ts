@@ -1,12 +1,13 @@
 // What `release` and `reap` share.
 import type { ConfiguredStep } from "../core/configured-step.ts";
 import type { BaseContext } from "../core/contexts.ts";
+import type { Session } from "../core/session.ts";
 import { abandonOnAbort, type Deadline, withDeadline } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
 import { InitError, messageOf } from "../support/errors.ts";
 import { retry } from "../support/retry.ts";
 
-const DEFAULT_RETRIES = 4;
+export const DEFAULT_RETRIES = 4;
 
 export function stepsWith(hook: "release" | "reap", groups: readonly ConfiguredStep[][]): ConfiguredStep[] {
   return groups.flat().filter(({ step }) => step[hook]);
@@ -39,12 +40,15 @@ export function throwFailures(outcomes: (InitError | undefined)[], signal: Abort
 /** Bounds a whole command by its `--timeout`, even if a step ignores its signal. */
 export function withinTimeout<T>(
   command: string,
-  { timeoutMs, signal }: Pick<Deadline, "timeoutMs" | "signal">,
+  { timeoutMs, signal, session }: Pick<Deadline, "timeoutMs" | "signal"> & { session?: Session },
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const onTimeout = (): Error =>
-    new InitError(`${command} timed out after ${formatDuration(timeoutMs)}; it is safe to run again`, {
-      code: "TIMEOUT",
-    });
+    new InitError(
+      `${command} timed out after ${formatDuration(timeoutMs)}; it is safe to run again${session?.lastErrors() ?? ""}`,
+      {
+        code: "TIMEOUT",
+      },
+    );
   return withDeadline({ timeoutMs, signal, onTimeout }, (bounded) => abandonOnAbort(work(bounded), bounded));
 }

@@ -95,8 +95,10 @@ function cleanUp(
   work: (session: Session, signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
   const session = new Session(options);
-  return session.withSafeErrors(options.signal, () => {
+  return session.withSafeErrors(() => {
     const timeoutMs = parseTimeout(options.timeoutMs ?? defaultTimeoutMs, "timeoutMs");
-    return withinTimeout(name, { timeoutMs, signal: options.signal }, (signal) => work(session, signal));
+    return withinTimeout(name, { timeoutMs, signal: options.signal, session }, (signal) =>
+      work(session, signal),
+    );
   });
 }

@@ -55,9 +55,8 @@ export class Pipeline {
 
   /** The first failure aborts the other members. This settles only when all of them have ended. */
   async #runGroup(group: readonly PlannedStep[], parent: AbortSignal): Promise<void> {
-    const scope = this.#session.scope(this.gameServer, this.results, this.exported);
     const outputs = await withController(parent, async (controller) => {
-      const ended = await Promise.all(group.map((step) => this.#runMember(step, scope, controller)));
+      const ended = await Promise.all(group.map((step) => this.#runMember(step, controller)));
       controller.signal.throwIfAborted();
       return ended;
     });
@@ -68,11 +67,7 @@ export class Pipeline {
     }
   }
 
-  async #runMember(
-    step: PlannedStep,
-    scope: TemplateScope,
-    group: AbortController,
-  ): Promise<StepOutput & { name: string }> {
+  async #runMember(step: PlannedStep, group: AbortController): Promise<StepOutput & { name: string }> {
     const { name } = step;
     const { signal } = group;
     const { log } = this.#session.context(signal, step);
@@ -89,6 +84,8 @@ export class Pipeline {
     log.info("started");
     try {
       const onUndo = (undo: Undo): void => void undos.push(undo);
+      const scope = (bounded: AbortSignal): TemplateScope =>
+        this.#session.scope(this.gameServer, this.results, this.exported, bounded);
       const output = await runStep(step, { session: this.#session, sdk: this.#sdk, scope, signal, onUndo });
       const { durationMs, took } = finish("ok");
       log.info(`done in ${took}`, { durationMs });

@@ -2,6 +2,7 @@ import { type ConfiguredStep, configureUserStep, stepProblem } from "../core/con
 import type { Session } from "../core/session.ts";
 import type { ParallelSteps, Step } from "../core/step.ts";
 import { makeNamesUnique } from "../core/step-names.ts";
+import { literalTemplateWarnings } from "../options/not-a-template.ts";
 import { Origin } from "../options/origin.ts";
 import { type LazyStep, LOAD } from "../steps/built-in.ts";
 import { configError } from "../support/errors.ts";
@@ -16,7 +17,7 @@ export async function configureSteps(
   for (const entry of entries ?? []) {
     const members = isMapping(entry) && "parallel" in entry ? (entry as ParallelSteps).parallel : [entry];
     const group: ConfiguredStep[] = [];
-    for (const member of members) group.push(await configure(member as Step));
+    for (const member of members) group.push(await configure(member as Step, session));
     groups.push(group);
   }
   makeNamesUnique(groups.flat());
@@ -24,7 +25,7 @@ export async function configureSteps(
   return groups;
 }
 
-async function configure(step: LazyStep): Promise<ConfiguredStep> {
+async function configure(step: LazyStep, { log }: Session): Promise<ConfiguredStep> {
   if (typeof step === "function")
     throw configError("a step function was not called; write ports(), not ports");
   const problem = stepProblem(step);
@@ -39,6 +40,7 @@ async function configure(step: LazyStep): Promise<ConfiguredStep> {
     const origin = Origin.inCode(`step "${step.name}"`);
     return { ...use, uses: undefined, ...(await configureUserStep(step, step.with, origin)) };
   }
+  for (const warning of literalTemplateWarnings(builtIn.options, builtIn.origin)) log.warn(warning);
   // The program may have replaced a hook, as in `{ ...gslt(options), run }`.
   const { name, timeout, retries } = builtIn.step;
   return { ...use, ...builtIn, step: { ...builtIn.step, ...step, name, timeout, retries } };

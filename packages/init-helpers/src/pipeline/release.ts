@@ -45,7 +45,7 @@ export async function releaseSteps({ groups, session, gameServer: known, signal 
     session.log.warn(`the values that run exported are ignored: ${messageOf(error)}`);
   }
   const results = state?.steps ?? {};
-  const scope = session.scope(gameServer, results);
+  const scope = session.scope(gameServer, results, [], signal);
   const outcomes = steps.map((configured) => {
     const recorded = Object.hasOwn(results, configured.name) ? results[configured.name] : undefined;
     const context: ReleaseContext = {

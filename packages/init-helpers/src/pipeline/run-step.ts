@@ -1,11 +1,11 @@
 import type { AgonesClient } from "#sdk";
 import type { StepContext, TemplateScope } from "../core/contexts.ts";
 import type { Session } from "../core/session.ts";
-import { envNameProblem } from "../output/env-file.ts";
+import { envNameProblem, envValueProblem } from "../output/env-file.ts";
 import type { StepResult } from "../output/state-file.ts";
 import { abandonOnAbort, withDeadline } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
-import { InitError, messageOf } from "../support/errors.ts";
+import { InitError } from "../support/errors.ts";
 import { whileWaiting } from "../support/log.ts";
 import { retry } from "../support/retry.ts";
 import { getClusterId } from "./cluster-id.ts";
@@ -17,7 +17,8 @@ const ABORT_GRACE_MS = 2000;
 interface StepRun {
   session: Session;
   sdk: AgonesClient;
-  scope: TemplateScope;
+  /** What templates see. A render stops when `signal` aborts. */
+  scope(signal: AbortSignal): TemplateScope;
   signal: AbortSignal;
   onUndo: StepContext["onUndo"];
 }
@@ -30,10 +31,9 @@ export interface StepOutput {
 /** Runs one step's attempts within its timeout. */
 export function runStep(planned: PlannedStep, run: StepRun): Promise<StepOutput> {
   const { timeoutMs, retries } = planned;
-  let lastFailure = "";
   const onTimeout = (): Error =>
     new InitError(
-      `timed out after ${formatDuration(timeoutMs)}; raise the step's timeout if it needs longer${lastFailure}`,
+      `timed out after ${formatDuration(timeoutMs)}; raise the step's timeout if it needs longer${run.session.lastErrors([planned.name])}`,
     );
 
   // An aborted step can say what it was waiting for (see `interrupted`), which is more use than the abort's reason.
@@ -44,7 +44,6 @@ export function runStep(planned: PlannedStep, run: StepRun): Promise<StepOutput>
     const attempt = (number: number): Promise<StepOutput> =>
       runAttempt(planned, { ...run, signal }, number).catch((error: unknown) => {
         if (signal.aborted && error instanceof InitError && error.cause === signal.reason) explained = error;
-        lastFailure = `. The last attempt failed: ${messageOf(error)}`;
         throw error;
       });
     const attempts = retry(attempt, { retries, signal, log });
@@ -58,7 +57,7 @@ async function runAttempt(planned: PlannedStep, run: StepRun, attempt: number): 
   const exported = new Map<string, string>();
   const context: StepContext = {
     ...session.context(signal, planned),
-    ...scope,
+    ...scope(signal),
     sdk,
     attempt,
     onUndo,
@@ -83,8 +82,8 @@ function exportable(name: string, value: unknown): string {
       `cannot export ${name}: its value is ${value === null ? "null" : typeof value}, not text`,
     );
   }
-  if (String(value).includes("\0"))
-    throw new InitError(`cannot export ${name}: no variable can hold a NUL character`);
+  const valueProblem = envValueProblem(name, String(value));
+  if (valueProblem) throw new InitError(`cannot export ${name}: ${valueProblem}`);
   return String(value);
 }
 

@@ -3,8 +3,8 @@ import type { AgonesClient, ConnectOptions, GameServer } from "#sdk";
 import type { ConfiguredStep } from "../core/configured-step.ts";
 import type { Session } from "../core/session.ts";
 import { AWAITED_ADDRESS, describeSidecar, waitForAddress, waitForSidecar } from "../core/sidecar.ts";
-import { ENV_FILE, formatEnvFile } from "../output/env-file.ts";
-import { assertWritableFolder, writeFilesAtomically } from "../output/files.ts";
+import { assertEnvFits, ENV_FILE, formatEnvFile } from "../output/env-file.ts";
+import { assertWritableFolder, removeTemporaryFiles, writeFilesAtomically } from "../output/files.ts";
 import { portsByName } from "../output/game-server-env.ts";
 import { type InitState, STATE_FILE, stateFile } from "../output/state-file.ts";
 import { abandonOnAbort, nowMs, withDeadline } from "../support/deadline.ts";
@@ -20,7 +20,6 @@ interface RunOptions {
   loadSteps(signal: AbortSignal): Promise<ConfiguredStep[][]>;
   timeoutMs?: number | undefined;
   sdkTimeoutMs?: number | undefined;
-  signal?: AbortSignal | undefined;
   connect?: ConnectOptions | undefined;
 }
 
@@ -31,7 +30,7 @@ export interface InitResult extends Omit<InitState, "version"> {
 
 /** Checks the steps, and returns the plan as text. Nothing is changed or contacted. */
 export function planInSession(session: Session, options: RunOptions): Promise<string> {
-  return session.withSafeErrors(options.signal, async () => {
+  return session.withSafeErrors(async () => {
     const run = new Run(session, options);
     const plan = await run.plan();
     const stages = [
@@ -49,7 +48,7 @@ export function planInSession(session: Session, options: RunOptions): Promise<st
 
 /** Waits for Agones, runs the steps, and writes the output files. */
 export function runInSession(session: Session, options: RunOptions): Promise<InitResult> {
-  return session.withSafeErrors(options.signal, async () => {
+  return session.withSafeErrors(async () => {
     const run = new Run(session, options);
     const plan = await run.plan();
     assertWritableFolder(session.output);
@@ -76,7 +75,7 @@ class Run {
     this.#options = options;
     this.#timeoutMs = parseTimeout(options.timeoutMs ?? 600_000, "timeoutMs");
     this.#sdkTimeoutMs = parseTimeout(options.sdkTimeoutMs ?? 60_000, "sdkTimeoutMs");
-    this.connectOptions = { ...options.connect, env: session.env, signal: options.signal };
+    this.connectOptions = { ...options.connect, env: session.env, signal: session.signal };
   }
 
   plan(): Promise<Plan> {
@@ -103,11 +102,14 @@ class Run {
       () => `waiting for ${AWAITED_ADDRESS}`,
       (signal) => waitForAddress(sdk, log, signal),
     );
+    removeTemporaryFiles(output);
     const pipeline = new Pipeline(this.#session, sdk, first);
     try {
-      const activity = (): string => `running ${[...pipeline.running].join(" and ") || "the steps"}`;
+      const activity = (): string =>
+        `running ${[...pipeline.running].join(" and ") || "the steps"}${this.#session.lastErrors(pipeline.running)}`;
       await this.#stage(activity, (signal) => pipeline.run(plan, signal));
       const { gameServer, results: steps, exported } = pipeline;
+      assertEnvFits(exported);
       const secretNames = [...exported].flatMap(([name, value]) =>
         redactor.holdsSecret(value) ? [name] : [],
       );
@@ -139,7 +141,7 @@ class Run {
       new InitError(`the run timed out after ${formatDuration(this.#timeoutMs)} while ${activity()}`, {
         code: "TIMEOUT",
       });
-    return withDeadline({ timeoutMs: this.#leftMs(), signal: this.#options.signal, onTimeout }, work);
+    return withDeadline({ timeoutMs: this.#leftMs(), signal: this.#session.signal, onTimeout }, work);
   }
 
   #leftMs(): number {

@@ -1,4 +1,5 @@
 import { rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as v from "valibot";
 import type { StepContext } from "../core/contexts.ts";
@@ -14,7 +15,7 @@ import {
   templateOrSecret,
 } from "../options/fields.ts";
 import { Secret, type Template } from "../options/values.ts";
-import { makeFolder, temporaryPathFor } from "../output/files.ts";
+import { isWritableFolder, makeFolder, temporaryPathFor } from "../output/files.ts";
 import { ChildError, runChild } from "../support/child-process.ts";
 import { InitError, messageOf } from "../support/errors.ts";
 import { suggest } from "../support/suggest.ts";
@@ -50,10 +51,11 @@ export const definition = defineStep({
     const { undo } = options;
     if (undo && context.attempt === 1) context.onUndo((undoSignal) => execute(undo, undoSignal));
 
-    // The program returns values in files. They go in the output folder, since the root file system may be
-    // read-only.
     makeFolder(output);
-    const [resultFile, envFile] = [createValuesFile(output), createValuesFile(output)];
+    // The program returns values in files, which can hold secrets. So they go in the output folder, where the game
+    // can look, only if there is no other place.
+    const folder = isWritableFolder(tmpdir()) ? tmpdir() : output;
+    const [resultFile, envFile] = [createValuesFile(folder), createValuesFile(folder)];
     try {
       await execute(options.command, signal, { AGONES_INIT_RESULT: resultFile, AGONES_INIT_EXPORT: envFile });
       const result = readValues(resultFile, "AGONES_INIT_RESULT", options, context);
@@ -89,8 +91,8 @@ async function executor({ env: sources, cwd }: Options, context: StepContext): P
     });
 }
 
-function createValuesFile(output: string): string {
-  const path = temporaryPathFor(join(output, "exec"));
+function createValuesFile(folder: string): string {
+  const path = temporaryPathFor(join(folder, "exec"));
   writeFileSync(path, "", { flag: "wx", mode: 0o600 });
   return path;
 }

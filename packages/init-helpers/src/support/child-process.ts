@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, type ChildProcessByStdio, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { onAbort } from "./deadline.ts";
@@ -6,6 +6,12 @@ import { codeOf, InitError, messageOf } from "./errors.ts";
 
 const KILL_AFTER_MS = 1000;
 const MAX_LINE_LENGTH = 16 * 1024;
+
+const START_PROBLEMS: Record<string, string> = {
+  ENOENT: "it is not found; check the name, PATH and the image",
+  E2BIG:
+    "an argument or variable is over Linux's limit of 128 KiB, or all are too large together; pass large data in a file",
+};
 
 export interface ChildOptions {
   /** The child's whole environment. */
@@ -40,7 +46,16 @@ export async function runChild(
   // Node reports a missing folder as a missing program.
   if (cwd !== undefined && !existsSync(cwd))
     throw new ChildError(`cannot run "${program}": there is no folder ${cwd}`);
-  const child = spawn(program, args, { env, cwd, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+  const failToStart = (error: unknown): never => {
+    const reason = START_PROBLEMS[codeOf(error) ?? ""] ?? messageOf(error);
+    throw new ChildError(`cannot run "${program}": ${reason}`, undefined, error);
+  };
+  let child: ChildProcessByStdio<null, Readable, Readable>;
+  try {
+    child = spawn(program, args, { env, cwd, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+  } catch (error) {
+    return failToStart(error);
+  }
   let lastLine = "";
   for (const name of ["stdout", "stderr"] as const) {
     readLines(child[name], (line) => {
@@ -48,11 +63,7 @@ export async function runChild(
       onLine(line, name);
     });
   }
-  const status = await outcome(child, signal).catch((error: unknown) => {
-    const reason =
-      codeOf(error) === "ENOENT" ? "it is not found; check the name, PATH and the image" : messageOf(error);
-    throw new ChildError(`cannot run "${program}": ${reason}`, undefined, error);
-  });
+  const status = await outcome(child, signal).catch(failToStart);
   signal.throwIfAborted();
   if (status === 0) return;
   const ending = typeof status === "number" ? `exited with code ${status}` : `was ended by ${status}`;

@@ -1,7 +1,13 @@
+import { base64Spellings, jsonSpellings, urlSpellings } from "./spellings.ts";
+
 const MASK = "[redacted]";
 
 /** A shorter secret would match inside ordinary words, so it is masked only where it is a whole value. */
 const MIN_FRAGMENT_LENGTH = 4;
+
+/** Eight digits of base64 are 48 bits, which other text does not share with a secret by chance. */
+const MIN_OVERLAP = 8;
+const BASE64_LINE = /^([\w+/-]{8,76})={0,2}$/gm;
 
 /** Users sometimes paste a secret where a name belongs. This masks any part of such a name that looks like a key or token. */
 export function maskKeyLike(text: string): string {
@@ -17,6 +23,7 @@ export function displayKey(key: string): string {
 export class Redactor {
   readonly #values = new Set<string>();
   readonly #fragments = new Set<string>();
+  readonly #base64: string[] = [];
   /** Longest first, so that a secret which holds another is masked whole. */
   #ordered: string[] = [];
 
@@ -24,17 +31,13 @@ export class Redactor {
     if (secret === "" || this.#values.has(secret)) return;
     this.#values.add(secret);
     if (secret.length < MIN_FRAGMENT_LENGTH) return;
-    const bytes = Buffer.from(secret);
     // A child's output is logged a line at a time, so each long line of the secret is masked by itself too.
     const lines = secret.split(/\r?\n/).filter((line) => line.length >= 4 * MIN_FRAGMENT_LENGTH);
-    const spellings = [
-      secret,
-      ...lines,
-      encodeURIComponent(bytes.toString()),
-      JSON.stringify(secret).slice(1, -1),
-      bytes.toString("base64").replace(/=+$/, ""),
-    ];
-    for (const spelling of spellings) this.#fragments.add(spelling);
+    const base64 = base64Spellings(secret);
+    this.#base64.push(...base64);
+    for (const spelling of [secret, ...lines, ...jsonSpellings(secret), ...urlSpellings(secret), ...base64]) {
+      this.#fragments.add(spelling);
+    }
   }
 
   holdsSecret(text: string): boolean {
@@ -46,7 +49,16 @@ export class Redactor {
     if (this.#ordered.length !== this.#fragments.size) {
       this.#ordered = [...this.#fragments].sort((a, b) => b.length - a.length);
     }
-    return this.#ordered.reduce((rest, fragment) => rest.replaceAll(fragment, MASK), text);
+    const masked = this.#ordered.reduce((rest, fragment) => rest.replaceAll(fragment, MASK), text);
+    return masked.replace(BASE64_LINE, (line, digits: string) =>
+      this.#overlapsSecret(digits) ? MASK : line,
+    );
+  }
+
+  /** `base64` and `openssl` wrap their output, so one of their lines can hold just the start or the end of a secret. */
+  #overlapsSecret(line: string): boolean {
+    const ends = [line.slice(0, MIN_OVERLAP), line.slice(-MIN_OVERLAP)];
+    return this.#base64.some((spelling) => ends.some((end) => spelling.includes(end)));
   }
 
   /** A copy as JSON would hold it, with secrets masked in every string. Never throws on a cycle. */

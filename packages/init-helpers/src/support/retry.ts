@@ -43,7 +43,8 @@ export async function retry<T>(
       if (signal.aborted || !isRetryable(cause)) return false;
       const { retryAfterMs } = cause as { retryAfterMs?: number };
       const when = retryAfterMs ? ` in ${formatDuration(retryAfterMs)} or more` : "";
-      log.warn(`attempt ${attemptNumber} failed, retrying${when}: ${messageOf(cause)}`);
+      const retryCause = messageOf(cause);
+      log.warn(`attempt ${attemptNumber} failed, retrying${when}: ${retryCause}`, { retryCause });
       if (retryAfterMs) await sleep(retryAfterMs, signal);
       return true;
     },

@@ -91,7 +91,7 @@ function unreadable(name: string, error: unknown): Error {
 }
 
 /** YAML 1.2, section 5.2: a document without a mark starts with an ASCII character, so a zero byte means UTF-16. */
-function decodeDocument(bytes: Uint8Array, name: string): string {
+export function decodeDocument(bytes: Uint8Array, name: string): string {
   return decodeText(bytes, name, bytes[0] === 0 ? "utf-16be" : bytes[1] === 0 ? "utf-16le" : "utf-8");
 }
 

@@ -1,49 +1,29 @@
-import { type Context, Liquid, LiquidError, type Template as Parsed, toValue } from "liquidjs";
+import { LiquidError, type Template as Parsed } from "liquidjs";
 import type { Template } from "../options/values.ts";
 import { InitError, type InitErrorCode, messageOf } from "../support/errors.ts";
 import { closest } from "../support/suggest.ts";
-import { quotingFilters, scalarText } from "./filters.ts";
+import { type NameUse, namesUsed } from "./analysis.ts";
+import { engine, type RenderControl, renderNodes } from "./engine.ts";
 import { explainMissingName, impossibleName } from "./names.ts";
 
-type Escape = (value: string) => string;
-
-const ESCAPE = Symbol("escape");
-
-const engine = new Liquid({
-  strictVariables: true,
-  strictFilters: true,
-  // `if` and `default` may ask about a name that is absent.
-  lenientIf: true,
-  // No template may read a file through `include` or `render`.
-  templates: {},
-  // With no locale, the engine asks Intl, which is slow to load and differs between images.
-  locale: "en-US",
-  renderLimit: 10_000,
-  memoryLimit: 100_000_000,
-  outputEscape: printValue as (value: unknown) => string,
-});
-for (const [name, filter] of Object.entries(quotingFilters)) {
-  engine.registerFilter(name, (value: unknown) => filter(toValue(value)));
-}
-
-// Liquid's own `raw` skips `printValue`, and with it the caller's escaping.
-engine.registerFilter("raw", (value: unknown) => value);
-
-/** These tags also print without calling `printValue`. */
+/** These tags also print without calling the caller's `escape`. */
 const UNESCAPED_TAG = /\{%-?\s*(echo|cycle|liquid)\b/;
 
-function printValue(this: { context: Context }, value: unknown): string {
-  const text = scalarText(toValue(value));
-  return (this.context.globals as { [ESCAPE]?: Escape })[ESCAPE]?.(text) ?? text;
+interface ParsedTemplate {
+  nodes: Parsed[];
+  names: NameUse[];
 }
 
-const parsed = new WeakMap<Template, Parsed[]>();
+const cache = new WeakMap<Template, ParsedTemplate>();
 
-function parse(template: Template): Parsed[] {
+function parse(template: Template): ParsedTemplate {
+  const known = cache.get(template);
+  if (known) return known;
   try {
-    const nodes = parsed.get(template) ?? engine.parse(template.source);
-    parsed.set(template, nodes);
-    return nodes;
+    const nodes = engine.parse(template.source);
+    const parsed = { nodes, names: namesUsed(nodes) };
+    cache.set(template, parsed);
+    return parsed;
   } catch (error) {
     const filter = /^undefined filter: ([^,]+)/.exec(messageOf(error))?.[1];
     const match = filter && closest(filter, Object.keys(engine.filters));
@@ -54,39 +34,41 @@ function parse(template: Template): Parsed[] {
 
 /** Checks syntax, and the names that can be known without a GameServer. */
 export function checkLiquid(template: Template, earlierSteps: readonly string[] | undefined): void {
-  const { globals } = engine.analyzeSync(parse(template), { partials: false });
-  for (const variable of Object.values(globals).flat()) {
-    const problem = impossibleName(variable.segments, template.extraNames, earlierSteps);
-    if (problem) throw templateError(template, variable.location.row, problem, "CONFIG");
+  for (const { segments, offset } of parse(template).names) {
+    const problem = impossibleName(segments, template.extraNames, earlierSteps);
+    if (problem)
+      throw templateError(template, template.source.slice(0, offset).split("\n").length, problem, "CONFIG");
   }
 }
 
 /** The parts of `scope` that the template can read. For a computed key, as in `env[name]`, that is the whole mapping. */
 export function inputsOf(template: Template, scope: object): unknown[] {
-  const { globals } = engine.analyzeSync(parse(template), { partials: false });
-  return Object.values(globals)
-    .flat()
-    .map(({ segments }) => {
-      let value: unknown = scope;
-      for (const key of segments) {
-        if (typeof key === "object" || typeof value !== "object" || value === null) break;
-        // The keys that Liquid adds to a list, such as `first` and `size`, depend on the whole list.
-        if (!Object.hasOwn(value, key)) return Array.isArray(value) ? value : undefined;
-        value = (value as Record<string, unknown>)[key];
-      }
-      return value;
-    });
+  const inputs = parse(template).names.map(({ segments }) => {
+    let value: unknown = scope;
+    for (const key of segments) {
+      if (typeof key === "object" || typeof value !== "object" || value === null) break;
+      // The keys that Liquid adds to a list, such as `first` and `size`, depend on the whole list.
+      if (!Object.hasOwn(value, key)) return Array.isArray(value) ? value : undefined;
+      value = (value as Record<string, unknown>)[key];
+    }
+    return value;
+  });
+  return [...new Set(inputs)];
 }
 
-export function renderLiquid(template: Template, scope: object, escapeValue?: Escape): string {
-  const nodes = parse(template);
-  const tag = escapeValue && UNESCAPED_TAG.exec(template.source)?.[1];
+export async function renderLiquid(
+  template: Template,
+  scope: object,
+  control: RenderControl,
+): Promise<string> {
+  const { nodes } = parse(template);
+  const tag = control.escape && UNESCAPED_TAG.exec(template.source)?.[1];
   if (tag)
     throw templateError(template, 1, `the tag "${tag}" would skip the encoding here; use {{ … }}`, "CONFIG");
   try {
-    // `increment` and `decrement` write to the scope, so they get a copy.
-    return engine.renderSync(nodes, { ...scope }, { globals: { [ESCAPE]: escapeValue } });
+    return await renderNodes(nodes, scope, control);
   } catch (error) {
+    control.signal?.throwIfAborted();
     const missing = /^undefined variable: (.*)$/s.exec(plainMessage(error))?.[1];
     const problem = missing === undefined ? plainMessage(error) : explainMissingName(missing, scope);
     throw templateError(template, lineOf(error), problem, "FAILED");

@@ -55,6 +55,7 @@ export function explainMissingName(path: string, scope: object): string {
     [container, rest] = [inner, rest.slice(key.length + 1)];
   }
   const known = Object.keys(container);
+  if (rest === "size") return `"${path}" has no value; to count the keys, write \`| size\``;
   if (!path.startsWith("env.")) return `"${path}" has no value; ${suggest(rest, known)}`;
   const match = closest(rest, known);
   const hint = match ? `did you mean "${match}"?` : "set it, or add `| default: …`";

@@ -27,27 +27,31 @@ export async function renderTemplate(
   template: Template,
   baseScope: object,
   redactor: Redactor,
-  options: RenderOptions = {},
+  options: RenderOptions & { signal?: AbortSignal | undefined } = {},
 ): Promise<string> {
   const liquid = template.isLiteral ? undefined : await import("./liquid.ts");
-  const render = (scope: object): string =>
-    liquid?.renderLiquid(template, scope, options.escape) ?? template.source;
+  // An undo renders after its step's signal has aborted, so only an abort from now on stops the work.
+  const signal = options.signal?.aborted ? undefined : options.signal;
+  const render = async (scope: object): Promise<string> =>
+    liquid?.renderLiquid(template, scope, { escape: options.escape, signal }) ?? template.source;
   const scope = { ...baseScope, ...options.scope };
-  const text = render(scope);
+  const text = await render(scope);
   // A filter such as `sha256` can disguise a secret. To detect that, render with the secrets masked and compare.
   // A template that prints the time differs too, so it is also rendered again unmasked, to rule that out.
-  const disguisesSecret = (): boolean => {
+  const disguisesSecret = async (): Promise<boolean> => {
     const inputs = liquid?.inputsOf(template, scope) ?? [];
     if (isDeepStrictEqual(redactor.data(inputs), inputs)) return false;
     try {
-      return render(redactor.data(scope)) !== redactor.text(text) && render(scope) === text;
+      return (await render(redactor.data(scope))) !== redactor.text(text) && (await render(scope)) === text;
     } catch {
+      signal?.throwIfAborted();
       // The template fails on the masked value, so its text depends on the secret.
       return true;
     }
   };
-  if (options.trackSecrets && text.length >= MIN_TRACKED_LENGTH && disguisesSecret()) redactor.add(text);
-  if (options.refuseSecrets && (redactor.holdsSecret(text) || disguisesSecret())) {
+  if (options.trackSecrets && text.length >= MIN_TRACKED_LENGTH && (await disguisesSecret()))
+    redactor.add(text);
+  if (options.refuseSecrets && (redactor.holdsSecret(text) || (await disguisesSecret()))) {
     const fix = "export it to agones.env with the env step instead";
     throw new InitError(
       `${template.origin}: the value holds a secret, and others could read it here; ${fix}`,
