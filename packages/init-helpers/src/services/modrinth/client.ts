@@ -16,6 +16,13 @@ const project = v.object({
   versions: v.optional(v.array(v.string()), []),
 });
 
+const dependency = v.object({
+  project_id: v.nullish(v.string()),
+  version_id: v.nullish(v.string()),
+  file_name: v.nullish(v.string()),
+  dependency_type: v.string(),
+});
+
 const version = v.object({
   id: v.string(),
   project_id: v.string(),
@@ -24,17 +31,7 @@ const version = v.object({
   date_published: v.optional(v.string(), ""),
   game_versions: v.array(v.string()),
   loaders: v.array(v.string()),
-  dependencies: v.nullish(
-    v.array(
-      v.object({
-        project_id: v.nullish(v.string()),
-        version_id: v.nullish(v.string()),
-        file_name: v.nullish(v.string()),
-        dependency_type: v.string(),
-      }),
-    ),
-    [],
-  ),
+  dependencies: v.nullish(v.array(dependency), []),
   files: v.array(
     v.object({
       url: v.string(),
@@ -46,6 +43,7 @@ const version = v.object({
   ),
 });
 
+type Query = Record<string, string>;
 export type Project = v.InferOutput<typeof project>;
 export type Version = v.InferOutput<typeof version>;
 
@@ -58,26 +56,40 @@ export interface Platform {
 /** Replies by URL. Keep it between attempts, so that a retry spends the rate limit only on what is missing. */
 export type Replies = Map<string, unknown>;
 
-/** Reads Modrinth's API v2, with its batch endpoints where they exist. */
-export class Modrinth {
-  readonly #context: HttpContext;
-  readonly #apiUrl: string;
-  readonly #replies: Replies;
+export type ModrinthApi = HttpContext & { apiUrl: string; replies: Replies };
 
-  constructor(context: HttpContext, apiUrl: string, replies: Replies) {
-    this.#context = context;
-    this.#apiUrl = apiUrl;
-    this.#replies = replies;
+/** Reads Modrinth's API v2, with its batch endpoints where they exist. Nothing is requested twice. */
+export class Modrinth {
+  /** The versions that have been loaded, by ID. */
+  readonly versions = new Map<string, Version>();
+  readonly #projectsById = new Map<string, Project>();
+  readonly #projectsBySlug = new Map<string | undefined, Project>();
+  readonly #api: ModrinthApi;
+
+  constructor(api: ModrinthApi) {
+    this.#api = api;
+  }
+
+  /** A project that has been loaded. Slugs ignore letter case; IDs do not. */
+  project(name: string): Project | undefined {
+    return this.#projectsById.get(name) ?? this.#projectsBySlug.get(name.toLowerCase());
   }
 
   /** By ID or slug. Unknown ones are left out. */
-  projects(names: readonly string[]): Promise<Project[]> {
-    return this.#getInBatches("projects", names, project);
+  async loadProjects(names: readonly string[]): Promise<void> {
+    for (const batch of batches([...new Set(names.filter((name) => !this.project(name)))], IDS_PER_REQUEST)) {
+      for (const one of await this.#get("projects", { ids: JSON.stringify(batch) }, project)) {
+        this.#projectsById.set(one.id, one);
+        this.#projectsBySlug.set(one.slug?.toLowerCase(), one);
+      }
+    }
   }
 
   /** Unknown ones are left out. */
-  versions(ids: readonly string[]): Promise<Version[]> {
-    return this.#getInBatches("versions", ids, version);
+  async loadVersions(ids: readonly string[]): Promise<void> {
+    for (const batch of batches([...new Set(ids.filter((id) => !this.versions.has(id)))], IDS_PER_REQUEST)) {
+      await this.#getVersions("versions", { ids: JSON.stringify(batch) });
+    }
   }
 
   /** The project's versions, newest first. With no `platform`, they are not filtered. */
@@ -87,30 +99,21 @@ export class Modrinth {
       game_versions: JSON.stringify([platform.gameVersion]),
     };
     const query = { ...filter, include_changelog: "false" };
-    const list = await this.#get(`project/${encodeURIComponent(projectId)}/version`, query, version);
+    const list = await this.#getVersions(`project/${encodeURIComponent(projectId)}/version`, query);
     return list.toSorted((a, b) => Date.parse(b.date_published) - Date.parse(a.date_published) || 0);
   }
 
-  async #getInBatches<T>(
-    path: string,
-    ids: readonly string[],
-    item: v.GenericSchema<unknown, T>,
-  ): Promise<T[]> {
-    const found: T[] = [];
-    for (const batch of batches([...new Set(ids)], IDS_PER_REQUEST)) {
-      found.push(...(await this.#get(path, { ids: JSON.stringify(batch) }, item)));
-    }
-    return found;
+  async #getVersions(path: string, query: Query): Promise<Version[]> {
+    const list = await this.#get(path, query, version);
+    for (const one of list) this.versions.set(one.id, one);
+    return list;
   }
 
-  async #get<T>(
-    path: string,
-    query: Record<string, string>,
-    item: v.GenericSchema<unknown, T>,
-  ): Promise<T[]> {
-    const url = `${this.#apiUrl}/${path}?${new URLSearchParams(query)}`;
-    if (this.#replies.has(url)) return this.#replies.get(url) as T[];
-    const reply = await request(this.#context, { url, maxBytes: 32 * MIB });
+  async #get<T>(path: string, query: Query, item: v.GenericSchema<unknown, T>): Promise<T[]> {
+    const { apiUrl, replies } = this.#api;
+    const url = `${apiUrl}/${path}?${new URLSearchParams(query)}`;
+    if (replies.has(url)) return replies.get(url) as T[];
+    const reply = await request(this.#api, { url, maxBytes: 32 * MIB });
     if (reply.status === 429) {
       const { "x-ratelimit-reset": reset, "retry-after": after } = reply.headers;
       throw new InitError(
@@ -120,7 +123,7 @@ export class Modrinth {
     }
     if (!reply.ok) throw statusError(reply, reply.status === 404 ? "check modrinth.apiUrl" : undefined);
     const list = parseReply(reply, v.array(item));
-    this.#replies.set(url, list);
+    replies.set(url, list);
     return list;
   }
 }

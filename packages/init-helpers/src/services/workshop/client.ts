@@ -1,3 +1,4 @@
+// Reads public Workshop items and collections. It needs no key.
 import * as v from "valibot";
 import { batches } from "../../support/batches.ts";
 import { InitError } from "../../support/errors.ts";
@@ -31,10 +32,12 @@ const itemEntry = v.object({
   ban_reason: v.optional(v.string(), ""),
 });
 
-const collectionEntry = v.object({
-  ...entry,
-  children: v.optional(v.array(v.object({ publishedfileid: digits, filetype: v.optional(number) })), []),
-});
+const child = v.pipe(
+  v.object({ publishedfileid: digits, filetype: v.optional(number) }),
+  v.transform((one) => ({ id: one.publishedfileid, isCollection: one.filetype === FILE_TYPE_COLLECTION })),
+);
+
+const collectionEntry = v.object({ ...entry, children: v.optional(v.array(child), []) });
 
 /** Each method's names for the number of IDs in its request, and for the list in its reply. */
 const METHODS = {
@@ -42,80 +45,54 @@ const METHODS = {
   GetCollectionDetails: { countField: "collectioncount", listField: "collectiondetails" },
 };
 
-export interface WorkshopItem extends v.InferOutput<typeof itemEntry> {
-  isCollection: boolean;
+export type WorkshopItem = v.InferOutput<typeof itemEntry>;
+
+export type Child = v.InferOutput<typeof child>;
+export type WorkshopApi = HttpContext & { apiUrl: string };
+
+export function isCollection(item: WorkshopItem): boolean {
+  return item.creator_app_id === COLLECTION_CREATOR;
 }
 
-export interface Child {
-  id: string;
-  isCollection: boolean;
+/** Missing and private ones are left out. */
+export async function getItems(api: WorkshopApi, ids: string[]): Promise<Map<string, WorkshopItem>> {
+  const found = await call(api, "GetPublishedFileDetails", ids, itemEntry);
+  return new Map(found.map((item) => [item.publishedfileid, item]));
 }
 
-/** Reads public Workshop items and collections. It needs no key. */
-export class Workshop {
-  readonly #context: HttpContext;
-  readonly #apiUrl: string;
+/** Each collection's children. Missing and private ones are left out. */
+export async function getCollections(api: WorkshopApi, ids: string[]): Promise<Map<string, Child[]>> {
+  const found = await call(api, "GetCollectionDetails", ids, collectionEntry);
+  return new Map(found.map(({ publishedfileid, children }) => [publishedfileid, children]));
+}
 
-  constructor(context: HttpContext, apiUrl: string) {
-    this.#context = context;
-    this.#apiUrl = apiUrl;
-  }
-
-  /** Missing and private ones are left out. */
-  async items(ids: readonly string[]): Promise<Map<string, WorkshopItem>> {
-    const found = await this.#call("GetPublishedFileDetails", ids, itemEntry);
-    return new Map(
-      found.map((item) => [
-        item.publishedfileid,
-        { ...item, isCollection: item.creator_app_id === COLLECTION_CREATOR },
-      ]),
-    );
-  }
-
-  /** Each collection's children. Missing and private ones are left out. */
-  async collections(ids: readonly string[]): Promise<Map<string, Child[]>> {
-    const found = await this.#call("GetCollectionDetails", ids, collectionEntry);
-    return new Map(
-      found.map(({ publishedfileid, children }) => [
-        publishedfileid,
-        children.map((child) => ({
-          id: child.publishedfileid,
-          isCollection: child.filetype === FILE_TYPE_COLLECTION,
-        })),
-      ]),
-    );
-  }
-
-  async #call<Entry extends { result: number }>(
-    method: keyof typeof METHODS,
-    ids: readonly string[],
-    schema: v.GenericSchema<unknown, Entry>,
-  ): Promise<Entry[]> {
-    const { countField, listField } = METHODS[method];
-    const found: Entry[] = [];
-    for (const batch of batches([...new Set(ids)], IDS_PER_REQUEST)) {
-      const fields = batch.map((id, index) => [`publishedfileids[${index}]`, id]);
-      const reply = await request(this.#context, {
-        url: `${this.#apiUrl}/ISteamRemoteStorage/${method}/v1/`,
-        method: "POST",
-        form: { [countField]: String(batch.length), ...Object.fromEntries(fields) },
-        idempotent: true,
-        maxBytes: 16 * MIB,
-      });
-      if (!reply.ok) throw statusError(reply, reply.status === 404 ? "check workshop.apiUrl" : undefined);
-      const { response } = parseReply(
-        reply,
-        v.object({ response: v.object({ [listField]: v.optional(v.array(schema)) }) }),
-      );
-      const entries = response[listField];
-      const failed = entries?.find(({ result }) => TRANSIENT_RESULTS.has(result));
-      if (!entries || failed) {
-        const result = failed?.result ?? reply.headers["x-eresult"];
-        const detail = result ? `EResult ${result}` : "an empty reply";
-        throw new InitError(`Steam is temporarily unavailable (${method}: ${detail})`, { retryable: true });
-      }
-      found.push(...entries.filter(({ result }) => result === RESULT_OK));
+async function call<Entry extends { result: number }>(
+  api: WorkshopApi,
+  method: keyof typeof METHODS,
+  ids: string[],
+  schema: v.GenericSchema<unknown, Entry>,
+): Promise<Entry[]> {
+  const { countField, listField } = METHODS[method];
+  const replySchema = v.object({ response: v.object({ [listField]: v.optional(v.array(schema)) }) });
+  const found: Entry[] = [];
+  for (const batch of batches(ids, IDS_PER_REQUEST)) {
+    const fields = batch.map((id, index) => [`publishedfileids[${index}]`, id]);
+    const reply = await request(api, {
+      url: `${api.apiUrl}/ISteamRemoteStorage/${method}/v1/`,
+      method: "POST",
+      form: { [countField]: String(batch.length), ...Object.fromEntries(fields) },
+      idempotent: true,
+      maxBytes: 16 * MIB,
+    });
+    if (!reply.ok) throw statusError(reply, reply.status === 404 ? "check workshop.apiUrl" : undefined);
+    const entries = parseReply(reply, replySchema).response[listField];
+    const failed = entries?.find(({ result }) => TRANSIENT_RESULTS.has(result));
+    if (!entries || failed) {
+      const result = failed?.result ?? reply.headers["x-eresult"];
+      const detail = result ? `EResult ${result}` : "an empty reply";
+      throw new InitError(`Steam is temporarily unavailable (${method}: ${detail})`, { retryable: true });
     }
-    return found;
+    found.push(...entries.filter(({ result }) => result === RESULT_OK));
   }
+  return found;
 }

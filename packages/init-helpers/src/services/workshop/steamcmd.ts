@@ -1,31 +1,34 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { ChildError, type ChildOptions, runChild } from "../../support/child-process.ts";
+import type { StepContext } from "../../core/contexts.ts";
+import { ChildError, runChild } from "../../support/child-process.ts";
 import { codeOf, InitError } from "../../support/errors.ts";
 
 const OUTCOME =
   /(Success\. Downloaded item|ERROR! Download item|ERROR! Timeout downloading item) (\d+)(?: failed \(([^)]*)\)| to "(\/[^"]*\/workshop\/content\/\d+\/\2)[/"])?/g;
 const TRANSIENT_REASONS = /timeout|connection|busy|unavailable|limit|locking/i;
 
-interface SteamcmdOptions extends Pick<ChildOptions, "env" | "signal"> {
-  program: string;
+interface SteamcmdOptions {
+  /** The program. */
+  steamcmd: string;
   appId: number;
   ids: readonly string[];
   /** Where steamcmd works. A second run there resumes the first. */
   folder: string;
-  onLine(line: string): void;
 }
 
 /**
  * Downloads all items in one anonymous session. Returns each one's error, or its folder, whose files the
  * caller moves away.
  */
-export async function steamcmdDownload(options: SteamcmdOptions): Promise<Map<string, string | InitError>> {
-  const { program, appId, ids, folder, env, signal } = options;
+export async function steamcmdDownload(
+  { env, signal, log }: StepContext,
+  { steamcmd: program, appId, ids, folder }: SteamcmdOptions,
+): Promise<Map<string, string | InitError>> {
   const outcomes = new Map<string, string | InitError>();
   // steamcmd can exit with 0 after a failure, and leave part of the item. Only its output shows that.
   const onLine = (line: string): void => {
-    options.onLine(line);
+    log.info(`steamcmd: ${line}`);
     for (const [, verdict = "", id = "", reason = "Timeout", printed] of line.matchAll(OUTCOME)) {
       // Some installs spell it SteamApps, and some ignore force_install_dir.
       const content = printed ?? join(folder, "steamapps/workshop/content", String(appId), id);

@@ -12,12 +12,8 @@ export function compressionIn(contentEncoding = ""): string | undefined {
 }
 
 /** Some servers label every `.gz` file as gzip-encoded, although the user wants the compressed bytes. */
-export function shouldStayCompressed(
-  { digest, fileName }: Mod,
-  compression: string,
-  sentHex: string,
-): boolean {
-  return digest ? digest.hex === sentHex : compression === "gzip" && /\.t?gz$/i.test(fileName);
+export function shouldStayCompressed(mod: Mod, compression: string, sentHex: string): boolean {
+  return mod.digest ? mod.digest.hex === sentHex : compression === "gzip" && /\.t?gz$/i.test(mod.fileName);
 }
 
 /** Replaces the file with what it decodes to, and returns the new size. `checkSize` may throw to stop it. */

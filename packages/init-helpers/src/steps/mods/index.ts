@@ -1,50 +1,46 @@
 import { resolve } from "node:path";
-import type { PrepareContext } from "../../core/contexts.ts";
+import type { PrepareContext, StepContext } from "../../core/contexts.ts";
 import { defineStep, type OptionsOf } from "../../core/step.ts";
 import type { Origin } from "../../options/origin.ts";
 import { Secret } from "../../options/values.ts";
-import type { Installation } from "./installation.ts";
 import { type Item, type Options, options } from "./options.ts";
+
+type Preparation = PrepareContext & { options: Options };
 
 export const definition = defineStep({
   name: "mods",
   timeout: "9m",
   retries: 5,
   optionsSchema: options,
-  async prepare(context): Promise<{ installation?: Installation }> {
+  async prepare(context): Promise<{ attempt?: (context: StepContext) => Promise<object> }> {
     const { options: given, origin } = context;
     for (const [index, item] of given.items.entries()) {
-      const subject = await checkItem(item, given, context, origin.at("items", index));
+      const subject = await checkItem(item, context, origin.at("items", index));
       const folder = resolve(context.output, given.to.source, item.to?.source ?? "");
       context.plan(`${item.extract ? "unpack" : "install"} ${subject} in ${folder}`);
     }
     return {};
   },
   async run(context, prepared) {
-    const { Installation } = await import("./installation.ts");
-    prepared.installation ??= await Installation.open(context.options, context);
-    return prepared.installation.attempt(context);
+    const { openInstallation } = await import("./installation.ts");
+    prepared.attempt ??= await openInstallation(context.options, context);
+    return prepared.attempt(context);
   },
 });
 
 export type ModsOptions = OptionsOf<typeof definition>;
 
 /** Checks what can be checked with no GameServer and no network, and describes the item for a dry run's plan. */
-async function checkItem(
-  item: Item,
-  given: Options,
-  context: PrepareContext,
-  origin: Origin,
-): Promise<string> {
+async function checkItem(item: Item, context: Preparation, origin: Origin): Promise<string> {
   if ("modrinth" in item) {
-    if (!given.modrinth)
+    if (!context.options.modrinth)
       throw origin.error(
         "a Modrinth item needs this key on its step: modrinth: { gameVersion: VERSION, loader: LOADER }",
       );
     return `Modrinth's ${item.modrinth.source} (${item.version?.source ?? "newest"}) and what it requires`;
   }
   if (!("url" in item)) {
-    if (!given.workshop)
+    if (!context.options.workshop)
       throw origin.error("a Workshop item needs this key on its step: workshop: { appId: THE_GAME'S_ID }");
     return `the Workshop ${"workshop" in item ? `item ${item.workshop.source}` : `collection ${item.collection.source}`}`;
   }

@@ -1,3 +1,4 @@
+// Installs individual mods into the target.
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as v from "valibot";
@@ -10,7 +11,7 @@ import { adopt, unpack } from "./archive/unpack.ts";
 import type { Cache } from "./cache.ts";
 import { digestOf } from "./digest.ts";
 import { type Digest, isOneFile, type Mod } from "./mod.ts";
-import type { Limits, Options } from "./options.ts";
+import type { Options } from "./options.ts";
 import { digestSchema } from "./records.ts";
 import { formatSize } from "./size.ts";
 import type { Receipt, Staged, Target } from "./target.ts";
@@ -27,131 +28,109 @@ export interface Progress {
   workspace: Workspace;
   installed: Map<Mod, Installed>;
   transfers: Map<Mod, Transfer>;
-  modrinthReplies: Replies;
+  replies: Replies;
 }
 
 /** What one attempt of the step works with. */
-export interface Attempt {
+export interface Attempt extends StepContext, Progress {
   options: Options;
-  context: StepContext;
   cache: Cache | undefined;
-  progress: Progress;
 }
 
 /** The cache stores files by checksum. For a mod that declares none, this note says which file is the mod's. */
-interface DigestNote {
-  digest: Digest;
-  validator?: string | undefined;
-}
-
-const digestNoteSchema = v.object({ digest: digestSchema, validator: v.optional(v.string()) });
+const digestNote = v.object({ digest: digestSchema, validator: v.optional(v.string()) });
+type DigestNote = v.InferOutput<typeof digestNote>;
 
 const INSTALLED_FROM = { download: "downloaded", cache: "copied from the cache", target: "already in place" };
 
-/** Installs individual mods into the target. */
-export class Installer {
-  readonly #progress: Progress;
-  readonly #context: StepContext;
-  readonly #limits: Limits;
-  readonly #cache: Cache | undefined;
-
-  constructor({ options, context, cache, progress }: Attempt) {
-    this.#progress = progress;
-    this.#context = context;
-    this.#limits = options.limits;
-    this.#cache = cache;
-  }
-
-  /** Counts the mod as installed if an earlier run has put it in place. */
-  async keepIfInstalled(mod: Mod): Promise<void> {
-    const receipt = await this.#progress.target.find(mod, this.#context.signal);
-    if (receipt) this.#record(mod, { ...receipt, from: "target" });
-  }
-
-  /** Installs the mod if the cache has it, and says whether it did. */
-  async installFromCache(mod: Mod): Promise<boolean> {
-    if (this.#progress.transfers.has(mod)) return false;
-    const digest = this.#cache && (mod.digest ?? (await this.#cachedDigest(mod, this.#cache)));
-    if (!digest || !(await this.#cache?.copyOut(digest, this.#workFile(mod)))) return false;
-    await this.#install(mod, await this.#stage(mod, digest), "cache");
-    return true;
-  }
-
-  async download(mod: Mod): Promise<void> {
-    const { transfers } = this.#progress;
-    const transfer = transfers.get(mod) ?? new Transfer(mod, this.#workFile(mod), this.#limits.download);
-    transfers.set(mod, transfer);
-    const digest = await transfer.finish(this.#context);
-    transfers.delete(mod);
-    // Unpacking comes first, so that an error page sent with status 200 is not cached.
-    const staged = await this.#stage(mod, digest);
-    await this.#addToCache(mod, { digest, validator: transfer.validator });
-    await this.#install(mod, staged, "download");
-  }
-
-  /** Installs a folder that steamcmd has filled. */
-  async installFolder(mod: Mod, folder: string): Promise<void> {
-    const tree = new UnpackedTree(folder, this.#limits);
-    await adopt(tree);
-    tree.finish();
-    if (this.#cache) {
-      const packed = this.#workFile(mod);
-      await (await import("./archive/tar.ts")).packTar(folder, packed);
-      await this.#addToCache(mod, { digest: await digestOf(packed, "sha256", this.#context.signal) });
-    }
-    await this.#install(mod, stagedTree(tree, undefined), "download");
-  }
-
-  async #cachedDigest(mod: Mod, cache: Cache): Promise<Digest | undefined> {
-    const note = await cache.readNote<DigestNote>(digestNoteKey(mod), digestNoteSchema);
-    if (!note || note.isFresh || !mod.mutable) return note?.value.digest;
-    const { digest, validator } = note.value;
-    try {
-      if (!validator || !(await isUnchanged(this.#context, mod, validator))) return undefined;
-      await cache.writeNote(digestNoteKey(mod), note.value);
-    } catch (error) {
-      if (!isRetryable(error)) throw error;
-      this.#context.log.warn(
-        `cannot check for a newer ${mod.label}, so the cached copy is used: ${messageOf(error)}`,
-      );
-    }
-    return digest;
-  }
-
-  async #addToCache(mod: Mod, note: DigestNote): Promise<void> {
-    await this.#cache?.copyIn(note.digest, this.#workFile(mod), mod.label);
-    if (!mod.digest) await this.#cache?.writeNote(digestNoteKey(mod), note);
-  }
-
-  async #stage(mod: Mod, digest: Digest): Promise<Staged> {
-    const file = this.#workFile(mod);
-    if (isOneFile(mod)) return { files: new Map([[mod.fileName, file]]), folders: [], digest };
-    const tree = new UnpackedTree(`${file}-unpacked`, this.#limits, mod.strip);
-    await unpack(file, tree, this.#context.signal);
-    return stagedTree(tree, mod.url === undefined ? undefined : digest);
-  }
-
-  async #install(mod: Mod, staged: Staged, from: Installed["from"]): Promise<void> {
-    const { target, workspace } = this.#progress;
-    this.#context.signal.throwIfAborted();
-    this.#record(mod, { ...target.install(mod, staged), from });
-    await rm(workspace.folderFor(mod.slot), { recursive: true, force: true });
-  }
-
-  #record(mod: Mod, installed: Installed): void {
-    this.#progress.installed.set(mod, installed);
-    const bytes = bytesOf(installed);
-    this.#context.log.info(`${mod.label}: ${INSTALLED_FROM[installed.from]}, ${formatSize(bytes)}`, {
-      bytes,
-    });
-  }
-
-  #workFile({ slot }: Mod): string {
-    return join(this.#progress.workspace.folderFor(slot), "content");
-  }
+/** Counts the mod as installed if an earlier run has put it in place. */
+export async function keepIfInstalled(mod: Mod, attempt: Attempt): Promise<void> {
+  const receipt = await attempt.target.find(mod, attempt.signal);
+  if (receipt) record(mod, { ...receipt, from: "target" }, attempt);
 }
 
-export function bytesOf({ files }: Receipt): number {
+/** Installs the mod if the cache has it, and says whether it did. */
+export async function installFromCache(mod: Mod, attempt: Attempt): Promise<boolean> {
+  const { cache, transfers } = attempt;
+  if (!cache || transfers.has(mod)) return false;
+  const digest = mod.digest ?? (await cachedDigest(mod, cache, attempt));
+  if (!digest || !(await cache.copyOut(digest, workFile(mod, attempt)))) return false;
+  await install(mod, await stage(mod, digest, attempt), "cache", attempt);
+  return true;
+}
+
+export async function installFromUrl(mod: Mod, attempt: Attempt): Promise<void> {
+  if (await installFromCache(mod, attempt)) return;
+  const { transfers, options } = attempt;
+  const transfer = transfers.get(mod) ?? new Transfer(mod, workFile(mod, attempt), options.limits.download);
+  transfers.set(mod, transfer);
+  const digest = await transfer.finish(attempt);
+  transfers.delete(mod);
+  // Unpacking comes first, so that an error page sent with status 200 is not cached.
+  const staged = await stage(mod, digest, attempt);
+  await addToCache(mod, { digest, validator: transfer.validator }, attempt);
+  await install(mod, staged, "download", attempt);
+}
+
+/** Installs a folder that steamcmd has filled. */
+export async function installFolder(mod: Mod, folder: string, attempt: Attempt): Promise<void> {
+  const tree = new UnpackedTree(folder, attempt.options.limits);
+  await adopt(tree);
+  tree.finish();
+  if (attempt.cache) {
+    const packed = workFile(mod, attempt);
+    await (await import("./archive/tar.ts")).packTar(folder, packed);
+    await addToCache(mod, { digest: await digestOf(packed, "sha256", attempt.signal) }, attempt);
+  }
+  await install(mod, stagedTree(tree, undefined), "download", attempt);
+}
+
+async function cachedDigest(mod: Mod, cache: Cache, attempt: Attempt): Promise<Digest | undefined> {
+  const note = await cache.readNote<DigestNote>(digestNoteKey(mod), digestNote);
+  if (!note || note.isFresh || !mod.mutable) return note?.value.digest;
+  const { digest, validator } = note.value;
+  try {
+    if (!validator || !(await isUnchanged(attempt, mod, validator))) return undefined;
+    await cache.writeNote(digestNoteKey(mod), note.value);
+  } catch (error) {
+    if (!isRetryable(error)) throw error;
+    attempt.log.warn(
+      `cannot check for a newer ${mod.label}, so the cached copy is used: ${messageOf(error)}`,
+    );
+  }
+  return digest;
+}
+
+async function addToCache(mod: Mod, note: DigestNote, attempt: Attempt): Promise<void> {
+  await attempt.cache?.copyIn(note.digest, workFile(mod, attempt), mod.label);
+  if (!mod.digest) await attempt.cache?.writeNote(digestNoteKey(mod), note);
+}
+
+async function stage(mod: Mod, digest: Digest, attempt: Attempt): Promise<Staged> {
+  const file = workFile(mod, attempt);
+  if (isOneFile(mod)) return { files: [mod.fileName], folders: [], sourceOf: () => file, digest };
+  const tree = new UnpackedTree(`${file}-unpacked`, attempt.options.limits, mod.strip);
+  await unpack(file, tree, attempt.signal);
+  return stagedTree(tree, mod.url === undefined ? undefined : digest);
+}
+
+async function install(mod: Mod, staged: Staged, from: Installed["from"], attempt: Attempt): Promise<void> {
+  attempt.signal.throwIfAborted();
+  record(mod, { ...attempt.target.install(mod, staged), from }, attempt);
+  await rm(attempt.workspace.folderFor(mod.slot), { recursive: true, force: true });
+}
+
+function record(mod: Mod, entry: Installed, { installed, log }: Attempt): void {
+  installed.set(mod, entry);
+  const bytes = bytesOf(entry.files);
+  log.info(`${mod.label}: ${INSTALLED_FROM[entry.from]}, ${formatSize(bytes)}`, { bytes });
+}
+
+function workFile({ slot }: Mod, { workspace }: Attempt): string {
+  return join(workspace.folderFor(slot), "content");
+}
+
+export function bytesOf(files: Receipt["files"]): number {
   return files.reduce((sum, { size }) => sum + size, 0);
 }
 
@@ -161,9 +140,5 @@ function digestNoteKey({ source, revision, mutable, url, headers }: Mod): unknow
 }
 
 function stagedTree({ root, files, folders }: UnpackedTree, digest: Digest | undefined): Staged {
-  return {
-    files: new Map([...files].map((path) => [path, join(root, path)])),
-    folders: [...folders],
-    digest,
-  };
+  return { files: [...files], folders: [...folders], sourceOf: (path) => join(root, path), digest };
 }

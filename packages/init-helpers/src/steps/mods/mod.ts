@@ -1,5 +1,7 @@
+export type Algorithm = "sha256" | "sha512";
+
 export interface Digest {
-  algorithm: "sha256" | "sha512";
+  algorithm: Algorithm;
   /** Lower-case. */
   hex: string;
 }

@@ -1,22 +1,21 @@
 import { join } from "node:path";
+import type { StepContext } from "../../core/contexts.ts";
 import { InitError } from "../../support/errors.ts";
 import type { Mod } from "./mod.ts";
 import { parentsOf } from "./paths.ts";
 
 export type PathKind = "file" | "folder";
 
-/** The mod that writes each absolute path. The steps of one run share it. */
-export type OwnerByPath = Map<string, { mod: Mod; kind: PathKind }>;
-
 /** Tracks which mod writes each path of one target, so that no mod overwrites another. */
 export class PathOwners {
   readonly #root: string;
-  readonly #owners: OwnerByPath;
+  /** The mod that writes each absolute path. The steps of one run share it. */
+  readonly #owners: Map<string, { mod: Mod; kind: PathKind }>;
   readonly #mods = new Set<Mod>();
 
-  constructor(root: string, owners: OwnerByPath) {
+  constructor(root: string, context: StepContext) {
     this.#root = root;
-    this.#owners = owners;
+    this.#owners = context.shared("mods: path owners", () => new Map());
   }
 
   kindOf(path: string): PathKind | undefined {

@@ -20,22 +20,20 @@ const resolutionSchema = v.object({
 
 /** Turns the items into mods. Throws, with every problem at once, if they cannot all be installed. */
 export async function resolveMods(attempt: Attempt): Promise<Mod[]> {
-  const { options, context, progress } = attempt;
+  const { options, target, log } = attempt;
   const urls = await Promise.all(
-    options.items.filter((item) => "url" in item).map((item) => urlMod(item, context)),
+    options.items.flatMap((item) => ("url" in item ? urlMod(item, attempt) : [])),
   );
   const found = [await fromModrinth(attempt), await fromWorkshop(attempt)].filter((one) => one !== undefined);
   const mods = [...withUniqueSlots(urls), ...found.flatMap((one) => one.mods)];
-  for (const warning of found.flatMap(({ warnings }) => warnings)) context.log.warn(warning);
+  for (const warning of found.flatMap(({ warnings }) => warnings)) log.warn(warning);
   const problems = [...found.flatMap((one) => one.problems), ...conflictsIn(mods, options.conflicts)];
   for (const mod of mods) {
-    if ((mod.size ?? 0) > options.limits.download) {
-      problems.push(
-        `${mod.label} is ${formatSize(mod.size ?? 0)}, which is over the limit; raise limits.download`,
-      );
-    }
+    const { label, size = 0 } = mod;
+    if (size > options.limits.download)
+      problems.push(`${label} is ${formatSize(size)}, which is over the limit; raise limits.download`);
     try {
-      if (isOneFile(mod)) progress.target.owners.reserve(mod, [joinInside(mod.folder, mod.fileName)]);
+      if (isOneFile(mod)) target.owners.reserve(mod, [joinInside(mod.folder, mod.fileName)]);
     } catch (error) {
       problems.push(messageOf(error));
     }
@@ -66,48 +64,44 @@ function conflictsIn(mods: readonly Mod[], groups: readonly string[][]): string[
 }
 
 async function fromModrinth(attempt: Attempt): Promise<Resolution | undefined> {
-  const { options, context, progress } = attempt;
+  const { options } = attempt;
   const listed = options.items.filter((item) => "modrinth" in item);
   if (!options.modrinth || listed.length === 0) return undefined;
   const { apiUrl, gameVersion, loader, channel, exclude } = options.modrinth;
-  const loaders = await Promise.all([loader].flat().map((one) => renderChecked(one, rules.word, context)));
+  const loaders = await Promise.all([loader].flat().map((one) => renderChecked(one, rules.word, attempt)));
   const query: ModrinthQuery = {
-    gameVersion: await renderChecked(gameVersion, rules.word, context),
+    gameVersion: await renderChecked(gameVersion, rules.word, attempt),
     loaders: loaders.map((name) => name.toLowerCase()),
     channel,
     exclude,
     items: await Promise.all(
       listed.map(async (item) => ({
-        project: await renderChecked(item.modrinth, rules.project, context),
-        version: item.version && (await renderChecked(item.version, rules.word, context)),
-        ...(await placementOf(item, context)),
+        project: await renderChecked(item.modrinth, rules.project, attempt),
+        version: item.version && (await renderChecked(item.version, rules.word, attempt)),
+        ...(await placementOf(item, attempt)),
       })),
     ),
   };
-  return resolveThroughCache(["modrinth", apiUrl, query], attempt, async () => {
-    const { Modrinth } = await import("../../services/modrinth/client.ts");
-    const { resolveModrinth } = await import("./sources/modrinth.ts");
-    return resolveModrinth(query, new Modrinth(context, apiUrl, progress.modrinthReplies));
-  });
+  return resolveThroughCache(["modrinth", apiUrl, query], attempt, async () =>
+    (await import("./sources/modrinth.ts")).resolveModrinth(query, { ...attempt, apiUrl }),
+  );
 }
 
 async function fromWorkshop(attempt: Attempt): Promise<Resolution | undefined> {
-  const { options, context } = attempt;
+  const { options } = attempt;
   const listed = options.items.filter((item) => "flat" in item);
   if (!options.workshop || listed.length === 0) return undefined;
   const { apiUrl, appId, exclude } = options.workshop;
   const items = listed.map(async (item) => ({
-    id: await renderChecked("workshop" in item ? item.workshop : item.collection, rules.workshopId, context),
+    id: await renderChecked("workshop" in item ? item.workshop : item.collection, rules.workshopId, attempt),
     isCollection: "collection" in item,
     flat: item.flat,
-    ...(await placementOf(item, context)),
+    ...(await placementOf(item, attempt)),
   }));
   const query: WorkshopQuery = { appId, exclude, items: await Promise.all(items) };
-  return resolveThroughCache(["workshop", apiUrl, query], attempt, async () => {
-    const { Workshop } = await import("../../services/workshop/client.ts");
-    const { resolveWorkshop } = await import("./sources/workshop.ts");
-    return resolveWorkshop(query, new Workshop(context, apiUrl));
-  });
+  return resolveThroughCache(["workshop", apiUrl, query], attempt, async () =>
+    (await import("./sources/workshop.ts")).resolveWorkshop(query, { ...attempt, apiUrl }),
+  );
 }
 
 /**
@@ -116,7 +110,7 @@ async function fromWorkshop(attempt: Attempt): Promise<Resolution | undefined> {
  */
 async function resolveThroughCache(
   key: unknown,
-  { cache, context }: Attempt,
+  { cache, log }: Attempt,
   ask: () => Promise<Resolution>,
 ): Promise<Resolution> {
   const note = await cache?.readNote<Resolution>(key, resolutionSchema);
@@ -128,7 +122,7 @@ async function resolveThroughCache(
     return resolution;
   } catch (error) {
     if (!note || !isRetryable(error)) throw error;
-    context.log.warn(`the service is unavailable, so its cached answer is used: ${messageOf(error)}`);
+    log.warn(`the service is unavailable, so its cached answer is used: ${messageOf(error)}`);
     return note.value;
   }
 }

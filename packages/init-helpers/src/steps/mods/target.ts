@@ -1,9 +1,9 @@
 import { lstatSync, readdirSync, rmSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
+import type { StepContext } from "../../core/contexts.ts";
 import { makeFolder } from "../../output/files.ts";
 import { configError, InitError, messageOf } from "../../support/errors.ts";
-import type { Logger } from "../../support/log.ts";
 import { hasDigest, keyOf } from "./digest.ts";
 import { move, removeIfEmpty } from "./file-moves.ts";
 import { type Digest, isOneFile, type Mod } from "./mod.ts";
@@ -25,8 +25,10 @@ export type Receipt = v.InferOutput<typeof receiptSchema>;
 
 /** A mod's content, verified and waiting in its work folder. Paths are relative to the mod's folder. */
 export interface Staged {
-  files: Map<string, string>;
+  files: string[];
   folders: string[];
+  /** Where one of `files` is waiting. */
+  sourceOf(path: string): string;
   digest: Digest | undefined;
 }
 
@@ -35,15 +37,13 @@ export class Target {
   readonly root: string;
   readonly owners: PathOwners;
   readonly #recordsFolder: string;
-  readonly #gameServerUid: string;
-  readonly #log: Logger;
+  readonly #context: Pick<StepContext, "gameServer" | "log">;
 
-  constructor(root: string, owners: PathOwners, gameServerUid: string, log: Logger) {
+  constructor(root: string, owners: PathOwners, context: StepContext) {
     this.root = root;
     this.owners = owners;
     this.#recordsFolder = join(root, RECORDS_FOLDER);
-    this.#gameServerUid = gameServerUid;
-    this.#log = log;
+    this.#context = context;
   }
 
   open(): void {
@@ -74,7 +74,10 @@ export class Target {
 
   /** Puts all of a mod in place, or none of it, and removes its earlier version. */
   install(mod: Mod, staged: Staged): Receipt {
-    const moves = [...staged.files].map(([path, from]) => ({ from, path: joinInside(mod.folder, path) }));
+    const moves = staged.files.map((path) => ({
+      from: staged.sourceOf(path),
+      path: joinInside(mod.folder, path),
+    }));
     const paths = moves.map(({ path }) => path);
     const wanted = staged.folders.map((path) => joinInside(mod.folder, path));
     const folders = new Set([...[...paths, ...wanted].flatMap(parentsOf), ...wanted]);
@@ -126,7 +129,7 @@ export class Target {
     if (left[0]) {
       const more = left.length > 1 ? ` and ${left.length - 1} more` : "";
       const subject = `${join(this.root, left[0].path)}${more}`;
-      this.#log.warn(
+      this.#context.log.warn(
         `these files of a removed mod or version were edited, so they are kept: ${subject}; delete any that the game should not load`,
       );
     }
@@ -170,6 +173,7 @@ export class Target {
    * GameServer only.
    */
   #keyFor({ digest, revision, mutable, folder, fileName, extract, strip }: Mod): string {
-    return keyOf(digest ?? revision, mutable ? this.#gameServerUid : "", folder, extract ? strip : fileName);
+    const uid = mutable ? this.#context.gameServer.uid : "";
+    return keyOf(digest ?? revision, uid, folder, extract ? strip : fileName);
   }
 }

@@ -1,18 +1,15 @@
 import { createHash, type Hash } from "node:crypto";
+import { once } from "node:events";
 import { type FileHandle, open } from "node:fs/promises";
+import { finished } from "node:stream/promises";
 import { FILE_MODE } from "../../output/files.ts";
-import {
-  type Download,
-  download,
-  type HttpContext,
-  HttpError,
-  statusError,
-} from "../../services/http/index.ts";
+import type { Download, HttpContext } from "../../services/http/index.ts";
+import { download, HttpError, statusError } from "../../services/http/index.ts";
 import { InitError } from "../../support/errors.ts";
 import { MIB } from "../../support/text-file.ts";
 import { digestOf } from "./digest.ts";
 import { compressionIn, decodeFile, shouldStayCompressed } from "./encoding.ts";
-import type { Digest, Mod } from "./mod.ts";
+import type { Algorithm, Digest, Mod } from "./mod.ts";
 import { formatSize } from "./size.ts";
 
 /** After this many dropped connections the attempt fails, so that the pipeline pauses before it retries. */
@@ -28,7 +25,7 @@ export class Transfer {
   readonly #mod: Mod;
   readonly #path: string;
   readonly #maxBytes: number;
-  readonly #algorithm: Digest["algorithm"];
+  readonly #algorithm: Algorithm;
   #hash: Hash;
   #isResumed = false;
   /** While this is set, `bytes` and `totalBytes` count compressed bytes, as HTTP ranges do. */
@@ -100,13 +97,7 @@ export class Transfer {
     }
     [this.#compression, this.totalBytes] = [compression, totalBytes];
     this.#checkSize(reply.totalBytes ?? 0, totalBytes);
-    const file = await open(this.#path, this.#isResumed ? "a" : "w", FILE_MODE);
-    try {
-      await file.chmod(FILE_MODE);
-      await this.#copy(reply.body, file);
-    } finally {
-      await file.close();
-    }
+    await this.#copy(reply.body, await open(this.#path, this.#isResumed ? "a" : "w", FILE_MODE));
     if (this.bytes < (this.totalBytes ?? 0)) {
       const problem = `the download ended after ${this.bytes} of ${this.totalBytes} bytes`;
       throw new InitError(problem, { retryable: reply.totalBytes !== this.bytes });
@@ -120,28 +111,21 @@ export class Transfer {
     return !this.#mod.digest && (differ(validator, this.validator) || differ(totalBytes, this.totalBytes));
   }
 
-  /** Hashes one batch while the previous one is being written. When this settles, all hashed bytes are in the file. */
+  /** Hashes chunks while earlier ones are being written. When this settles, all hashed bytes are in the file. */
   async #copy(body: AsyncIterable<Buffer>, file: FileHandle): Promise<void> {
-    let batch: Buffer[] = [];
-    let batchStart = this.bytes;
-    let writing = Promise.resolve();
-    const flush = async (): Promise<void> => {
-      await writing;
-      writing = writeAll(file, batch, this.bytes - batchStart);
-      writing.catch(() => {});
-      [batch, batchStart] = [[], this.bytes];
-    };
+    const writer = file.createWriteStream({ highWaterMark: 4 * MIB }).on("error", () => {});
     try {
+      await file.chmod(FILE_MODE);
       for await (const chunk of body) {
         this.#checkSize(this.bytes + chunk.length, this.totalBytes);
         this.#hash.update(chunk);
         this.bytes += chunk.length;
-        batch.push(chunk);
-        if (this.bytes - batchStart >= MIB) await flush();
+        if (writer.errored) break;
+        if (!writer.write(chunk)) await once(writer, "drain");
       }
     } finally {
-      await flush();
-      await writing;
+      // This also reports a write that failed.
+      await finished(writer.end());
     }
   }
 
@@ -155,21 +139,11 @@ export class Transfer {
   }
 }
 
-/** A disk that fills up accepts part of a write without an error. Writing the rest makes it report ENOSPC. */
-async function writeAll(file: FileHandle, chunks: Buffer[], size: number): Promise<void> {
-  const { bytesWritten } = await file.writev(chunks);
-  if (bytesWritten < size) await file.appendFile(Buffer.concat(chunks).subarray(bytesWritten));
-}
-
 /** Asks whether the URL still serves the file that came with `validator`. */
-export async function isUnchanged(
-  context: HttpContext,
-  { url = "", headers }: Mod,
-  validator: string,
-): Promise<boolean> {
+export async function isUnchanged(context: HttpContext, mod: Mod, validator: string): Promise<boolean> {
   const condition = { [validator.startsWith('"') ? "if-none-match" : "if-modified-since"]: validator };
   try {
-    const request = { url, headers: { ...headers, ...condition } };
+    const request = { url: mod.url ?? "", headers: { ...mod.headers, ...condition } };
     return await download(context, request, async (reply) => reply.validator === validator);
   } catch (error) {
     if (error instanceof HttpError && error.status === 304) return true;

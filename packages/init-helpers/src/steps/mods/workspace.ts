@@ -1,9 +1,12 @@
 import { lstatSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import type { StepContext } from "../../core/contexts.ts";
 import { makeFolder } from "../../output/files.ts";
 import { keyOf } from "./digest.ts";
 import { removeIfEmpty } from "./file-moves.ts";
 import { RECORDS_FOLDER } from "./paths.ts";
+
+const randomPrefix = (): string => `${keyOf(Math.random()).slice(0, 8)}-`;
 
 /** One step's work folders. They are inside the target, so that finished files move by rename. */
 export class Workspace {
@@ -11,10 +14,10 @@ export class Workspace {
   readonly #runPrefix: string;
   readonly #prefix: string;
 
-  constructor(target: string, runId: string) {
+  constructor(target: string, context: StepContext) {
     this.#folder = join(target, RECORDS_FOLDER);
-    this.#runPrefix = `${runId}-`;
-    this.#prefix = `${this.#runPrefix}${keyOf(Math.random()).slice(0, 8)}-`;
+    this.#runPrefix = context.shared("mods: run prefix", randomPrefix);
+    this.#prefix = this.#runPrefix + randomPrefix();
   }
 
   /** Creates the folder on first use. */

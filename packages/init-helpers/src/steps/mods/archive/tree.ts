@@ -1,13 +1,4 @@
-import {
-  chmodSync,
-  closeSync,
-  constants,
-  copyFileSync,
-  fchmodSync,
-  openSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, closeSync, copyFileSync, fchmodSync, openSync, statSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { FILE_MODE, makeFolder } from "../../../output/files.ts";
 import { InitError } from "../../../support/errors.ts";
@@ -86,7 +77,7 @@ export class UnpackedTree {
       if (!this.files.has(target))
         throw entryError(path, "is a link that does not point to a file of this archive");
       this.#countBytes(statSync(join(this.root, target)).size);
-      copyFileSync(join(this.root, target), this.#reserve(path), constants.COPYFILE_EXCL);
+      copyFileSync(join(this.root, target), this.#reserve(path));
     }
     if (this.files.size === 0) {
       throw new InitError(

@@ -15,11 +15,6 @@ export function nameOf({ slug, id }: Project): string {
   return slug ?? id;
 }
 
-/** Slugs ignore letter case; IDs do not. */
-export function isNamed({ id, slug }: Project, name: string): boolean {
-  return id === name || slug?.toLowerCase() === name.toLowerCase();
-}
-
 export function labelOf({ project, version }: Choice): string {
   return `${nameOf(project)} ${version.version_number}`;
 }
@@ -39,17 +34,14 @@ export function isCompatible(version: Version, platform: Platform): boolean {
 }
 
 /** The first of `versions` that is at least as stable as `channel`, or else the first of the next channel. */
-export function newest(
-  versions: readonly Version[],
-  channel: string,
-): { version?: Version; isInChannel: boolean } {
-  for (const least of CHANNELS.slice(CHANNELS.indexOf(channel))) {
-    const version = versions.find(
-      ({ version_type }) => CHANNELS.indexOf(version_type) <= CHANNELS.indexOf(least),
-    );
-    if (version) return { version, isInChannel: least === channel };
-  }
-  return { isInChannel: false };
+export function newest(versions: readonly Version[], channel: string): Version | undefined {
+  const rank = (version: Version): number =>
+    Math.max(CHANNELS.indexOf(version.version_type), CHANNELS.indexOf(channel));
+  return versions.toSorted((a, b) => rank(a) - rank(b))[0];
+}
+
+export function isLessStable({ version_type }: Version, channel: string): boolean {
+  return CHANNELS.indexOf(version_type) > CHANNELS.indexOf(channel);
 }
 
 /** One problem for each pair of mods in which either declares the other incompatible. */
@@ -69,10 +61,7 @@ export function conflictsAmong(choices: readonly Choice[]): string[] {
 }
 
 /** Returns the mod for the version's primary file, or a message that says why it cannot be installed. */
-export function toMod(
-  choice: Choice,
-  { placement, requiredBy }: { placement: Placement; requiredBy: string[] },
-): Mod | string {
+export function toMod(choice: Choice, placement: Placement, requiredBy: string[]): Mod | string {
   const { project, version } = choice;
   const label = labelOf(choice);
   const file = version.files.find(({ primary }) => primary) ?? version.files[0];

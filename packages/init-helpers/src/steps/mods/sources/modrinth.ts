@@ -1,17 +1,19 @@
-import type { Modrinth, Platform, Project, Version } from "../../../services/modrinth/client.ts";
+import type { ModrinthApi, Platform, Project, Version } from "../../../services/modrinth/client.ts";
+import { Modrinth } from "../../../services/modrinth/client.ts";
 import type { Mod, Placement, Resolution } from "../mod.ts";
-import { Catalogue } from "./modrinth-catalogue.ts";
 import {
   type Choice,
   conflictsAmong,
   incompatibility,
   isCompatible,
-  isNamed,
+  isLessStable,
   labelOf,
   nameOf,
   newest,
   toMod,
 } from "./modrinth-rules.ts";
+
+const ID_PATTERN = /^[\dA-Za-z]{8}$/;
 
 export interface ModrinthQuery extends Platform {
   channel: string;
@@ -33,15 +35,15 @@ interface Requirement {
 type Pins = Map<string, Choice & { by: Choice }>;
 
 /** Chooses a version of each item and of all that it requires, and checks that they are compatible. */
-export async function resolveModrinth(query: ModrinthQuery, client: Modrinth): Promise<Resolution> {
-  const catalogue = new Catalogue(client);
+export async function resolveModrinth(query: ModrinthQuery, api: ModrinthApi): Promise<Resolution> {
+  const client = new Modrinth(api);
   const tried = new Set<string>();
   let settled: Resolution | undefined;
   // A mod deep in the graph can pin a project that is already chosen, and that version has pins of its own.
   // So each walk starts from the pins that the previous one found, until a set of pins repeats.
   for (let pins: Pins = new Map(); ; ) {
     tried.add(keyOfPins(pins));
-    const walk = new DependencyWalk(query, catalogue, pins);
+    const walk = new DependencyWalk(query, client, pins);
     const resolution = await walk.run();
     const unmet = walk.unmetPins();
     if (unmet.length === 0) settled = resolution;
@@ -52,26 +54,24 @@ export async function resolveModrinth(query: ModrinthQuery, client: Modrinth): P
 }
 
 function keyOfPins(pins: Pins): string {
-  return [...pins.values()]
-    .map(({ version }) => version.id)
-    .sort()
-    .join();
+  const ids = Array.from(pins.values(), ({ version }) => version.id);
+  return ids.sort().join();
 }
 
 /** One breadth-first pass over the dependency graph, which chooses a version of each project. */
 class DependencyWalk {
   readonly pins: Pins = new Map();
   readonly #query: ModrinthQuery;
-  readonly #catalogue: Catalogue;
+  readonly #client: Modrinth;
   readonly #earlierPins: Pins;
   readonly #requirements = new Map<string, Requirement>();
   readonly #chosen = new Map<string, Choice>();
   readonly #problems: string[] = [];
   readonly #warnings: string[] = [];
 
-  constructor(query: ModrinthQuery, catalogue: Catalogue, earlierPins: Pins) {
+  constructor(query: ModrinthQuery, client: Modrinth, earlierPins: Pins) {
     this.#query = query;
-    this.#catalogue = catalogue;
+    this.#client = client;
     this.#earlierPins = earlierPins;
   }
 
@@ -81,7 +81,7 @@ class DependencyWalk {
       const pinnedIds = level.flatMap(({ project, pin }) =>
         pin && project.versions.includes(pin) ? pin : [],
       );
-      await this.#catalogue.loadVersions(pinnedIds);
+      await this.#client.loadVersions(pinnedIds);
       const choices: Choice[] = [];
       for (const requirement of level) {
         const version = await this.#versionFor(requirement);
@@ -93,7 +93,8 @@ class DependencyWalk {
     const choices = [...this.#chosen.values()];
     const mods: Mod[] = [];
     for (const choice of choices) {
-      const mod = toMod(choice, this.#requirements.get(choice.project.id) as Requirement);
+      const { placement, requiredBy } = this.#requirements.get(choice.project.id) as Requirement;
+      const mod = toMod(choice, placement, requiredBy);
       if (typeof mod === "string") this.#problems.push(mod);
       else mods.push(mod);
     }
@@ -112,9 +113,9 @@ class DependencyWalk {
 
   async #listed(): Promise<Requirement[]> {
     const { items } = this.#query;
-    await this.#catalogue.loadProjects(items.map(({ project }) => project));
+    await this.#client.loadProjects(items.map(({ project }) => project));
     for (const { project: name, version: pin, ...placement } of items) {
-      const project = this.#catalogue.project(name);
+      const project = this.#client.project(name);
       if (!project)
         this.#problems.push(`Modrinth has no project "${name}"; use the slug from its page's address`);
       else if (this.#requirements.has(project.id))
@@ -133,53 +134,69 @@ class DependencyWalk {
     const subject = by ? `${nameOf(project)}, which ${labelOf(by)} requires,` : nameOf(project);
     const exact = this.pins.get(project.id) ?? this.#earlierPins.get(project.id);
     const version = pin
-      ? await this.#catalogue.findVersion(project, pin, query)
+      ? await this.#findPinned(project, pin)
       : (exact?.version ?? (await this.#newest(project)));
     if (version && isCompatible(version, query)) return version;
     const platform = `${query.loaders.join(" or ")} on ${query.gameVersion}`;
+    let problem = `${subject} has no version for ${platform}; check gameVersion and loader, or leave the mod out`;
     if (version)
-      this.#problems.push(
-        `${labelOf({ project, version })} ${incompatibility(version, query)}; pin another version`,
-      );
-    else if (pin)
-      this.#problems.push(`${subject} has no version "${pin}"; use an ID or number from its versions page`);
-    else
-      this.#problems.push(
-        `${subject} has no version for ${platform}; check gameVersion and loader, or leave the mod out`,
-      );
+      problem = `${labelOf({ project, version })} ${incompatibility(version, query)}; pin another version`;
+    else if (pin) problem = `${subject} has no version "${pin}"; use an ID or number from its versions page`;
+    this.#problems.push(problem);
     return undefined;
   }
 
   async #newest(project: Project): Promise<Version | undefined> {
     const { channel } = this.#query;
-    const compatible = await this.#catalogue.compatibleVersions(project, this.#query);
-    const { version, isInChannel } = newest(compatible, channel);
-    if (version && !isInChannel) {
+    const version = newest(await this.#compatibleVersions(project), channel);
+    if (version && isLessStable(version, channel))
       this.#warnings.push(
         `${nameOf(project)} has no compatible ${channel}, so its ${version.version_type} is used`,
       );
-    }
     return version;
   }
 
+  /** Newest first. Modrinth's own filter lets others through, so they are filtered again. */
+  async #compatibleVersions({ id }: Project): Promise<Version[]> {
+    const listed = await this.#client.versionsOf(id, this.#query);
+    return listed.filter((version) => isCompatible(version, this.#query));
+  }
+
+  /**
+   * Finds a version by ID or number. Builds for several loaders often share a number, so a compatible one is
+   * preferred.
+   */
+  async #findPinned(project: Project, pin: string): Promise<Version | undefined> {
+    const isPinned = ({ id, version_number }: Version): boolean => id === pin || version_number === pin;
+    // A version that its author has unlisted does not appear in lists, but its ID still works.
+    if (ID_PATTERN.test(pin)) await this.#client.loadVersions([pin]);
+    const byId = this.#client.versions.get(pin);
+    if (byId?.project_id === project.id) return byId;
+    const compatible = await this.#compatibleVersions(project);
+    return compatible.find(isPinned) ?? (await this.#client.versionsOf(project.id)).find(isPinned);
+  }
+
   async #requiredBy(choices: readonly Choice[]): Promise<Requirement[]> {
-    const catalogue = this.#catalogue;
     const required = choices.flatMap((by) =>
       by.version.dependencies
         .filter(({ dependency_type }) => dependency_type === "required")
         .map((on) => ({ by, on })),
     );
-    await catalogue.loadVersions(required.flatMap(({ on }) => on.version_id ?? []));
+    await this.#client.loadVersions(required.flatMap(({ on }) => on.version_id ?? []));
     const edges = required.map(({ by, on }) => {
-      const exact = catalogue.version(on.version_id ?? "");
+      const exact = this.#client.versions.get(on.version_id ?? "");
       return { by, on, exact, id: exact?.project_id ?? on.project_id };
     });
-    await catalogue.loadProjects(edges.flatMap(({ id }) => id ?? []));
+    await this.#client.loadProjects(edges.flatMap(({ id }) => id ?? []));
     const known = this.#requirements.size;
     for (const { by, on, exact, id } of edges) {
-      const project = catalogue.project(id ?? "");
+      const project = this.#client.project(id ?? "");
       const wanted = id ?? on.version_id;
-      if (this.#query.exclude.some((name) => name === wanted || (project && isNamed(project, name))))
+      if (
+        this.#query.exclude.some(
+          (name) => name === wanted || (project && this.#client.project(name) === project),
+        )
+      )
         continue;
       if (project) this.#require(project, by, exact && isCompatible(exact, this.#query) ? exact : undefined);
       else if (wanted) {

@@ -1,4 +1,5 @@
-import type { Child, Workshop, WorkshopItem } from "../../../services/workshop/client.ts";
+import type { Child, WorkshopApi, WorkshopItem } from "../../../services/workshop/client.ts";
+import * as workshop from "../../../services/workshop/client.ts";
 import { InitError } from "../../../support/errors.ts";
 import type { Mod, Placement, Resolution } from "../mod.ts";
 import { fileNameProblem, joinInside, segmentsOf } from "../paths.ts";
@@ -18,10 +19,11 @@ interface WorkshopEntry extends Placement, Child {
 }
 
 /** Expands the collections, and checks each item. One that is named twice is installed once. */
-export async function resolveWorkshop(query: WorkshopQuery, client: Workshop): Promise<Resolution> {
+export async function resolveWorkshop(query: WorkshopQuery, api: WorkshopApi): Promise<Resolution> {
   const resolution: Resolution = { mods: [], problems: [], warnings: [] };
-  const wanted = await expand(query, client, resolution.problems);
-  const items = await client.items(wanted.map(({ id }) => id));
+  const wanted = await expand(query, api, resolution.problems);
+  const ids = wanted.map(({ id }) => id);
+  const items = await workshop.getItems(api, ids);
   for (const entry of wanted) {
     const item = items.get(entry.id);
     const problem = item ? problemOf(item, entry, query.appId) : "does not exist, or is not public";
@@ -31,18 +33,15 @@ export async function resolveWorkshop(query: WorkshopQuery, client: Workshop): P
   return resolution;
 }
 
-async function expand(
-  { items, exclude }: WorkshopQuery,
-  client: Workshop,
-  problems: string[],
-): Promise<WorkshopEntry[]> {
+async function expand(query: WorkshopQuery, api: WorkshopApi, problems: string[]): Promise<WorkshopEntry[]> {
   const seen = new Map<string, WorkshopEntry>();
   const isNew = (entry: WorkshopEntry): boolean => !seen.has(entry.id) && seen.set(entry.id, entry).size > 0;
-  for (let level = items; level.length > 0; ) {
+  for (let level = query.items; level.length > 0; ) {
     const collections = level.filter(isNew).filter(({ isCollection }) => isCollection);
     if (seen.size > MAX_ENTRIES)
       throw new InitError(`the collections contain over ${MAX_ENTRIES} items; list fewer`);
-    const children = await client.collections(collections.map(({ id }) => id));
+    const ids = collections.map(({ id }) => id);
+    const children = await workshop.getCollections(api, ids);
     level = collections.flatMap((collection) => {
       const members = children.get(collection.id) ?? [];
       // An empty collection inside another does no harm.
@@ -51,7 +50,7 @@ async function expand(
         problems.push(`${subject} does not exist, is private or is empty; ${fixFor(collection)}`);
       }
       return members
-        .filter(({ id }) => !exclude.includes(id))
+        .filter(({ id }) => !query.exclude.includes(id))
         .map((member) => ({ ...collection, ...member, parent: collection.id }));
     });
   }
@@ -60,7 +59,7 @@ async function expand(
 
 function problemOf(item: WorkshopItem, { id }: WorkshopEntry, appId: number): string | undefined {
   if (item.banned) return `is banned${item.ban_reason && ` (${item.ban_reason})`}`;
-  if (item.isCollection) return `is a collection, which is written as { collection: ${id} }`;
+  if (workshop.isCollection(item)) return `is a collection, which is written as { collection: ${id} }`;
   if (item.consumer_app_id !== appId)
     return `is for app ${item.consumer_app_id}, but workshop.appId is ${appId}`;
   const problem = item.file_url && fileNameProblem(fileNameOf(item));
@@ -94,13 +93,7 @@ function toMod(item: WorkshopItem, entry: WorkshopEntry): Mod {
     label: labelOf(entry, item),
     details: { version: String(item.time_updated), ...(parent && { collection: parent }) },
     slot: `workshop ${id}`,
-    revision: [
-      id,
-      item.hcontent_file,
-      item.time_updated,
-      item.file_size,
-      item.file_url ? "file" : "folder",
-    ].join(" "),
+    revision: `${id} ${item.hcontent_file} ${item.time_updated} ${item.file_size} ${item.file_url ? "file" : "folder"}`,
     size: item.file_size || undefined,
     folder: flat ? folder : joinInside(folder, id),
     ...(item.file_url ? download : { fileName: "", extract: false, strip: 0 }),
