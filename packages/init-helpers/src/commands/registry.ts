@@ -26,6 +26,13 @@ export const commands = new Map<string, Registration>([
     },
   ],
   ["reap", { summary: "delete what dead GameServers left behind", load: () => import("./reap.ts") }],
+  [
+    "inject",
+    {
+      summary: "add the containers, files and reaper that a config needs to a Fleet",
+      load: () => import("./inject.ts"),
+    },
+  ],
   ["check", { summary: "find init-order deadlocks in manifests", load: () => import("./check.ts") }],
   [
     "patch",

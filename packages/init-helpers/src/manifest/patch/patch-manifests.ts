@@ -1,12 +1,12 @@
 import { configError, messageOf } from "../../support/errors.ts";
-import { type Manifest, type ManifestDocument, readManifest } from "../documents.ts";
+import { type Manifest, type ManifestDocument, type ManifestFile, readManifest } from "../documents.ts";
 import { strategyOf } from "./directives.ts";
 import { Draft } from "./draft.ts";
 import { mergeValue } from "./merge.ts";
 import type { PatchOrder } from "./order.ts";
 import { fail, note, type PatchNote, type PatchStage, stageError } from "./place.ts";
 import { shapeOfKind } from "./shapes.ts";
-import { patchesIn, targetFinder } from "./targets.ts";
+import { type Patch, patchesIn, type Target, targetFinder } from "./targets.ts";
 import { entryAt, scalarAt, type Value } from "./values.ts";
 
 export interface PatchOptions {
@@ -34,12 +34,23 @@ export function patchManifests(text: string, patchText: string, options: PatchOp
   const base = read("base", file, text);
   const patches = patchesIn(read("patch", patchFile, patchText), patchFile);
   const findTarget = targetFinder(base, file);
+  return applyPatches({ name: file, text }, base, patches, findTarget, order);
+}
+
+/** Applies each patch to the object that `findTarget` gives. `base` is what `readManifest` made of the file. */
+export function applyPatches(
+  { name: file, text }: ManifestFile,
+  base: Manifest,
+  patches: readonly Patch[],
+  findTarget: (patch: Patch) => Target | string,
+  order: PatchOrder,
+): PatchResult {
   const drafts = new Map<ManifestDocument, Draft>();
   const notes: PatchNote[] = [];
 
   for (const patch of patches) {
     const target = findTarget(patch);
-    const start = { file: patchFile, line: patch.line, path: "", shape: {}, order, notes };
+    const start = { file: patch.file, line: patch.line, path: "", shape: {}, order, notes };
     const deletes = strategyOf(patch.value, start) === "delete";
     if (typeof target === "string") {
       // Applying a patch twice must succeed, so deleting a missing object is not an error.

@@ -1,0 +1,6 @@
+export {
+  type InjectNote,
+  type InjectOptions,
+  type InjectResult,
+  injectManifests,
+} from "./deploy/inject/index.ts";

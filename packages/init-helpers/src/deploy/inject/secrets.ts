@@ -1,0 +1,111 @@
+// Decides where each secret comes from. Only names are handled here, never values.
+import { posix } from "node:path";
+import type { Field } from "../../manifest/field.ts";
+import { Secret, type SecretSource } from "../../options/values.ts";
+import { configError } from "../../support/errors.ts";
+import { maskKeyLike } from "../../support/redactor.ts";
+import { suggest } from "../../support/suggest.ts";
+import { type ConfigCommand, secretsFor } from "../needs.ts";
+import { DEFAULT_SECRET, keyOfPath } from "./names.ts";
+import type { PackedConfig } from "./pack.ts";
+
+const REFERENCE = /^([a-z\d](?:[a-z\d.-]{0,251}[a-z\d])?)\/((?!\.\.|\.$)[\w.-]{1,253})$/;
+
+/** One key of a Kubernetes Secret. */
+export interface SecretKey {
+  name: string;
+  key: string;
+}
+
+export interface WantedSecret {
+  /** The variable's name, or the file's path as the config writes it. */
+  id: string;
+  /** For a file, its path in the container. */
+  path: string | undefined;
+  optional: boolean;
+  from: SecretKey;
+  /** Whether `--secret` gave `from`. */
+  explicit: boolean;
+}
+
+function idOf(source: SecretSource): string {
+  return "env" in source ? source.env : posix.normalize(source.file);
+}
+
+/** Returns a function that lists the secrets of a command, each once. `given` is what `--secret` said. */
+export function secretPlanner(
+  { config, mountedAt }: PackedConfig,
+  given: Readonly<Record<string, string>>,
+): (command: ConfigCommand) => WantedSecret[] {
+  const secrets = config.inputs.filter((input) => input instanceof Secret);
+  for (const { source, origin } of secrets) {
+    // A tool may have expanded `{ env: $KEY }` into the secret itself, which must not reach the output.
+    const isName = "file" in source || /^[A-Za-z_][\w.-]*$/.test(source.env);
+    if (!isName || maskKeyLike(idOf(source)) !== idOf(source))
+      throw origin.error(
+        "this looks like a secret's value; give the name of a variable, with no $, or a path",
+      );
+  }
+  const ids = [...new Set(secrets.map(({ source }) => idOf(source)))];
+  const explicit = new Map(Object.entries(given).map(([id, reference]) => parseSecret(id, reference, ids)));
+  const defaultKey = (id: string): string => {
+    const name = posix.basename(id);
+    return keyOfPath(ids.filter((other) => posix.basename(other) === name).length === 1 ? name : id);
+  };
+  return (command) => {
+    const wanted = new Map<string, WantedSecret>();
+    for (const { secret, optional } of secretsFor(config, command)) {
+      const id = idOf(secret.source);
+      const path = "file" in secret.source ? posix.resolve(posix.dirname(mountedAt), id) : undefined;
+      wanted.set(path ?? id, {
+        id,
+        path,
+        optional: optional && wanted.get(path ?? id)?.optional !== false,
+        from: explicit.get(id) ?? { name: DEFAULT_SECRET, key: defaultKey(id) },
+        explicit: explicit.has(id),
+      });
+    }
+    return [...wanted.values()];
+  };
+}
+
+/** Errors never quote the reference, since someone may have typed the secret's value there. */
+function parseSecret(written: string, reference: string, ids: string[]): [string, SecretKey] {
+  const id = posix.normalize(written);
+  if (!ids.includes(id)) {
+    const advice = ids.length === 0 ? "it has none, so leave the flag out" : suggest(maskKeyLike(id), ids);
+    throw configError(`--secret: the config has no secret "${maskKeyLike(written)}"; ${advice}`);
+  }
+  const [, name, key] = REFERENCE.exec(reference) ?? [];
+  if (name && key) return [id, { name, key }];
+  throw configError(
+    `--secret ${written}: give a Secret's name and a key, as in ${written}=steam/api-key, and never the value`,
+  );
+}
+
+/** The Secret that a container's variable is filled from, if any. */
+export function secretKeyOf(variable: Field | undefined): SecretKey | undefined {
+  const [name, key] = ["name", "key"].map((each) => variable?.at("valueFrom", "secretKeyRef", each).text);
+  return name && key ? { name, key } : undefined;
+}
+
+export function shellWord(text: string): string {
+  return /^[\w./=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** The command that makes the default Secret, or undefined if nothing uses it. */
+export function createSecretCommand(
+  used: readonly WantedSecret[],
+  namespace: string | undefined,
+): string | undefined {
+  const flags = used
+    .filter(({ from, explicit }) => from.name === DEFAULT_SECRET && !explicit)
+    .map(({ id, path, from: { key } }) =>
+      path === undefined
+        ? `--from-literal=${key}="$${id.replace(/\W/g, "_")}"`
+        : shellWord(`--from-file=${key}=${id}`),
+    );
+  if (flags.length === 0) return undefined;
+  const place = namespace === undefined ? [] : ["--namespace", shellWord(namespace)];
+  return ["kubectl create secret generic", DEFAULT_SECRET, ...place, ...new Set(flags)].join(" ");
+}
