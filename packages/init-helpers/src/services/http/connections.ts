@@ -49,7 +49,7 @@ export function keepForReuse(connection: Connection): void {
 // undici's index also loads fetch, WebSocket, caches and mocks, which takes several times as long as these modules.
 async function openDispatcher({ origin, proxy, tls }: Route, signal: AbortSignal): Promise<Dispatcher> {
   const socket = { signal, timeout: CONNECT_TIMEOUT_MS };
-  const connect = { ...socket, rejectUnauthorized: true, ...withoutUndefined(tls) };
+  const connect = { ...socket, ...tls, rejectUnauthorized: tls?.rejectUnauthorized ?? true };
   // The callers enforce their own deadlines, so undici's are turned off.
   const limits = { headersTimeout: 0, bodyTimeout: 0 };
   const { default: Client } = await import("undici/lib/dispatcher/client.js");
@@ -66,8 +66,4 @@ async function openDispatcher({ origin, proxy, tls }: Route, signal: AbortSignal
     proxyTls: socket,
     requestTls: connect,
   });
-}
-
-function withoutUndefined(options: object = {}): object {
-  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
 }

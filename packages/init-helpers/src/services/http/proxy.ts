@@ -6,8 +6,9 @@ type Environment = HttpContext["containerEnv"];
 
 const LOOPBACK = "localhost,127.0.0.0/8,::1";
 
-/** The proxy that the environment names for `url`, by the rules of Go's HTTP client, and so of kubectl. */
-export function proxyFor(url: URL, env: Environment): URL | undefined {
+/** The `chosen` proxy, or else the environment's for `url`, by the rules of Go's HTTP client, and so of kubectl. */
+export function proxyFor(url: URL, env: Environment, chosen?: string | false): URL | undefined {
+  if (chosen !== undefined) return chosen === false ? undefined : parseProxy(chosen, "the proxy");
   const proxy = variable(env, url.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY");
   if (!proxy) return undefined;
   const exempt = `${LOOPBACK},${variable(env, "NO_PROXY")?.value ?? ""}`.toLowerCase().split(/[\s,]+/);
@@ -15,7 +16,7 @@ export function proxyFor(url: URL, env: Environment): URL | undefined {
 }
 
 /** The value may hold a password, so the error does not repeat it. */
-export function parseProxy(value: string, subject: string): URL {
+function parseProxy(value: string, subject: string): URL {
   const text = value.includes("://") ? value : `http://${value}`;
   if (/^https?:/i.test(text) && URL.canParse(text)) return new URL(text);
   throw configError(`${subject} is not a valid HTTP proxy URL; write it as http://HOST:PORT`);

@@ -1,3 +1,4 @@
+import { parseJson } from "../../support/parse-json.ts";
 import { MIB } from "../../support/text-file.ts";
 import { HttpError } from "./errors.ts";
 import { send } from "./send.ts";
@@ -22,11 +23,8 @@ export interface Reply extends ReplyHead {
  */
 export async function request(context: HttpContext, options: BoundedRequest): Promise<Reply> {
   const { timeoutMs = 20_000, maxBytes = 4 * MIB } = options;
-  const {
-    body,
-    discard: _,
-    ...head
-  } = await send(context, { ...options, timeoutMs, idleTimeoutMs: Infinity });
+  const reply = await send(context, { ...options, timeoutMs, idleTimeoutMs: Infinity });
+  const { body, discard: _, ...head } = reply;
   const unusable = (problem: string, transient: boolean): HttpError =>
     new HttpError(head, problem, { status: head.status, transient, mayHaveActed: true });
   const chunks: Buffer[] = [];
@@ -38,12 +36,10 @@ export async function request(context: HttpContext, options: BoundedRequest): Pr
   }
   const text = new TextDecoder().decode(Buffer.concat(chunks));
   const json = (): unknown => {
-    try {
-      return JSON.parse(text);
-    } catch {
-      // This may be a gateway's error page, or a cut reply that declared no length, so it counts as transient.
-      throw unusable("the reply is not JSON; check the URL", true);
-    }
+    const value = parseJson(text);
+    // This may be a gateway's error page, or a cut reply that declared no length, so it counts as transient.
+    if (value === undefined) throw unusable("the reply is not JSON; check the URL", true);
+    return value;
   };
   return { ...head, text, json };
 }

@@ -4,7 +4,7 @@ import { InitError } from "../../support/errors.ts";
 import { takeConnection } from "./connections.ts";
 import { HttpError, networkError } from "./errors.ts";
 import { exchange, type Incoming, type Limits, type Outgoing } from "./exchange.ts";
-import { parseProxy, proxyFor } from "./proxy.ts";
+import { proxyFor } from "./proxy.ts";
 import type { HttpContext, RequestOptions } from "./types.ts";
 
 /** Set by the build. */
@@ -36,13 +36,7 @@ export async function send(context: HttpContext, options: SendOptions): Promise<
   for (let redirects = 0; ; redirects++) {
     signal.throwIfAborted();
     const { url } = outgoing;
-    const proxy =
-      options.proxy === undefined
-        ? proxyFor(url, containerEnv)
-        : options.proxy === false
-          ? undefined
-          : parseProxy(options.proxy, "the proxy");
-    const route = { origin: url.origin, proxy, tls };
+    const route = { origin: url.origin, proxy: proxyFor(url, containerEnv, options.proxy), tls };
     const connection = await takeConnection(route).catch((cause: unknown) =>
       Promise.reject(networkError(outgoing, cause, false, route)),
     );
@@ -50,11 +44,7 @@ export async function send(context: HttpContext, options: SendOptions): Promise<
     const reply = await exchange(connection, outgoing, limits);
     if (!REDIRECT_STATUSES.has(reply.status) || !reply.headers.location) return reply;
     reply.discard();
-    const next = redirectTarget(
-      reply,
-      url,
-      options.followRedirects === false ? 0 : MAX_REDIRECTS - redirects,
-    );
+    const next = redirectTarget(reply, options.followRedirects === false ? 0 : MAX_REDIRECTS - redirects);
     outgoing = { ...outgoing, url: next };
     if (next.origin !== url.origin) {
       outgoing = { ...outgoing, headers: publicHeaders, body: undefined };
@@ -95,8 +85,8 @@ function firstRequest(options: RequestOptions, publicHeaders: Record<string, str
   return { url, method, label, idempotent, headers: Object.fromEntries(headers), body };
 }
 
-function redirectTarget(reply: Incoming, from: URL, redirectsLeft: number): URL {
-  const { status, method, headers } = reply;
+function redirectTarget(reply: Incoming, redirectsLeft: number): URL {
+  const { status, method, headers, url: from } = reply;
   // Each character of a header is one byte. As in curl and browsers, a byte outside ASCII is percent-encoded.
   const location = headers.location?.replace(
     /[\x80-\xff]/g,

@@ -1,6 +1,8 @@
+import * as v from "valibot";
 import type { BaseContext } from "../../core/contexts.ts";
 import { configError, InitError } from "../../support/errors.ts";
 import { isMapping } from "../../support/is-mapping.ts";
+import { parseJson } from "../../support/parse-json.ts";
 import { MIB } from "../../support/text-file.ts";
 import { type BoundedRequest, HttpError, type Reply, request, statusError } from "../http/index.ts";
 import type { ClusterAccess } from "./access.ts";
@@ -9,31 +11,20 @@ import { clusterIdOf } from "./cluster-id.ts";
 const PAGE_SIZE = 250;
 const MAX_REPLY_BYTES = 128 * MIB;
 const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1, application/json";
-const LIST_KINDS = ["GameServerList", "PartialObjectMetadataList"];
+
+const NAME = v.pipe(v.string(), v.nonEmpty());
+const RESOURCE = v.object({ metadata: v.object({ name: NAME, uid: NAME }) });
+const PAGE = v.object({
+  kind: v.picklist(["GameServerList", "PartialObjectMetadataList"]),
+  metadata: v.object({ continue: v.nullish(v.string()) }),
+  // An empty list of metadata has `items: null`.
+  items: v.nullable(v.array(RESOURCE)),
+});
 
 /** A GameServer as the Kubernetes API holds it. Only the name and UID are checked. */
 export interface GameServerResource {
-  metadata: {
-    name: string;
-    uid: string;
-    namespace?: string;
-    resourceVersion?: string;
-    deletionTimestamp?: string;
-    labels?: Record<string, string>;
-    annotations?: Record<string, string>;
-  };
-  spec?: {
-    ports?: {
-      name?: string;
-      portPolicy?: string;
-      protocol?: string;
-      container?: string;
-      containerPort?: number;
-      hostPort?: number;
-    }[];
-    [key: string]: unknown;
-  };
-  status?: Record<string, unknown>;
+  metadata: { name: string; uid: string; resourceVersion?: string; annotations?: Record<string, string> };
+  spec?: { ports?: { name?: string; protocol?: string; containerPort?: number; hostPort?: number }[] };
 }
 
 /** The GameServers of one namespace. It never retries; each error says whether a retry can help. */
@@ -71,7 +62,7 @@ export class KubernetesClient {
   }
 
   /** A JSON merge patch, in which `null` removes a key. A `metadata.uid` in it guards against a reused name. */
-  async patchGameServer(context: BaseContext, name: string, patch: object): Promise<GameServerResource> {
+  async patchGameServer(context: BaseContext, name: string, patch: object): Promise<void> {
     if (!/^[a-z0-9][a-z0-9.-]*$/.test(name)) throw new InitError(`"${name}" is not a valid GameServer name`);
     const reply = await this.#call(context, `${this.#gameServers}/${name}`, "patch", {
       method: "PATCH",
@@ -79,9 +70,7 @@ export class KubernetesClient {
       headers: { "content-type": "application/merge-patch+json" },
       idempotent: true,
     });
-    const patched = reply.json();
-    if (!isResource(patched)) throw new InitError(`${reply.label}: the reply is not a GameServer`);
-    return patched;
+    if (!v.is(RESOURCE, reply.json())) throw new InitError(`${reply.label}: the reply is not a GameServer`);
   }
 
   /** The same id that `podClusterId` gives in this cluster's Pods. */
@@ -126,20 +115,11 @@ export class KubernetesClient {
         headers: { accept },
       });
       const page = reply.json();
-      const { kind, items, metadata } = isMapping(page) ? page : ({} as Record<string, unknown>);
-      // An empty list of metadata has `items: null`.
-      const members = items === null ? [] : items;
-      const isList = LIST_KINDS.includes(String(kind)) && isMapping(metadata);
-      cursor = isList ? String(metadata.continue ?? "") : "";
-      if (
-        !isList ||
-        !Array.isArray(members) ||
-        !members.every(isResource) ||
-        (cursor && cursors.has(cursor))
-      ) {
+      if (!v.is(PAGE, page) || (page.metadata.continue && cursors.has(page.metadata.continue))) {
         throw new InitError(`${reply.label}: the reply is not a complete list of GameServers`);
       }
-      yield* members;
+      cursor = page.metadata.continue ?? "";
+      yield* page.items ?? [];
     } while (cursor);
   }
 
@@ -174,21 +154,8 @@ export class KubernetesClient {
       403: `grant "${verb}" on gameservers.agones.dev in the namespace ${this.namespace}`,
       404: verb === "list" ? "check that Agones is installed in this cluster" : undefined,
     };
-    throw statusError(reply, [reasonOf(reply), advice[reply.status]].filter(Boolean).join("; "));
-  }
-}
-
-function isResource(item: unknown): item is GameServerResource {
-  const metadata = isMapping(item) ? item.metadata : undefined;
-  return (
-    isMapping(metadata) && [metadata.name, metadata.uid].every((value) => value && typeof value === "string")
-  );
-}
-
-function reasonOf({ text }: Reply): string | undefined {
-  try {
-    return JSON.parse(text).message.slice(0, 500);
-  } catch {
-    return undefined;
+    const body = parseJson(reply.text);
+    const reason = isMapping(body) && String(body.message ?? "").slice(0, 500);
+    throw statusError(reply, [reason, advice[reply.status]].filter(Boolean).join("; "));
   }
 }

@@ -1,5 +1,14 @@
 import { createHash } from "node:crypto";
 
+/** Says who owns a record in an outside service: what a Steam memo or a proxy mark holds. */
+export interface OwnerHashes {
+  /** The deployment: the namespace, and the step's scope if it has one. */
+  scope: string;
+  cluster: string;
+  /** The GameServer's UID. */
+  owner: string;
+}
+
 /**
  * The start of the text's SHA-256, in lower-case base32hex.
  * Steam memos and proxy marks store it, and newer versions must read them, so it must never change.

@@ -17,13 +17,9 @@ export type Attempt = (
   context: StepContext,
 ) => Promise<{ steamId: string; appId: number; memo: string; token: string }>;
 
-export function prepareAttempt(
-  steam: SteamAccounts,
-  options: Options,
-  { containerEnv }: BaseContext,
-): Attempt {
+export function prepareAttempt(steam: SteamAccounts, options: Options, context: BaseContext): Attempt {
   const { appId, scope, exportAs, apiUrl } = options;
-  const clusterId = podClusterId(containerEnv);
+  const clusterId = podClusterId(context.containerEnv);
   const startLease = (context: StepContext): Lease => {
     const memo = formatMemo(memoOf(context, scope, clusterId));
     const lease = new Lease(steam, appId, memo);

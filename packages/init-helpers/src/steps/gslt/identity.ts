@@ -1,7 +1,8 @@
 import { hostname } from "node:os";
 import type { GameServer } from "#sdk";
 import { readExportedEnv } from "../../output/state-file.ts";
-import { clusterHash, type Memo, NO_CLUSTER, ownerHash, scopeHash } from "./memo.ts";
+import type { OwnerHashes } from "../common/digest.ts";
+import { clusterHash, NO_CLUSTER, ownerHash, scopeHash } from "./memo.ts";
 
 /** In Agones' local mode, every server has the same UID, or none. */
 export function hasPlaceholderUid({ uid }: GameServer): boolean {
@@ -12,7 +13,7 @@ export function memoOf(
   { gameServer, output }: { gameServer: GameServer; output: string },
   scope: string,
   clusterId: string | undefined,
-): Memo {
+): OwnerHashes {
   const { name, namespace, uid } = gameServer;
   const isLocal = hasPlaceholderUid(gameServer);
   return {

@@ -47,8 +47,7 @@ export const definition = defineStep({
     return (await import("./acquire.ts")).prepareAttempt(await openSteam(context), options, context);
   },
   run: (context, attempt) => attempt(context),
-  release: async (context) =>
-    (await import("./release.ts")).release(await openSteam(context), context.options, context),
+  release: async (context) => (await import("./release.ts")).release(await openSteam(context), context),
   reap: async (context) =>
     (await import("./reap.ts")).reapAccounts(await openSteam(context), context.options.scope, context),
 });

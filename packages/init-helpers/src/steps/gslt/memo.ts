@@ -1,16 +1,10 @@
-import { digest } from "../common/digest.ts";
+import { digest, type OwnerHashes } from "../common/digest.ts";
 
 /** Replaces the cluster's hash when the cluster is unknown. Hashes have no "w", so none can equal it. */
 export const NO_CLUSTER = "nowhere";
 
+/** Newer versions must read stored memos, so any change to a hash needs a new prefix. */
 const MEMO = /^ag1-([0-9a-v]{7})-([0-9a-v]{7}|nowhere)-([0-9a-v]{12})$/;
-
-/** Says who owns an account. Newer versions must read stored memos, so any change to a hash needs a new prefix. */
-export interface Memo {
-  scope: string;
-  cluster: string;
-  owner: string;
-}
 
 /** A namespace cannot contain a slash, so two different pairs never give the same text. */
 export const scopeHash = (namespace: string, scope: string): string => digest(`${namespace}/${scope}`, 7);
@@ -21,11 +15,11 @@ export const clusterHash = (clusterId: string | undefined): string =>
 export const ownerHash = (uid: string): string => digest(uid, 12);
 
 /** Steam does not document how long a memo may be, so it is kept to 32 characters. */
-export function formatMemo({ scope, cluster, owner }: Memo): string {
+export function formatMemo({ scope, cluster, owner }: OwnerHashes): string {
   return `ag1-${scope}-${cluster}-${owner}`;
 }
 
-export function parseMemo(text: string): Memo | undefined {
+export function parseMemo(text: string): OwnerHashes | undefined {
   const [, scope, cluster, owner] = MEMO.exec(text) ?? [];
   return scope && cluster && owner ? { scope, cluster, owner } : undefined;
 }

@@ -10,24 +10,19 @@ const NEARLY_FULL = 0.9 * MAX_ACCOUNTS;
 
 /** Deletes the accounts of `scope` whose GameServer is gone. */
 export async function reapAccounts(steam: SteamAccounts, scope: string, context: ReapContext): Promise<void> {
-  const { report, log, dryRun, otherClusters } = context;
-  const ourScope = scopeHash(context.namespace, scope);
+  const { report, log, dryRun } = context;
   const ourCluster = clusterHash(context.clusterId);
   const found = await reapRecords<Account>(
     {
       words: { records: "accounts", remove: "delete", removed: "deleted" },
-      clusterHash: ourCluster,
+      hashes: { scope: scopeHash(context.namespace, scope), cluster: ourCluster, noCluster: NO_CLUSTER },
       hashUid: ownerHash,
       async list() {
         const { accounts, certain } = await steam.list(context);
         if (!certain) log.warn("Steam's account list came back blank, which can mean that the call failed");
         return accounts;
       },
-      ownerOf(account) {
-        const memo = parseMemo(account.memo);
-        if (memo?.scope !== ourScope) return undefined;
-        return { server: memo.owner, cluster: memo.cluster === NO_CLUSTER ? undefined : memo.cluster };
-      },
+      ownerOf: ({ memo }) => parseMemo(memo),
       describe: ({ steamId, memo }) => `${steamId} (${memo})`,
       remove: ({ steamId }) => steam.delete(context, steamId),
       concurrency: DELETES_AT_ONCE,
@@ -36,23 +31,22 @@ export async function reapAccounts(steam: SteamAccounts, scope: string, context:
     context,
   );
 
-  if (!otherClusters) {
-    const clusters = found.otherCluster.map(({ memo }) => parseMemo(memo)?.cluster);
-    for (const cluster of new Set(clusters)) {
-      const count = clusters.filter((other) => other === cluster).length;
-      report(
-        `kept ${count} of cluster ${cluster} (this is ${ourCluster}); --other-clusters deletes them, and is only for retired clusters`,
-      );
-    }
+  const counts = new Map<string | undefined, number>();
+  for (const cluster of found.otherCluster.map(({ memo }) => parseMemo(memo)?.cluster))
+    counts.set(cluster, (counts.get(cluster) ?? 0) + 1);
+  for (const [cluster, count] of counts) {
+    report(
+      `kept ${count} of cluster ${cluster} (this is ${ourCluster}); --other-clusters deletes them, and is only for retired clusters`,
+    );
   }
   if (found.noCluster.length > 0) {
     report(
       `kept ${found.noCluster.length} made outside any cluster (-${NO_CLUSTER}- in the memo); delete those by hand`,
     );
   }
-  const used = found.total - (dryRun ? 0 : found.removed);
+  const used = found.all.length - (dryRun ? 0 : found.removed.length);
   report(
-    `${found.removed} ${dryRun ? "to delete" : "deleted"}, ${found.inUse.length} in use, ${found.foreign.length} not of this scope and namespace`,
+    `${found.removed.length} ${dryRun ? "to delete" : "deleted"}, ${found.inUse.length} in use, ${found.foreign.length} not of this scope and namespace`,
   );
   report(`quota: ${used} of ${MAX_ACCOUNTS} accounts used`);
   if (used >= NEARLY_FULL)

@@ -2,25 +2,23 @@ import type { BaseContext, ReleaseContext } from "../../core/contexts.ts";
 import { podClusterId } from "../../services/kubernetes/service-account.ts";
 import type { Account, SteamAccounts } from "../../services/steam/accounts.ts";
 import { InitError } from "../../support/errors.ts";
+import type { OwnerHashes } from "../common/digest.ts";
 import { isExportedIn, memoOf } from "./identity.ts";
-import { type Memo, parseMemo } from "./memo.ts";
+import { parseMemo } from "./memo.ts";
 import type { Options } from "./options.ts";
 
 /** What shows that an account belongs to this GameServer. */
 interface Evidence {
   appId: number;
-  memo: Memo;
+  memo: OwnerHashes;
   /** Whether the memo was made from the sidecar's answer, and not from a file that the game can change. */
   confirmed: boolean;
   /** Whether this Pod was given `token`. A game cannot know another server's token, so this cannot be forged. */
   wasGiven(token: string): boolean;
 }
 
-export function release(
-  steam: SteamAccounts,
-  { appId, scope }: Options,
-  context: ReleaseContext,
-): Promise<void> {
+export function release(steam: SteamAccounts, context: ReleaseContext & { options: Options }): Promise<void> {
+  const { appId, scope } = context.options;
   const { confirmed, output, containerEnv } = context;
   const memo = memoOf(context, scope, podClusterId(containerEnv));
   return releaseAccounts(steam, { appId, memo, confirmed, wasGiven: isExportedIn(output) }, context);

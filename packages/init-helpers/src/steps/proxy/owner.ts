@@ -4,18 +4,12 @@ import { hostname } from "node:os";
 import type { GameServer } from "#sdk";
 import type { BaseContext } from "../../core/contexts.ts";
 import { podClusterId, serviceAccountAccess } from "../../services/kubernetes/service-account.ts";
-import { digest } from "../common/digest.ts";
+import { digest, type OwnerHashes } from "../common/digest.ts";
 
 /** Replaces the cluster's hash when the cluster is unknown. Hashes have no "z", so none can equal it. */
 export const NO_CLUSTER = "zzzzzz";
 
 const MARK = /(?<![0-9a-z])ap1([0-9a-v]{6})([0-9a-v]{6}|z{6})([0-9a-v]{11})[0-9a-v]{6}(?![0-9a-z])/;
-
-interface Mark {
-  namespace: string;
-  cluster: string;
-  server: string;
-}
 
 /** The GameServer whose entry a provider works on. */
 export interface Owner extends Pick<GameServer, "name" | "namespace" | "uid"> {
@@ -44,7 +38,7 @@ export function ownerOf({ name, namespace, uid }: GameServer, env: BaseContext["
 }
 
 /** Finds a mark in `text`. It must have no letter or digit next to it. */
-export function findMark(text: string): Mark | undefined {
-  const [, namespace, cluster, server] = MARK.exec(text.toLowerCase()) ?? [];
-  return namespace && cluster && server ? { namespace, cluster, server } : undefined;
+export function findMark(text: string): OwnerHashes | undefined {
+  const [, scope, cluster, owner] = MARK.exec(text.toLowerCase()) ?? [];
+  return scope && cluster && owner ? { scope, cluster, owner } : undefined;
 }

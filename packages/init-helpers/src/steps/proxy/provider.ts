@@ -15,8 +15,8 @@ export interface CommonOptions {
 }
 
 /** One entry of the table in providers/registry.ts. Every provider's file loads with the step's options. */
-export interface Provider<Options = CommonOptions, Schema = Field<unknown, Options>> {
-  options: Schema;
+export interface Provider<Options = CommonOptions, Input = unknown> {
+  options: Field<Input, Options>;
   /** What `release` and `reap` do with these options, for `check` and `inject`. */
   needs(options: Options): Pick<StepNeeds, "release" | "reap" | "reapScope">;
   /** Finds mistakes that the schema cannot, before the wait for Agones. */
@@ -35,8 +35,8 @@ export interface Provider<Options = CommonOptions, Schema = Field<unknown, Optio
 
 /** Returns `provider` as it is. It only lets TypeScript take the type of the options from the schema. */
 export function defineProvider<Input, Options extends CommonOptions>(
-  provider: Provider<Options, Field<Input, Options>>,
-): Provider<Options, Field<Input, Options>> {
+  provider: Provider<Options, Input>,
+): Provider<Options, Input> {
   return provider;
 }
 
@@ -46,8 +46,10 @@ export interface ProxyClient {
   forOwner(owner: Owner): Promise<OwnEntries>;
   /** Undefined if the config gives no way to remove an entry. It succeeds if the entry is already gone. */
   remove: ((entry: Entry) => Promise<void>) | undefined;
-  /** What `reap` works on or, if it can remove nothing, the line that it prints to say why. */
-  inventory: Inventory | string;
+  /** Gives every entry, for `reap`. If `reap` can remove nothing, this is the line that it prints to say why. */
+  list: (() => Promise<Entry[]>) | string;
+  /** Whether a listed entry still has the same owner. Leave it out if a key can never pass to another server. */
+  isUnchanged?: (entry: Entry) => Promise<boolean>;
   /** What the user should check when the proxy accepts an entry, but then does not show it. */
   readBackAdvice?: string;
 }
@@ -76,12 +78,4 @@ export interface OwnEntries {
   isUpToDate(entry: Entry, origin: HostPort): boolean;
   /** May resolve to the proxy's reply, which becomes the `data` of `assumedEntry`. */
   register(origin: HostPort, context: StepContext): Promise<unknown>;
-}
-
-/** Every entry of a proxy, for `reap`. */
-interface Inventory {
-  list(): Promise<Entry[]>;
-  remove(entry: Entry): Promise<void>;
-  /** Whether the entry still has the same owner. Leave it out if a key can never pass to another server. */
-  isUnchanged?: (entry: Entry) => Promise<boolean>;
 }

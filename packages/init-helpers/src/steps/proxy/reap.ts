@@ -5,21 +5,18 @@ import { clusterHash, findMark, NO_CLUSTER, namespaceHash, serverHash } from "./
 import type { Entry, ProxyClient } from "./provider.ts";
 
 /** Removes the entries of this namespace and cluster whose GameServer is gone. */
-export async function reap({ inventory }: ProxyClient, context: ReapContext): Promise<void> {
-  const { report, dryRun, otherClusters } = context;
-  if (typeof inventory === "string") return report(inventory);
-  const ourNamespace = namespaceHash(context.namespace);
+export async function reap({ list, remove, isUnchanged }: ProxyClient, context: ReapContext): Promise<void> {
+  const { report, dryRun, namespace, clusterId } = context;
+  if (typeof list === "string" || !remove) return report(String(list));
   const found = await reapRecords<Entry>(
     {
-      ...inventory,
+      list,
+      remove,
+      isUnchanged,
       words: { records: "entries", remove: "remove", removed: "removed" },
-      clusterHash: clusterHash(context.clusterId),
+      hashes: { scope: namespaceHash(namespace), cluster: clusterHash(clusterId), noCluster: NO_CLUSTER },
       hashUid: serverHash,
-      ownerOf({ markText }) {
-        const mark = findMark(markText);
-        if (mark?.namespace !== ourNamespace) return undefined;
-        return { server: mark.server, cluster: mark.cluster === NO_CLUSTER ? undefined : mark.cluster };
-      },
+      ownerOf: ({ markText }) => findMark(markText),
       describe: ({ key }) => key,
       // Quilkin can lose one of two concurrent writes.
       concurrency: 1,
@@ -28,7 +25,7 @@ export async function reap({ inventory }: ProxyClient, context: ReapContext): Pr
     context,
   );
 
-  if (!otherClusters && found.otherCluster.length > 0) {
+  if (found.otherCluster.length > 0) {
     report(
       `kept ${found.otherCluster.length} of other clusters; --other-clusters removes them, and is only for retired clusters`,
     );
@@ -39,7 +36,7 @@ export async function reap({ inventory }: ProxyClient, context: ReapContext): Pr
     );
   }
   report(
-    `${found.removed} ${dryRun ? "to remove" : "removed"}, ${found.inUse.length} in use, ${found.foreign.length} not marked as this namespace's`,
+    `${found.removed.length} ${dryRun ? "to remove" : "removed"}, ${found.inUse.length} in use, ${found.foreign.length} not marked as this namespace's`,
   );
 }
 

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { BaseContext } from "../../../core/contexts.ts";
 import { oneOf, plainName, section } from "../../../options/fields.ts";
-import type { GameServerResource, KubernetesClient } from "../../../services/kubernetes/index.ts";
+import type { KubernetesClient } from "../../../services/kubernetes/index.ts";
 import { isToken, newToken, splitTokens, TOKENS_ANNOTATION } from "../../../services/quilkin/tokens.ts";
 import { InitError, messageOf } from "../../../support/errors.ts";
 import type { Owner } from "../owner.ts";
@@ -27,82 +27,72 @@ export const quilkinAnnotation = defineProvider({
   plan: ({ tokenBytes }) => [
     `add a routing token of ${tokenBytes} bytes to ${TOKENS_ANNOTATION}, through the Kubernetes API`,
   ],
-  chooseHost(
-    options,
-    port,
-    {
-      gameServer: {
-        address,
-        ports: [first],
-      },
-    },
-  ) {
-    if (port === first?.port) return address;
+  chooseHost(options, port, { gameServer }) {
+    const [first] = gameServer.ports;
+    if (port === first?.port) return gameServer.address;
     throw new InitError(
       `Quilkin routes only to a GameServer's first port, "${first?.name}"; move "${options.port}" to the top of spec.ports`,
     );
   },
   open: async ({ tokenBytes }, context) => ({
     idempotent: true,
-    forOwner: async (owner) => ({
-      foundByMark: true,
-      find: async () => entriesOf(await readGameServer(owner, context), owner),
-      isUpToDate: ({ token = "" }) => isToken(token, tokenBytes),
-      register: async () => setToken(owner, await newToken(tokenBytes), context),
-    }),
-    remove: ({ data }) => setToken(data as Owner, null, context),
-    inventory: "nothing to reap: the annotation goes with its GameServer",
+    async forOwner(owner) {
+      const { openKubernetes } = await import("../../../services/kubernetes/index.ts");
+      const kubernetes = await openKubernetes(context.containerEnv, { namespace: owner.namespace });
+      const target = { kubernetes, owner };
+      return {
+        foundByMark: true,
+        find: () => findToken(target, context),
+        isUpToDate: ({ token = "" }) => isToken(token, tokenBytes),
+        register: async () => setToken(target, await newToken(tokenBytes), context),
+      };
+    },
+    remove: ({ data }) => setToken(data as Target, null, context),
+    list: "nothing to reap: the annotation goes with its GameServer",
   }),
   result: ({ token }) => ({ token }),
 });
 
-function entriesOf(gameServer: GameServerResource | undefined, owner: Owner): Entry[] {
-  const annotations = gameServer?.metadata.annotations ?? {};
-  const token = annotations[TOKEN_ANNOTATION] ?? "";
-  if (annotations[OWNER_ANNOTATION] !== owner.mark) return [];
+interface Target {
+  kubernetes: KubernetesClient;
+  owner: Owner;
+}
+
+async function findToken(target: Target, context: BaseContext): Promise<Entry[]> {
+  const { kubernetes, owner } = target;
+  const { uid, annotations = {} } = (await kubernetes.findGameServer(context, owner.name))?.metadata ?? {};
+  if (uid !== owner.uid || annotations[OWNER_ANNOTATION] !== owner.mark) return [];
   // An allocation can overwrite Quilkin's annotation, and our token then routes nothing.
-  const routed = splitTokens(annotations[TOKENS_ANNOTATION]).includes(token);
-  return [
-    {
-      key: `its token in ${TOKENS_ANNOTATION}`,
-      markText: owner.mark,
-      token: routed ? token : undefined,
-      data: owner,
-    },
-  ];
-}
-
-async function kubernetesFor({ namespace }: Owner, { containerEnv }: BaseContext): Promise<KubernetesClient> {
-  return (await import("../../../services/kubernetes/index.ts")).openKubernetes(containerEnv, { namespace });
-}
-
-async function readGameServer(owner: Owner, context: BaseContext): Promise<GameServerResource | undefined> {
-  const kubernetes = await kubernetesFor(owner, context);
-  const found = await kubernetes.findGameServer(context, owner.name);
-  return found?.metadata.uid === owner.uid ? found : undefined;
+  const token = splitTokens(annotations[TOKENS_ANNOTATION]).find(
+    (text) => text === annotations[TOKEN_ANNOTATION],
+  );
+  return [{ key: `its token in ${TOKENS_ANNOTATION}`, markText: owner.mark, token, data: target }];
 }
 
 /** Replaces our token, or removes it if `token` is null. Other tokens are kept, even those added meanwhile. */
-async function setToken(owner: Owner, token: string | null, context: BaseContext): Promise<void> {
+async function setToken(
+  { kubernetes, owner }: Target,
+  token: string | null,
+  context: BaseContext,
+): Promise<void> {
   const { name, namespace, uid, mark } = owner;
-  const kubernetes = await kubernetesFor(owner, context);
-  const attempt = async (): Promise<void> => {
-    const { metadata } = (await readGameServer(owner, context)) ?? {};
-    if (!metadata && token === null) return;
-    if (!metadata)
+  for (let conflicts = 0; ; conflicts++) {
+    const found = await kubernetes.findGameServer(context, name);
+    if (found?.metadata.uid !== uid) {
+      if (token === null) return;
       throw new InitError(`${kubernetes.server} has no GameServer ${namespace}/${name} with the UID ${uid}`);
-    const { annotations: before = {}, resourceVersion } = metadata;
+    }
+    const { annotations: before = {}, resourceVersion } = found.metadata;
     const others = splitTokens(before[TOKENS_ANNOTATION]).filter((text) => text !== before[TOKEN_ANNOTATION]);
     const annotations = {
       [TOKENS_ANNOTATION]: (token === null ? others : [...others, token]).join(",") || null,
       [TOKEN_ANNOTATION]: token,
       [OWNER_ANNOTATION]: token && mark,
     };
-    await kubernetes.patchGameServer(context, name, { metadata: { uid, resourceVersion, annotations } });
-  };
-  for (let conflicts = 0; ; conflicts++) {
     try {
-      return await attempt();
+      return await kubernetes.patchGameServer(context, name, {
+        metadata: { uid, resourceVersion, annotations },
+      });
     } catch (error) {
       if ((error as { status?: number }).status !== 409) throw error;
       if (conflicts === CONFLICT_RETRIES) throw new InitError(messageOf(error), { retryable: true });

@@ -23,7 +23,6 @@ export const quilkinHttp = defineProvider({
     const { QuilkinEndpoints } = await import("../../../services/quilkin/endpoints.ts");
     const endpoints = new QuilkinEndpoints(apiUrl, context);
     const list = async (): Promise<Entry[]> => (await endpoints.list()).map(toEntry);
-    const remove = ({ key }: Entry): Promise<void> => endpoints.remove(key);
     return {
       idempotent: true,
       forOwner: async ({ mark }) => ({
@@ -39,14 +38,11 @@ export const quilkinHttp = defineProvider({
           await endpoints.upsert({ address, tokens: [await newToken(tokenBytes)], metadata });
         },
       }),
-      remove,
-      inventory: {
-        list,
-        remove,
-        // Quilkin keys an endpoint by its address, so the key passes to the next GameServer on that host port.
-        isUnchanged: async ({ key, markText }) =>
-          (await list()).some((current) => current.key === key && current.markText === markText),
-      },
+      list,
+      remove: ({ key }) => endpoints.remove(key),
+      // Quilkin keys an endpoint by its address, so the key passes to the next GameServer on that host port.
+      isUnchanged: async ({ key, markText }) =>
+        (await list()).some((current) => current.key === key && current.markText === markText),
     };
   },
   result: ({ token }) => ({ token }),

@@ -3,12 +3,14 @@
 import type { BaseContext } from "../../../../core/contexts.ts";
 import { Origin } from "../../../../options/origin.ts";
 import { Template } from "../../../../options/values.ts";
+import { InitError } from "../../../../support/errors.ts";
 import { checkTemplate } from "../../../../template/render.ts";
-import { renderKey } from "./key.ts";
-import type { HttpOptions } from "./options.ts";
-import { type JsonTemplate, NUMBER_KEY, type RequestTemplate } from "./options.ts";
+import { findMark, type Owner } from "../../owner.ts";
+import { type HttpOptions, type JsonTemplate, NUMBER_KEY, type RequestTemplate } from "./options.ts";
+import { envRenderer } from "./requests.ts";
 import { isUnder, namesIn, reads, templatesIn } from "./template-names.ts";
 
+const GAME_SERVER_NAME = /^[a-z0-9][a-z0-9.-]*$/;
 const SAMPLE_OWNER = { name: "sample-server", mark: "ap1".padEnd(32, "0123456789") };
 
 /** Tags and `raw` print values without encoding them. */
@@ -25,26 +27,47 @@ export async function checkRequests(options: HttpOptions, context: BaseContext):
 
   checkUsableNames([headers, list, find, remove], []);
   checkUsableNames(key, ["gameServer.name"]);
-  if (!reads(key, "owner") && !reads(key, "gameServer")) {
+  if (!reads(key, "owner", "gameServer")) {
     throw key.origin.error("is the same for every server; put {{ owner }} or {{ gameServer.name }} in it");
   }
   // A dry run may lack the variables.
   if (!reads(key, "env")) await renderKey(options, context, SAMPLE_OWNER);
-  if (
-    (list ?? find) &&
-    !reads(register, "key") &&
-    !reads(register, "owner") &&
-    !reads(register, "gameServer")
-  ) {
+  if ((list ?? find) && !reads(register, "key", "owner", "gameServer")) {
     throw origin.at("register").error("does not send {{ key }}, so the entry could not be found again");
   }
   if (!remove) return;
-  if (!reads(remove, "key") && !reads(remove, "entry")) {
+  if (!reads(remove, "key", "entry")) {
     throw origin
       .at("remove")
       .error("does not name an entry, so it could remove all of them; put {{ key }} or {{ entry.id }} in it");
   }
   for (const template of templatesIn(remove)) checkEncoded(template);
+}
+
+/** Renders the key of this owner's entry. It throws if two servers could get the same key. */
+export async function renderKey(
+  options: HttpOptions,
+  context: BaseContext,
+  { name, mark }: Pick<Owner, "name" | "mark">,
+): Promise<string> {
+  if (!GAME_SERVER_NAME.test(name))
+    throw new InitError(`${JSON.stringify(name)} is not a valid GameServer name`);
+  const key = await envRenderer(context, { owner: mark, gameServer: { name } })(options.key);
+  const contains = (part: string): boolean => key.toLowerCase().includes(part);
+  if (reads(options.key, "owner")) {
+    if (contains(mark) && findMark(key)) return key;
+    throw options.key.origin.error("must contain all of {{ owner }}, with no letter or digit next to it");
+  }
+  if (contains(name)) return key;
+  throw options.key.origin.error("must contain all of {{ gameServer.name }}");
+}
+
+/** Why `reap` cannot remove entries with these options, and how to fix that. Undefined if it can. */
+export function reapProblem({ key, list, remove }: HttpOptions): string | undefined {
+  if (!reads(key, "owner")) {
+    return "key does not contain {{ owner }}, so the owner of an entry is unknown; put it in key, or clear dead entries yourself";
+  }
+  return list && remove ? undefined : `the config has no ${list ? "remove" : "list"} request; add one`;
 }
 
 function checkRequest({ method, path, json, form }: RequestTemplate, origin: Origin): void {
@@ -89,7 +112,7 @@ function checkEncoded({ source, origin }: Template): void {
 function checkUsableNames(options: unknown, allowed: string[]): void {
   for (const template of templatesIn(options)) {
     const usable = ["env", ...allowed, ...template.extraNames];
-    const name = namesIn(template).find((read) => !usable.some((root) => isUnder(read, root)));
+    const name = namesIn(template).find((read) => !isUnder(read, usable));
     if (name === undefined) continue;
     throw template.origin.error(
       `cannot use "${name}", which release and reap lack or cannot trust; it can use ${usable.join(", ")}`,

@@ -3,11 +3,9 @@ import type { Reply } from "../../../../services/http/index.ts";
 import { InitError } from "../../../../support/errors.ts";
 import type { Owner } from "../../owner.ts";
 import type { Entry, OwnEntries, ProxyClient } from "../../provider.ts";
-import { checkRequests } from "./check.ts";
+import { checkRequests, reapProblem, renderKey } from "./check.ts";
 import { readEntries } from "./entries.ts";
-import { renderKey } from "./key.ts";
 import type { HttpOptions, Listing, RequestTemplate } from "./options.ts";
-import { reapRequests } from "./reap-requests.ts";
 import { acceptedBody, envRenderer, type Render, refusingEmpty, sendRequest } from "./requests.ts";
 import { reads } from "./template-names.ts";
 
@@ -15,13 +13,10 @@ export async function openHttpProxy(options: HttpOptions, context: BaseContext):
   await checkRequests(options, context);
   const { register, list, find, remove } = options;
   const idempotent = register.idempotent ?? register.method === "PUT";
-  const renderWith = (names: object): Render => envRenderer(context, names);
   const send = (request: RequestTemplate, render: Render, repeatable = true): Promise<Reply> =>
     sendRequest(options, context, request, render, repeatable);
   const read = (listing: Listing, key?: string): Promise<Entry[]> =>
-    readEntries(listing, (page) => send(listing, renderWith({ page, key })), {
-      missingIsEmpty: listing === find,
-    });
+    readEntries(listing, (page) => send(listing, envRenderer(context, { page, key })), listing === find);
 
   async function forOwner(owner: Owner): Promise<OwnEntries> {
     const key = await renderKey(options, context, owner);
@@ -50,19 +45,16 @@ export async function openHttpProxy(options: HttpOptions, context: BaseContext):
         `${key} cannot be removed: remove uses entry, which is not known; add find or list`,
       );
     }
-    const reply = await send(request, refusingEmpty(renderWith({ key, entry })));
+    const reply = await send(request, refusingEmpty(envRenderer(context, { key, entry })));
     if (reply.status !== 404 && reply.status !== 410) acceptedBody(reply);
   }
 
-  const reaping = reapRequests(options);
+  const problem = reapProblem(options);
   return {
     idempotent,
     forOwner,
     readBackAdvice: "check keyField and originField",
     remove: remove && ((entry) => removeEntry(remove, entry)),
-    inventory:
-      typeof reaping === "string"
-        ? `dead entries are not removed: ${reaping}`
-        : { list: () => read(reaping.list), remove: (entry) => removeEntry(reaping.remove, entry) },
+    list: list && !problem ? () => read(list) : `dead entries are not removed: ${problem}`,
   };
 }

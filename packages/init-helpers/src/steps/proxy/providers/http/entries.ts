@@ -15,7 +15,7 @@ const MAX_PAGES = 1000;
 export async function readEntries(
   listing: Listing,
   send: (page: number) => Promise<Reply>,
-  { missingIsEmpty }: { missingIsEmpty: boolean },
+  missingIsEmpty: boolean,
 ): Promise<Entry[]> {
   const paged = reads(listing, "page");
   // Pages shift when others add entries meanwhile, so one entry can appear on two pages. It counts once.

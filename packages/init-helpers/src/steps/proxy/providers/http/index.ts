@@ -14,10 +14,11 @@ export const http = defineProvider({
       : { reap: false }),
   }),
   async check(options, context) {
-    await (await import("./check.ts")).checkRequests(options, context);
-    const reaping = (await import("./reap-requests.ts")).reapRequests(options);
-    if (typeof reaping === "string")
-      context.log.warn(`if this Pod dies without release, reap cannot remove its entry: ${reaping}`);
+    const { checkRequests, reapProblem } = await import("./check.ts");
+    await checkRequests(options, context);
+    const problem = reapProblem(options);
+    if (problem)
+      context.log.warn(`if this Pod dies without release, reap cannot remove its entry: ${problem}`);
   },
   plan: ({ apiUrl, find, list }, port) => [
     `register ${port} with ${apiUrl}`,

@@ -3,14 +3,14 @@
 import type { BaseContext } from "../../../../core/contexts.ts";
 import { encodeForUrl, renderHeaders } from "../../../../options/request-parts.ts";
 import { Template } from "../../../../options/values.ts";
-import { type BoundedRequest, type Reply, request, statusError } from "../../../../services/http/index.ts";
+import { type Reply, request, statusError } from "../../../../services/http/index.ts";
 import { InitError } from "../../../../support/errors.ts";
 import { isMapping } from "../../../../support/is-mapping.ts";
+import { parseJson } from "../../../../support/parse-json.ts";
 import { Redactor } from "../../../../support/redactor.ts";
 import { MIB } from "../../../../support/text-file.ts";
 import { renderTemplate } from "../../../../template/render.ts";
-import type { HttpOptions } from "./options.ts";
-import { type JsonTemplate, NUMBER_KEY, type RequestTemplate } from "./options.ts";
+import { type HttpOptions, type JsonTemplate, NUMBER_KEY, type RequestTemplate } from "./options.ts";
 
 const MAX_DETAIL_LENGTH = 300;
 
@@ -18,8 +18,7 @@ export type Render = (template: Template, escapeValue?: (value: string) => strin
 
 /** Renders with `names` and the container's own variables, which are the same in `run`, `release` and `reap`. */
 export function envRenderer(context: BaseContext, names: object): Render {
-  const variables = Object.entries(context.visibleEnv());
-  const scope = { env: Object.fromEntries(variables), ...names };
+  const scope = { env: context.visibleEnv(), ...names };
   return (template, escapeValue) => renderTemplate(template, scope, new Redactor(), { escape: escapeValue });
 }
 
@@ -41,19 +40,16 @@ export async function sendRequest(
   idempotent: boolean,
 ): Promise<Reply> {
   const { secret } = context;
-  const sent = {
-    accept: "application/json",
-    ...(await renderHeaders(options.headers, { secret, render: envRenderer(context, {}) })),
-    ...(await renderHeaders(headers, { secret, render })),
-  };
-  const body: Pick<BoundedRequest, "json" | "form"> = {};
-  if (json !== undefined) body.json = await renderJson(json, render);
-  if (form) body.form = (await renderMapping(form, render)) as Record<string, string>;
   return request(context, {
-    ...body,
     url: options.apiUrl + (await render(path, encodeForUrl)),
     method,
-    headers: sent,
+    headers: {
+      accept: "application/json",
+      ...(await renderHeaders(options.headers, { secret, render: envRenderer(context, {}) })),
+      ...(await renderHeaders(headers, { secret, render })),
+    },
+    json: json === undefined ? undefined : await renderJson(json, render),
+    form: form && ((await renderMapping(form, render)) as Record<string, string>),
     idempotent,
     // A server may redirect an unusual path to the whole collection, where a DELETE would remove every entry.
     followRedirects: false,
@@ -63,12 +59,7 @@ export async function sendRequest(
 
 /** The parsed body, or undefined if it is not JSON. It throws on an error status, or on `"success": false`. */
 export function acceptedBody(reply: Reply): unknown {
-  let body: unknown;
-  try {
-    body = JSON.parse(quoteLongIntegers(reply.text));
-  } catch {
-    body = undefined;
-  }
+  const body = parseJson(quoteLongIntegers(reply.text));
   const refused = isMapping(body) && body.success === false;
   if (reply.ok && !refused) return body;
   const advice = reply.status === 401 || reply.status === 403 ? "check the credentials in headers" : "";
