@@ -8,6 +8,7 @@ import { InitError } from "../support/errors.ts";
 import { isMapping } from "../support/is-mapping.ts";
 import {
   checkLiteralAmount,
+  declaredName,
   matches,
   renderAmount,
   undeclaredError,
@@ -34,8 +35,9 @@ export const definition = defineStep({
   name: "counters",
   optionsSchema: section({
     /** For each counter's name, a count or `{ count, capacity }`. Each is a number or a template. */
-    counters: mapOf(counter),
+    counters: mapOf(counter, declaredName),
   }),
+  needs: ({ counters }) => ({ counters: [...counters.keys()] }),
   prepare({ options: { counters }, plan }) {
     for (const [name, setting] of counters) {
       for (const [key, amount] of Object.entries(expand(setting))) {

@@ -8,6 +8,7 @@ import { InitError, messageOf } from "../support/errors.ts";
 import { isSidecarOutage } from "../support/retry.ts";
 import {
   checkLiteralAmount,
+  declaredName,
   manifestFix,
   matches,
   renderAmount,
@@ -39,8 +40,9 @@ export const definition = defineStep({
   name: "lists",
   optionsSchema: section({
     /** For each list's name, its values or `{ values, capacity }`. Each value is a template. */
-    lists: mapOf(list),
+    lists: mapOf(list, declaredName),
   }),
+  needs: ({ lists }) => ({ lists: [...lists.keys()] }),
   prepare({ options: { lists }, plan }) {
     for (const [name, setting] of lists) {
       const { values, capacity } = expand(setting);

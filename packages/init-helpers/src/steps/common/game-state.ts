@@ -1,6 +1,8 @@
 // Code shared by the counters and lists steps.
+import type * as v from "valibot";
 import type { GameServer, Int64 } from "#sdk";
 import type { StepContext } from "../../core/contexts.ts";
+import { plainName } from "../../options/fields.ts";
 import type { Template } from "../../options/values.ts";
 import { InitError, interrupted, messageOf } from "../../support/errors.ts";
 import { isSidecarOutage } from "../../support/retry.ts";
@@ -14,6 +16,9 @@ const CONFIRM_TIMEOUT_MS = 5000;
 const MAX_INT64 = 2n ** 63n - 1n;
 
 type Kind = "counters" | "lists";
+
+/** The name of a counter or list, as the key of a mapping. */
+export const declaredName = plainName as v.GenericSchema<string>;
 
 function toAmount(text: string): bigint | undefined {
   return /^\s*\d{1,19}\s*$/.test(text) && BigInt(text) <= MAX_INT64 ? BigInt(text) : undefined;
