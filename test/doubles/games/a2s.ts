@@ -9,6 +9,10 @@ export type SplitLayout = "source" | "source-2006" | "goldsrc";
 export interface A2sSettings {
   /** Reported among the players too, as Source does. Default: 0. */
   bots: number;
+  /** Leaves bots out of the players, as a CS:GO server did in gamedig's issue 297: 1 player, 7 bots. Default: false. */
+  botsListedApart?: boolean | undefined;
+  /** Replaces these fields of a Source reply. Default: those of CS2. */
+  identity?: { appId: number; version?: string; keywords?: string } | undefined;
   /** Whether a query must repeat a challenge. `endless` accepts none. Default: true. */
   challenge: boolean | "endless";
   /** Sends the reply in three packets, last first. */
@@ -24,9 +28,13 @@ const WHOLE = latin1("\xff\xff\xff\xff");
 const QUERY = Buffer.concat([WHOLE, latin1("TSource Engine Query\0")]);
 
 /** The reply to A2S_INFO, unsplit. */
-export function infoPacket(game: Pick<A2sGame, "players" | "capacity" | "bots" | "dialect">): Buffer {
-  const { players, capacity, bots, dialect } = game;
-  const counts = Buffer.of(Math.min(players + bots, 255), Math.min(capacity, 255));
+export function infoPacket(
+  game: Omit<A2sSettings, "challenge"> & Pick<Game, "players" | "capacity">,
+): Buffer {
+  const { capacity, bots, dialect, identity } = game;
+  const players = game.players + (game.botsListedApart ? 0 : bots);
+  // A count overflows its byte: in a reply that GameQ recorded, Rust gives a capacity of 575 as 63.
+  const counts = Buffer.of(players % 256, capacity % 256);
   const names = "A stand-in server\0de_dust2\0csgo\0Counter-Strike\0";
   if (dialect === "goldsrc") {
     const mod = `\x01link\0download\0\0${"\0".repeat(10)}`;
@@ -34,11 +42,14 @@ export function infoPacket(game: Pick<A2sGame, "players" | "capacity" | "bots" |
     return Buffer.concat([WHOLE, start, counts, latin1(`\x2fdl\0${mod}\x01`), Buffer.of(bots)]);
   }
   const gameId = Buffer.alloc(8);
-  gameId.writeUInt32LE(dialect === "rust" ? 252_490 : 730);
-  const keywords = dialect === "rust" ? `mp${capacity},cp${players + bots},ptrak,qp0` : "secure,cp99,mp99";
-  const extras = `\xb1\x87\x69${"\x01".repeat(8)}${keywords}\0`;
-  const end = latin1(`dl\0\x011.40.0.0\0${extras}`);
-  return Buffer.concat([WHOLE, latin1(`I\x11${names}\xda\x02`), counts, Buffer.of(bots), end, gameId]);
+  const appId = identity?.appId ?? (dialect === "rust" ? 252_490 : 730);
+  gameId.writeUInt32LE(appId);
+  // In GameQ's recordings, an app ID that does not fit the 16-bit field is 0 there.
+  const shortId = appId > 0xffff ? Buffer.alloc(2) : gameId.subarray(0, 2);
+  const usualKeywords = dialect === "rust" ? `mp${capacity},cp${players},ptrak,qp0` : "secure,cp99,mp99,B:99";
+  const extras = `\xb1\x87\x69${"\x01".repeat(8)}${identity?.keywords ?? usualKeywords}\0`;
+  const end = latin1(`dl\0\x01${identity?.version ?? "1.40.0.0"}\0${extras}`);
+  return Buffer.concat([WHOLE, latin1(`I\x11${names}`), shortId, counts, Buffer.of(bots), end, gameId]);
 }
 
 export function splitPacket(whole: Buffer, layout: SplitLayout, total = 3, id = 7): Buffer[] {
@@ -57,9 +68,10 @@ export function splitPacket(whole: Buffer, layout: SplitLayout, total = 3, id = 
 
 /** Answers A2S_INFO over UDP. */
 export function startA2sGame(options: GameOptions & Partial<A2sSettings> = {}): Promise<A2sGame> {
-  const { bots = 0, challenge = true, split, dialect = "source" } = options;
+  const { bots = 0, challenge = true, split, dialect = "source", botsListedApart, identity } = options;
   const token = randomBytes(4).fill(1, 0, 1);
-  return startGame<A2sSettings>(options, { bots, challenge, split, dialect }, async (game) => {
+  const settings = { bots, challenge, split, dialect, botsListedApart, identity };
+  return startGame<A2sSettings>(options, settings, async (game) => {
     const socket = createSocket(
       game.host.includes(":") ? { type: "udp6", ipv6Only: true } : { type: "udp4" },
     );

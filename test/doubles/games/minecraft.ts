@@ -7,6 +7,8 @@ export interface MinecraftSettings {
   status?: unknown;
   /** The length of the icon, which makes up most of a real status. Default: 0. */
   iconBytes: number;
+  /** Hangs up unless a connection starts with a version 1 PROXY header, as HAProxy's `accept-proxy` does. */
+  proxyProtocol?: boolean | undefined;
 }
 
 export type MinecraftGame = Game & MinecraftSettings;
@@ -26,8 +28,8 @@ export function statusPacket(status: unknown): Buffer {
 export function startMinecraftGame(
   options: GameOptions & Partial<MinecraftSettings> = {},
 ): Promise<MinecraftGame> {
-  const { status, iconBytes = 0 } = options;
-  return startGame<MinecraftSettings>(options, { status, iconBytes }, (game) =>
+  const { status, iconBytes = 0, proxyProtocol } = options;
+  return startGame<MinecraftSettings>(options, { status, iconBytes, proxyProtocol }, (game) =>
     listenOn(
       createServer((socket) => serve(socket, game)),
       game,
@@ -38,8 +40,13 @@ export function startMinecraftGame(
 function serve(socket: Socket, game: MinecraftGame): void {
   let pending = Buffer.alloc(0);
   let greeted = false;
+  const { remoteFamily, remoteAddress, localAddress, remotePort, localPort } = socket;
+  const header = `PROXY TCP${remoteFamily?.at(-1)} ${remoteAddress} ${localAddress} ${remotePort} ${localPort}\r\n`;
+  let awaited = game.proxyProtocol ? header : "";
   socket.on("data", (chunk) => {
-    pending = Buffer.concat([pending, chunk]);
+    if (!chunk.toString("latin1").startsWith(awaited)) return void socket.destroy();
+    pending = Buffer.concat([pending, chunk.subarray(awaited.length)]);
+    awaited = "";
     // A client's packets are short enough for a length of one byte.
     while (pending.length > (pending[0] ?? 0)) {
       const packet = pending.subarray(1, 1 + pending.readUInt8(0));

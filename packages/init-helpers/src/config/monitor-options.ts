@@ -7,8 +7,8 @@ import {
   flag,
   listOf,
   mapOf,
-  nonEmptyText,
   oneOf,
+  plainName,
   section,
   templateOrSecret,
 } from "../options/fields.ts";
@@ -21,7 +21,7 @@ const keys = section({
   /** How long the game may take to pass its first probe, counted from the monitor's first start. */
   startupGrace: v.optional(durationOrNone, "10m"),
   /** The counter that mirrors the game's player count and capacity. */
-  counter: v.optional(nonEmptyText),
+  counter: v.optional(plainName),
   /** Ends an Allocated server that has no players. */
   whenEmpty: v.optional(
     section({

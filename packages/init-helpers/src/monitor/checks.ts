@@ -8,6 +8,7 @@ import { definitionOf } from "../probes/index.ts";
 import { messageOf } from "../support/errors.ts";
 import { type LoadedFile, loadTemplateFiles } from "../template/files.ts";
 import { checkTemplate } from "../template/render.ts";
+import { refuseSidecarPort } from "./sidecar-ports.ts";
 
 /** The names of users' steps start with a letter, so this one cannot collide with them. */
 export const PREFLIGHT_STEP = "_monitor";
@@ -23,7 +24,7 @@ export function monitorSection({ monitor, origin }: Config): MonitorOptions {
  * Checks the probe and the monitor's templates, which can read the result of every step. Returns the loaded
  * templates of `onAllocation.files`.
  */
-export async function checkMonitorSection(config: Config, output: string): Promise<LoadedFile[]> {
+export async function checkMonitorSection(config: Config, context: BaseContext): Promise<LoadedFile[]> {
   const options = monitorSection(config);
   const steps = config.groups.flat().map(({ name }) => name);
   const check = (template: Template): Promise<void> => checkTemplate(template, steps);
@@ -32,8 +33,20 @@ export async function checkMonitorSection(config: Config, output: string): Promi
   }
   const { probe } = options;
   definitionOf(probe).check?.(probe, config.origin.at("monitor", "probe"));
-  if (probe.host?.isLiteral) checkHost(probe.host.source, probe.host);
-  return loadTemplateFiles(options.onAllocation?.files ?? [], { output, checkTemplate: check });
+  const host = probe.host && hostBeforeTheWait(probe.host, context);
+  if (typeof probe.port === "number" && (host || !probe.host))
+    refuseSidecarPort(config, { port: probe.port, host }, context);
+  return loadTemplateFiles(options.onAllocation?.files ?? [], {
+    output: context.output,
+    checkTemplate: check,
+  });
+}
+
+/** Only plain text, or a lone variable such as `{{ env.POD_IP }}`, is known this early. */
+function hostBeforeTheWait(host: Template, { visibleEnv }: BaseContext): string | undefined {
+  if (host.isLiteral) return checkHost(host.source, host);
+  const variable = /^\{\{\s*env\.(\w+)\s*\}\}$/.exec(host.source)?.[1];
+  return variable && visibleEnv()[variable];
 }
 
 /** Returns the host without brackets or spaces. `text` is what `option` rendered to. */

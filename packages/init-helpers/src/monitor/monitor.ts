@@ -1,13 +1,14 @@
-import { networkInterfaces } from "node:os";
 import { dirname } from "node:path";
 import type { AgonesClient, GameServer } from "#sdk";
 import type { Config } from "../config/load-config.ts";
 import type { MonitorOptions } from "../config/monitor-options.ts";
 import type { Session } from "../core/session.ts";
-import { waitForSidecar } from "../core/sidecar.ts";
+import { hasAddress, waitForAddress, waitForSidecar } from "../core/sidecar.ts";
+import { inputsIn, Template } from "../options/values.ts";
 import { assertWritableFolder } from "../output/files.ts";
 import { definitionOf } from "../probes/index.ts";
 import { formatDuration } from "../support/duration.ts";
+import type { Logger } from "../support/log.ts";
 import { retry } from "../support/retry.ts";
 import { runAllocationHook } from "./allocation-hook.ts";
 import { checkHost, checkMonitorSection, checkSecrets, monitorSection, PREFLIGHT_STEP } from "./checks.ts";
@@ -16,6 +17,7 @@ import { asNamedPort, lookUpPort, type NamedPort } from "./port.ts";
 import { Prober } from "./prober.ts";
 import { RecordKeeper, readRecord } from "./record.ts";
 import { RunOutput } from "./run-output.ts";
+import { isOwnAddress, podIpsOf, refuseSidecarPort } from "./sidecar-ports.ts";
 import { supervise } from "./supervise.ts";
 
 const LOOK_UP_RETRIES = 8;
@@ -42,7 +44,7 @@ export class Monitor {
   async run(signal: AbortSignal): Promise<void> {
     const [options, session, output] = [this.#options, this.#session, this.#output];
     const { log } = session;
-    const files = await checkMonitorSection(this.#config, session.output);
+    const files = await checkMonitorSection(this.#config, session.context(signal));
     for (const { path } of files) assertWritableFolder(dirname(path));
     checkSecrets(this.#config, session.context(signal));
 
@@ -55,8 +57,11 @@ export class Monitor {
     this.#view = view;
 
     const { type, port: written, interval } = options.probe;
-    const port = this.#knownPort(view.current) ?? (await this.#lookUpPort(view.current, signal));
-    const prober = await this.#openProber(view.current, port, signal);
+    const gameServer = this.#needsAddress(view.current)
+      ? await pingUntilScheduled(sdk, log, signal)
+      : view.current;
+    const port = this.#knownPort(gameServer) ?? (await this.#lookUpPort(gameServer, signal));
+    const prober = await this.#openProber(gameServer, port, signal);
     this.#prober = prober;
     log.info(
       `the GameServer is ${view.current.state}; probing port ${port} (${type}) every ${formatDuration(interval)}`,
@@ -91,6 +96,18 @@ export class Monitor {
     await this.#sdk?.close();
   }
 
+  /**
+   * The probe's port and templates are read once, so they must not be read too early. Until the address is known
+   * the GameServer has no ports, and on GKE Autopilot a Passthrough port's number is a placeholder.
+   */
+  #needsAddress(gameServer: GameServer): boolean {
+    const readsAddress = (value: unknown): boolean =>
+      value instanceof Template && !value.isLiteral && /address|ports/.test(value.source);
+    const needed =
+      this.#knownPort(gameServer) === undefined || inputsIn(this.#options.probe).some(readsAddress);
+    return needed && !hasAddress(gameServer);
+  }
+
   /** A named port's number comes from an earlier monitor or from `run`, so a restart needs no API server. */
   #knownPort(gameServer: GameServer): number | undefined {
     const { port } = this.#options.probe;
@@ -110,16 +127,25 @@ export class Monitor {
   }
 
   async #openProber(gameServer: GameServer, port: number, signal: AbortSignal): Promise<Prober> {
-    const options = this.#options.probe;
+    const { probe: options, counter, whenEmpty } = this.#options;
+    const context = this.#session.context(signal);
+    const warned = new Set<string>();
     const probe = await definitionOf(options).open(options, {
-      ...this.#session.context(signal),
+      ...context,
       ...this.#output.scope(gameServer),
       origin: this.#config.origin.at("monitor", "probe"),
+      warnUnknownCount(reason) {
+        if (warned.has(reason) || (counter === undefined && !whenEmpty)) return;
+        warned.add(reason);
+        const effect = whenEmpty ? "whenEmpty will not end the server" : "the counter is not updated";
+        context.log.warn(`while the player count is unknown, ${effect}: ${reason}`);
+      },
     });
     // The host decides where a secret header is sent. The game may be able to write agones.env, so the host's
     // template does not see that file.
     const { render: renderHost } = this.#session.scope(gameServer, this.#output.steps(gameServer));
     const host = options.host && checkHost(await renderHost(options.host), options.host);
+    refuseSidecarPort(this.#config, { port, host, gameServer }, context);
     const podIps = (): string[] =>
       this.#view ? podIpsOf(this.#view.current) : podIpsOf(gameServer).filter(isOwnAddress);
     const hosts = (): string[] => (host ? [host] : [...new Set(["127.0.0.1", "::1", ...podIps()])]);
@@ -127,11 +153,9 @@ export class Monitor {
   }
 }
 
-/** The Pod's IP addresses can appear after the monitor has started. */
-function podIpsOf({ addresses }: GameServer): string[] {
-  return addresses.filter(({ type }) => type === "PodIP").map(({ address }) => address);
-}
-
-function isOwnAddress(address: string): boolean {
-  return Object.values(networkInterfaces()).some((all) => all?.some((own) => own.address === address));
+/** The game may already be starting, so health pings are sent meanwhile, as in the grace period. */
+async function pingUntilScheduled(sdk: AgonesClient, log: Logger, signal: AbortSignal): Promise<GameServer> {
+  // The watch logs an outage of the sidecar, so failed pings are not logged.
+  const { stop } = sdk.startHealth({ onError() {} });
+  return waitForAddress(sdk, log, signal).finally(stop);
 }

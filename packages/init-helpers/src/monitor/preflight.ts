@@ -6,6 +6,7 @@ import { formatDuration } from "../support/duration.ts";
 import { suggest } from "../support/suggest.ts";
 import { checkMonitorSection, monitorSection, PREFLIGHT_STEP } from "./checks.ts";
 import { lookUpPort, type NamedPort } from "./port.ts";
+import { refuseSidecarPort } from "./sidecar-ports.ts";
 
 /**
  * The step that `run` puts first when the config has a `monitor` section. Kubernetes just restarts a monitor that
@@ -18,9 +19,11 @@ export function monitorPreflight(config: Config): ConfiguredStep {
   const step: Step = {
     name: PREFLIGHT_STEP,
     retries: 8,
-    async prepare({ output, plan }): Promise<void> {
-      await checkMonitorSection(config, output);
-      plan(`check the monitor: ${definitionOf(probe).plan(probe)}, grace ${formatDuration(startupGrace)}`);
+    async prepare(context): Promise<void> {
+      await checkMonitorSection(config, context);
+      context.plan(
+        `check the monitor: ${definitionOf(probe).plan(probe)}, grace ${formatDuration(startupGrace)}`,
+      );
     },
     async run(context): Promise<{ port?: NamedPort }> {
       const { gameServer } = context;
@@ -29,8 +32,14 @@ export function monitorPreflight(config: Config): ConfiguredStep {
         const problem = `the GameServer has no counter "${counter}" (${suggest(counter, counters)})`;
         throw origin.at("counter").error(`${problem}; declare it under spec.counters`);
       }
-      if (typeof probe.port === "number") return {};
-      return { port: await lookUpPort(probe, gameServer, context, origin.at("probe", "port")) };
+      const named =
+        typeof probe.port === "string"
+          ? await lookUpPort(probe, gameServer, context, origin.at("probe", "port"))
+          : undefined;
+      // The host may use a variable that only the monitor's container has. The monitor checks it again.
+      const host = probe.host && (await context.render(probe.host).catch(() => ""));
+      refuseSidecarPort(config, { port: named?.number ?? Number(probe.port), host, gameServer }, context);
+      return named ? { port: named } : {};
     },
   };
   return { name: step.name, uses: undefined, step, settings: {}, options: undefined, origin, inputs: [] };

@@ -28,8 +28,13 @@ export class RunOutput {
     return this.#state?.gameServer.uid === uid ? this.#state.steps : {};
   }
 
+  /** Text that a template derives from a secret, such as its hash, is masked in the log too. */
   scope(gameServer: GameServer): TemplateScope {
-    return this.#session.scope(gameServer, this.steps(gameServer), this.#exported);
+    const scope = this.#session.scope(gameServer, this.steps(gameServer), this.#exported);
+    return {
+      ...scope,
+      render: (template, options) => scope.render(template, { trackSecrets: true, ...options }),
+    };
   }
 
   /** Replaces the GameServer in `agones.json` and keeps the rest, if the folder is writable. Never throws. */

@@ -1,6 +1,6 @@
 const SOURCE_INFO = 0x49;
 const GOLDSRC_INFO = 0x6d;
-const RUST_APP_ID = 252_490;
+const THE_SHIP_APP_ID = 2400;
 
 /** The flags of the optional fields, in the order that the fields appear. */
 const EXTRA = { port: 0x80, steamId: 0x10, sourceTv: 0x40, keywords: 0x20, gameId: 0x01 };
@@ -9,6 +9,10 @@ export interface ServerInfo {
   players: number;
   capacity: number;
   bots: number;
+  /** The Steam app ID. This and the fields after it are absent if the reply does not have them. */
+  appId?: number;
+  version?: string;
+  keywords?: string;
 }
 
 /** Reads the reply to A2S_INFO, starting at its type byte. */
@@ -20,15 +24,15 @@ export function readInfo(message: Buffer): ServerInfo {
     throw new Error(`the reply is not an A2S_INFO response: its type is 0x${type.toString(16)}`);
   reader.bytes(1); // protocol
   reader.skipStrings(4); // name, map, folder, game
-  reader.bytes(2); // app id
-  const info = { players: reader.byte(), capacity: reader.byte(), bots: reader.byte() };
+  const appId = reader.bytes(2).readUInt16LE();
+  const info = { appId, players: reader.byte(), capacity: reader.byte(), bots: reader.byte() };
   reader.bytes(4); // server type, system, password, VAC
   try {
-    return { ...info, ...readRustCounts(reader) };
+    readExtras(reader, info);
   } catch {
     // Games differ in what they put after the counts, so failing to read the rest is not an error.
-    return info;
   }
+  return info;
 }
 
 function readGoldSrcInfo(reader: Reader): ServerInfo {
@@ -44,9 +48,10 @@ function readGoldSrcInfo(reader: Reader): ServerInfo {
   return { players, capacity, bots: reader.byte() };
 }
 
-/** A Rust server can have more than 255 players, so it reports its counts in the keywords `cp…` and `mp…`. */
-function readRustCounts(reader: Reader): Partial<ServerInfo> {
-  reader.skipStrings(1); // version
+/** Adds the fields after the counts to `info`, as far as they can be read. */
+function readExtras(reader: Reader, info: ServerInfo): void {
+  if (info.appId === THE_SHIP_APP_ID) reader.bytes(3); // mode, witnesses, duration
+  info.version = reader.string().toString();
   const flags = reader.byte();
   if (flags & EXTRA.port) reader.bytes(2);
   if (flags & EXTRA.steamId) reader.bytes(8);
@@ -54,11 +59,9 @@ function readRustCounts(reader: Reader): Partial<ServerInfo> {
     reader.bytes(2);
     reader.skipStrings(1);
   }
-  const keywords = flags & EXTRA.keywords ? reader.string().toString() : "";
-  if (!(flags & EXTRA.gameId) || reader.bytes(8).readUIntLE(0, 3) !== RUST_APP_ID) return {};
-  const players = /(?:^|,)cp(\d{1,6})(?:,|$)/.exec(keywords)?.[1];
-  const capacity = /(?:^|,)mp(\d{1,6})(?:,|$)/.exec(keywords)?.[1];
-  return players && capacity ? { players: Number(players), capacity: Number(capacity) } : {};
+  if (flags & EXTRA.keywords) info.keywords = reader.string().toString();
+  // The game ID starts with the whole app ID. The earlier field has room for only 16 bits.
+  if (flags & EXTRA.gameId) info.appId = reader.bytes(8).readUIntLE(0, 3);
 }
 
 class Reader {

@@ -4,6 +4,7 @@ import * as v from "valibot";
 import { flag, section } from "../options/fields.ts";
 import { readInfo, type ServerInfo } from "./a2s-info.ts";
 import { Reassembler } from "./a2s-packets.ts";
+import { PlayerCounter } from "./a2s-players.ts";
 import { defineProbe, probeKeys } from "./definition.ts";
 import type { Target } from "./probe.ts";
 
@@ -18,18 +19,18 @@ export const a2s = defineProbe({
     ...probeKeys,
     /** Whether bots count as players. */
     countBots: v.optional(flag, false),
+    /** Whether the game's player count already leaves bots out. In most games it includes them. */
+    botsListedApart: v.optional(flag),
+    /** Believes a count of 0 even from a game that is known to report 0 during a match. */
+    trustZero: v.optional(flag, false),
   }),
   protocol: () => "UDP",
   countsPlayers: () => true,
   plan: ({ port }) => `a2s probe of port ${port}`,
-  open:
-    ({ countBots }) =>
-    async (target, signal) => {
-      const { players, bots, capacity } = await queryInfo(target, signal);
-      // The player count normally includes bots. If there are more bots than players, this game's does not.
-      const humans = bots > players ? players : players - bots;
-      return { count: countBots ? humans + bots : humans, capacity };
-    },
+  open(options, context) {
+    const counter = new PlayerCounter(options, context);
+    return async (target, signal) => counter.read(await queryInfo(target, signal));
+  },
 });
 
 /** Each query has its own socket, so that a late reply is never mistaken for the answer to the next one. */

@@ -5,12 +5,17 @@ import {
   duration,
   type Field,
   integer,
-  nonEmptyText,
+  plainName,
   type Scalar,
   template,
 } from "../options/fields.ts";
 import type { Origin } from "../options/origin.ts";
 import type { Probe } from "./probe.ts";
+
+export interface ProbeContext extends BaseContext, TemplateScope {
+  /** Says why the player count is unknown. Each reason is logged once, and only if the config uses the count. */
+  warnUnknownCount(reason: string): void;
+}
 
 /**
  * Everything that the rest of the code knows about one type of probe. Every probe's file is loaded whenever a
@@ -28,7 +33,7 @@ export interface ProbeDefinition<Options> {
   /** Describes the probe in a dry run's plan. */
   plan(options: Options): string;
   /** Renders templates and reads secrets once, and returns the function that is called for each probe. */
-  open(options: Options, context: BaseContext & TemplateScope): Probe | Promise<Probe>;
+  open(options: Options, context: ProbeContext): Probe | Promise<Probe>;
 }
 
 /** Infers the type of the options from their schema. */
@@ -38,7 +43,7 @@ export function defineProbe<Options>(definition: ProbeDefinition<Options>): Prob
 
 /** A port's name always contains a letter, so any other value is checked as a number. */
 const port: Field<Scalar, number | string> = choice(
-  { number: integer(1, 65_535), name: nonEmptyText },
+  { number: integer(1, 65_535), name: plainName },
   (input) => (typeof input === "string" && /[a-z]/i.test(input) ? "name" : "number"),
 );
 

@@ -49,7 +49,8 @@ function expectSound(read) {
   } catch (error) {
     expect(`${error.name}: ${error.message}`).toMatch(/^Error: the (reply|status) /);
   }
-  for (const count of Object.values(counts ?? {})) expect(Number.isInteger(count) && count >= 0).toBe(true);
+  const { appId, version, keywords, ...numbers } = counts ?? {};
+  for (const count of Object.values(numbers)) expect(Number.isInteger(count) && count >= 0).toBe(true);
 }
 
 test("a split A2S reply reads the same in any layout and order, with repeats and strays", () => {
@@ -57,7 +58,7 @@ test("a split A2S reply reads the same in any layout and order, with repeats and
     const parts = splitPacket(infoPacket(game), how, total);
     const stray = splitPacket(infoPacket({ ...game, capacity: 1 }), how, total, 8)[1];
     const { players, bots, capacity } = game;
-    expect(readA2s([stray, ...early.map((index) => parts[index % total]), ...parts])).toEqual({
+    expect(readA2s([stray, ...early.map((index) => parts[index % total]), ...parts])).toMatchObject({
       players: players + bots,
       bots,
       capacity,

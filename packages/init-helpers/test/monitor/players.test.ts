@@ -82,6 +82,41 @@ describe("whenEmpty", () => {
     await logged(h.run, /calling Shutdown: empty for 50ms/);
   });
 
+  const apart = { players: 5, bots: 5, botsListedApart: true };
+
+  test.each([
+    ["bots that are listed apart", apart, { botsListedApart: true }, undefined],
+    [
+      "CS:GO with as many bots as players",
+      { ...apart, identity: { appId: 730, version: "1.38.3.7" } },
+      {},
+      /whenEmpty will not end.*botsListedApart/g,
+    ],
+    ["Mordhau", { identity: { appId: 629_760, keywords: "C:4107,B:19" } }, {}, undefined],
+    ["Valheim", { identity: { appId: 892_970 } }, {}, /whenEmpty will not end.*Valheim with crossplay/g],
+  ])("keeps a match of %s", async (_, game, probe, warning) => {
+    const h = await ready({ after: "50ms" }, { game: startA2sGame(game), probe: { type: "a2s", ...probe } });
+    h.sidecar.allocate();
+    await logged(h.run, /allocated at/);
+    await h.probes(15);
+    expect(h.count("Shutdown")).toBe(0);
+    expect(h.run.logs.filter(({ level }) => level === "warn")).toHaveLength(warning ? 1 : 0);
+    if (warning) expect(h.run.messages).toMatch(warning);
+  });
+
+  test("keeps a match with as many bots as players, after the game has shown that it lists them apart", async () => {
+    const h = await ready(
+      { after: "50ms" },
+      { game: startA2sGame({ ...apart, players: 1 }), probe: { type: "a2s" } },
+    );
+    h.game.players = 5;
+    h.sidecar.allocate();
+    await logged(h.run, /allocated at/);
+    await h.probes(15);
+    expect(h.count("Shutdown")).toBe(0);
+    expect(h.run.messages.match(/more bots \(5\) than players \(1\).*botsListedApart/g)).toHaveLength(1);
+  });
+
   test("returns to Ready once for each allocation, and each restarts the timer", async () => {
     const h = await ready({ after: "600ms", action: "ready" });
     h.sidecar.allocate();

@@ -21,7 +21,8 @@ const HOSTS = ["127.0.0.1", "::1", "127.0.0.2"];
 
 function open(type, keys) {
   const options = parseOptions(probeOptions, { type, port: 1, ...keys }, Origin.inCode("probe"));
-  return definitionOf(options).open(options, new Session({ env: {} }).context(new AbortController().signal));
+  const context = new Session({ env: {}, log() {} }).context(new AbortController().signal);
+  return definitionOf(options).open(options, { ...context, warnUnknownCount() {} });
 }
 
 async function probed(type, options, keys) {
@@ -126,8 +127,52 @@ describe("a2s", () => {
   });
 
   test("players who are fewer than the bots are all human", async () => {
-    const { read } = await probed("a2s", { players: -3, bots: 4 });
+    const { read } = await probed("a2s", { players: 1, bots: 4, botsListedApart: true });
     expect((await read()).players.count).toBe(1);
+  });
+
+  const apart = { players: 5, bots: 5, botsListedApart: true };
+  const csgo = { appId: 730, version: "1.38.3.7" };
+  const mordhau = (keywords) => ({ identity: { appId: 629_760, keywords } });
+  const rust = (keywords) => ({ identity: { appId: 252_490, keywords } });
+  const valheim = { identity: { appId: 892_970 } };
+  const unknown = undefined;
+
+  test.each([
+    ["bots listed apart", { botsListedApart: true }, [apart], [5]],
+    ["bots listed apart, and counted", { botsListedApart: true, countBots: true }, [apart], [10]],
+    [
+      "once more bots than players",
+      {},
+      [{ ...apart, players: 1 }, { players: 5 }, { players: 0 }],
+      [1, 5, 0],
+    ],
+    ["CS:GO with as many bots as players", {}, [{ ...apart, identity: csgo }], [unknown]],
+    ["CS:GO that is said to include bots", { botsListedApart: false }, [{ bots: 5, identity: csgo }], [0]],
+    ["CS:GO with no bots", {}, [{ identity: csgo }], [0]],
+    ["Mordhau", {}, [mordhau("C:4107,B:19"), mordhau("C:523,B:0,N:Deathmatch")], [19, 0]],
+    ["Mordhau with no count in its keywords", {}, [mordhau("C:4107,AB:19")], [unknown]],
+    ["Rust with 256 players", {}, [{ players: 256, ...rust("cp256") }], [256]],
+    ["Rust whose keywords lag", {}, [{ players: 1, ...rust("mp10,cp0") }], [1]],
+    ["Valheim", {}, [valheim, { players: 2 }, { players: 0 }], [unknown, 2, 0]],
+    ["Valheim with trustZero", { trustZero: true }, [valheim], [0]],
+    ["Battalion 1944", {}, [{ identity: { appId: 489_940 } }], [unknown]],
+    ["Days of War", {}, [{ identity: { appId: 454_350 } }], [unknown]],
+    [
+      "a count that passes 255 and returns",
+      {},
+      [250, 256, 257, 255, 100, 0].map((players) => ({ players })),
+      [250, unknown, unknown, 255, 100, 0],
+    ],
+  ])("counts %s", async (_, keys, changes, expected) => {
+    const { game, read } = await probed("a2s", {}, keys);
+    const results = [];
+    for (const change of changes) {
+      Object.assign(game, change);
+      const { passed, players } = await read();
+      results.push([passed, players?.count]);
+    }
+    expect(results).toEqual(expected.map((count) => [true, count]));
   });
 
   test("a GoldSrc mod may leave its details out", async () => {
@@ -140,6 +185,15 @@ describe("a2s", () => {
   test("challenges are bounded", async () => {
     expect(await (await probed("a2s", { challenge: "endless" })).read()).toEqual(failed("each challenge"));
   });
+});
+
+test.each([
+  [true, true, "127.0.0.1", { passed: true, players: { count: 0, capacity: 10 } }],
+  [true, true, "::1", { passed: true, players: { count: 0, capacity: 10 } }],
+  [true, false, "127.0.0.1", failed("set proxyProtocol")],
+])("minecraft: PROXY header required: %s, sent: %s, at %s", async (required, sent, host, expected) => {
+  const { read } = await probed("minecraft", { proxyProtocol: required, host }, { proxyProtocol: sent });
+  expect(await read()).toEqual(expected);
 });
 
 test.each([

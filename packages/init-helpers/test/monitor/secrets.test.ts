@@ -1,5 +1,7 @@
+import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { startHttpGame } from "../../../../test/doubles/games/index.ts";
 import { logged, monitorHarness, stop } from "./harness.ts";
 
 const NOTE = "dust2 only-run-has-this made-by-a-program";
@@ -77,4 +79,51 @@ test.each([
 ])("with %s, the GameServer's data is stored unaltered", async (_, edit) => {
   const { gameServer } = (await allocated(edit)).state();
   expect(gameServer).toMatchObject({ labels: { map: "dust2" }, annotations: { note: NOTE } });
+});
+
+test("a short value that a step with a secret exported does not alter an allocation's data", async () => {
+  const command = ["sh", "-c", 'echo SEED=1234 >> "$AGONES_INIT_EXPORT"'];
+  const h = await monitorHarness({
+    steps: [{ uses: "exec", command, env: { TOKEN: { env: "GIVEN" } } }],
+    monitor: { onAllocation: { command: ["echo", "{{ env.SEED }}", "{{ gameServer.annotations.player }}"] } },
+    env: { GIVEN: "a-secret-token" },
+  });
+  expect((await h.init()).code).toBe(0);
+  const run = h.monitor();
+  await h.reaches("Ready");
+  h.sidecar.allocate({ annotations: { player: "76561198012345678" } });
+  await logged(run, /"echo" is done/);
+  expect(h.state().gameServer.annotations.player).toBe("76561198012345678");
+});
+
+describe("a hash of a secret is masked", () => {
+  const KEY = "only-run-has-this";
+  const HASH = createHash("sha256").update(KEY).digest("hex");
+  const DERIVE = "{{ env.KEY | sha256 }}";
+  const print = (text, ...args) => ["sh", "-c", `echo "printed ${text}"`, "sh", ...args];
+
+  test.each([
+    ["an env step", { vars: { RCON: DERIVE }, hook: { command: print("$1", "{{ env.RCON }}") } }],
+    ["the command's env", { hook: { command: print("$RCON"), env: { RCON: DERIVE } } }],
+    ["an argument", { hook: { command: print("$1", DERIVE) } }],
+    ["a file", { hook: { command: print("$(cat out/key)"), files: [{ from: "key.liquid", to: "key" }] } }],
+    ["a probe's header", { headers: { "x-key": DERIVE }, hook: { command: print("$(cat hash)") } }],
+  ])("when %s derives it", async (_, { vars, headers, hook }) => {
+    const h = await monitorHarness({
+      game: startHttpGame(),
+      probe: { type: "http", headers },
+      steps: [
+        { uses: "env", vars: { KEY: { env: "GIVEN" } } },
+        { uses: "env", name: "derive", vars: { MAP: "dust2", ...vars } },
+      ],
+      monitor: { onAllocation: hook },
+      files: { "key.liquid": DERIVE, hash: HASH },
+      env: { GIVEN: KEY },
+    });
+    expect((await h.init()).code).toBe(0);
+    const run = h.monitor({ env: { GIVEN: undefined } });
+    await h.reaches("Ready");
+    h.sidecar.allocate();
+    expect((await logged(run, /^printed (.*)$/m))[1]).toBe("[redacted]");
+  });
 });

@@ -1,4 +1,4 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startA2sGame, startHttpGame, startMinecraftGame } from "../../../../test/doubles/games/index.ts";
 import { startKubernetesDouble } from "../../../../test/doubles/kubernetes.ts";
@@ -7,7 +7,7 @@ import { agonesInit, startInit } from "../../../../test/support/commands.ts";
 import { temporaryFolder } from "../../../../test/support/folders.ts";
 import { until } from "../../../../test/support/until.ts";
 import { initHarness } from "../harness.ts";
-import { logged, monitorHarness, stop } from "./harness.ts";
+import { logged, monitorHarness, RECORD, stop } from "./harness.ts";
 
 async function namedPort(options, kubernetesOptions) {
   const kubernetes = closedAfterTest(await startKubernetesDouble(kubernetesOptions));
@@ -112,6 +112,82 @@ test("under dev, a port's name is still checked", async () => {
   expect((await agonesInit(dev("portless.yaml", "run"), { cwd })).messages).toContain('has no port "game"');
 });
 
+test.each([
+  ["a UDP probe", "type: a2s", {}],
+  ["another host", "type: tcp, host: game.example", {}],
+  ["dev", "type: tcp", { AGONES_INIT_DEV_UID: "any" }],
+])("port 8080 is allowed for %s", async (_, keys, env) => {
+  const h = await initHarness({
+    env,
+    files: { "init.yaml": `monitor: { probe: { port: 8080, ${keys} } }\noutput: out` },
+  });
+  expect((await h.command(["run", "--config", "init.yaml", "--dry-run"])).code).toBe(0);
+});
+
+test.each([
+  ["8080 at a variable's address", () => ({ port: 8080, host: "{{ env.POD_IP }}" })],
+  ["the SDK's gRPC port", ({ grpcPort }) => ({ port: grpcPort })],
+  ["the SDK's HTTP port", ({ httpPort }) => ({ port: httpPort })],
+])("a tcp probe of %s is refused before the wait", async (_, keysFor) => {
+  const h = await initHarness({ env: { POD_IP: "127.0.0.2" } });
+  const config = { output: "out", monitor: { probe: { type: "tcp", ...keysFor(h.sidecar) } } };
+  writeFileSync(join(h.folder, "init.yaml"), JSON.stringify(config));
+  for (const command of ["run", "monitor"]) {
+    const { code, messages } = await h.command([command, "--config", "init.yaml"]);
+    expect([code, h.sidecar.calls]).toEqual([2, []]);
+    expect(messages).toContain("the Agones sidecar listens on");
+  }
+});
+
+/** A Minecraft game behind the port `game`, which Kubernetes lists as `listed`. */
+async function listedPort(listed, options) {
+  const kubernetes = closedAfterTest(await startKubernetesDouble());
+  const h = await monitorHarness({ probe: { port: "game" }, env: kubernetes.env, ...options });
+  const port = { name: "game", ...listed };
+  kubernetes.add({ name: "local" }, { spec: { ports: [port] } });
+  return { ...h, port };
+}
+
+test.each(["run", "monitor"])("%s refuses a TCP probe whose port's name stands for 8080", async (command) => {
+  const h = await listedPort(
+    { containerPort: 8080 },
+    { gameServer: { ports: [{ name: "game", port: 7001 }] } },
+  );
+  const { code, messages } = await h.command([command, "--config", "init.yaml"]);
+  expect([code, h.count("Ready")]).toEqual([2, 0]);
+  expect(messages).toContain("listens on TCP port 8080");
+});
+
+const UNSCHEDULED = { state: "Starting", address: "", addresses: [], ports: [] };
+
+// Agones' allocator for GKE Autopilot numbers host ports from 1. The real number arrives with the address.
+test("a Passthrough port is read once the address is known, and pings are sent meanwhile", async () => {
+  const h = await listedPort({ portPolicy: "Passthrough", hostPort: 1 }, { gameServer: UNSCHEDULED });
+  h.monitor();
+  await h.pings(2);
+  h.port.hostPort = h.game.port;
+  h.sidecar.update({
+    state: "Scheduled",
+    address: "127.0.0.1",
+    ports: [{ name: "game", port: h.game.port }],
+  });
+  await h.reaches("Ready");
+  expect(JSON.parse(h.sidecar.gameServer.annotations[RECORD]).port.number).toBe(h.game.port);
+});
+
+test("a probe's template that reads the address waits for it", async () => {
+  const h = await monitorHarness({
+    game: startHttpGame(),
+    probe: { type: "http", headers: { host: "{{ gameServer.address }}" } },
+    gameServer: UNSCHEDULED,
+  });
+  h.monitor();
+  await h.pings(2);
+  h.sidecar.update({ state: "Scheduled", address: "node.example" });
+  await h.reaches("Ready");
+  expect(h.game.lastRequest.headers.host).toBe("node.example");
+});
+
 const TCP = "probe: { type: tcp, port: 1 }";
 
 test.each([
@@ -126,6 +202,11 @@ test.each([
     /headers.a.prefix: .*line break/,
   ],
   ['probe: { type: http, port: 1, headers: { "a b": c } }', /is not a valid header name/],
+  ['probe: { type: tcp, port: "{{ ports.game | plus: 1 }}" }', /probe.port: .*(plain name|template)/],
+  ['probe: { type: a2s, port: 1 }, counter: "{{ env.COUNTER }}"', /counter: .*(plain name|template)/],
+  ["probe: { type: tcp, port: 8080 }", /probe.port: the Agones sidecar listens on TCP port 8080/],
+  ["probe: { type: http, port: 8080, host: localhost }", /listens on TCP port 8080/],
+  ["probe: { type: minecraft, port: 8080, host: '[::1]' }", /listens on TCP port 8080/],
   [`${TCP}, counter: players`, /monitor.counter: needs a player count.*a2s, minecraft/],
   [`${TCP}, whenEmpty: { after: 1m }`, /monitor.whenEmpty: needs a player count/],
   [`${TCP}, startupGrace: 300`, /startupGrace: expected a duration/],

@@ -1,0 +1,93 @@
+// Turns A2S_INFO replies into a player count. A wrong 0 can end a match, so a count that is in doubt is unknown.
+import type { ServerInfo } from "./a2s-info.ts";
+import type { ProbeContext } from "./definition.ts";
+import type { Players } from "./probe.ts";
+
+interface Quirks {
+  /** Where the keywords give the counts, for a game whose count fields are wrong. */
+  players?: RegExp;
+  capacity?: RegExp;
+  /** The game's name, if its players field can be 0 during a match. */
+  saysZero?: string;
+}
+
+/** By Steam app ID. These rest on replies recorded by GameQ and opengsq, and on gamedig's notes. */
+const QUIRKS: Record<number, Quirks> = {
+  // Rust can have more players than a byte holds.
+  252490: { players: /(?:^|,)cp(\d{1,6})(?:,|$)/, capacity: /(?:^|,)mp(\d{1,6})(?:,|$)/ },
+  454350: { saysZero: "Days of War" },
+  489940: { saysZero: "Battalion 1944" },
+  629760: { players: /(?:^|,)B:(\d{1,6})(?:,|$)/, saysZero: "Mordhau" },
+  892970: { saysZero: "Valheim with crossplay" },
+};
+
+/** A change this large between two probes is more likely the byte overflowing than that many players moving. */
+const OVERFLOW_JUMP = 224;
+
+interface CountOptions {
+  countBots: boolean;
+  botsListedApart?: boolean | undefined;
+  trustZero: boolean;
+}
+
+/** Counts the players of one game. It remembers what earlier replies have shown about that game. */
+export class PlayerCounter {
+  readonly #options: CountOptions;
+  readonly #context: ProbeContext;
+  #botsApart: boolean | undefined;
+  #hadPlayers = false;
+  #lastByte = 0;
+  #overflows = 0;
+
+  constructor(options: CountOptions, context: ProbeContext) {
+    this.#options = options;
+    this.#context = context;
+    this.#botsApart = options.botsListedApart;
+  }
+
+  /** Returns undefined if the count is in doubt. */
+  read(info: ServerInfo): Players | undefined {
+    const { bots, keywords = "" } = info;
+    const quirks = QUIRKS[info.appId ?? 0] ?? {};
+    const inKeywords = quirks.players?.exec(keywords)?.[1];
+    // The keywords can lag behind the players field, so a 0 in them alone does not mean empty.
+    const players = Number(inKeywords) || info.players;
+    const capacity = Number(quirks.capacity?.exec(keywords)?.[1] ?? info.capacity);
+    if (bots > players && !this.#botsApart) {
+      this.#botsApart = true;
+      this.#context.log.warn(
+        `the game reports more bots (${bots}) than players (${players}), so it lists bots apart; set botsListedApart: true, or after a restart of the monitor a match with as many bots as players may count as empty`,
+      );
+    }
+    const humans = this.#botsApart ? players : players - bots;
+    const count = this.#options.countBots ? humans + bots : humans;
+    const doubt =
+      (inKeywords === undefined ? this.#doubtAboutByte(players, quirks) : undefined) ??
+      (count === 0 && bots > 0 && this.#botsApart === undefined && isGlobalOffensive(info)
+        ? "CS:GO reports as many bots as players, and may or may not list bots apart; set botsListedApart to true or false"
+        : undefined);
+    if (doubt === undefined) return { count, capacity };
+    this.#context.warnUnknownCount(doubt);
+    return undefined;
+  }
+
+  /** Why the players field cannot be believed, if it cannot. */
+  #doubtAboutByte(byte: number, { saysZero }: Quirks): string | undefined {
+    const change = byte - this.#lastByte;
+    if (Math.abs(change) >= OVERFLOW_JUMP) this.#overflows = Math.max(0, this.#overflows - Math.sign(change));
+    this.#lastByte = byte;
+    this.#hadPlayers ||= byte > 0;
+    if (this.#options.trustZero) return undefined;
+    const fix = "if this game's 0 always means empty, set trustZero";
+    if (this.#overflows > 0)
+      return `the count seems to have passed 255, which is all that A2S can report; ${fix}`;
+    if (saysZero && !this.#hadPlayers)
+      return `${saysZero} reports 0 players even during a match, so 0 is ignored until a player has been seen; ${fix}`;
+    return undefined;
+  }
+}
+
+/** CS2 took over the app ID of CS:GO, whose last version was 1.38. */
+function isGlobalOffensive({ appId, version = "" }: ServerInfo): boolean {
+  return appId === 730 && !(Number.parseFloat(version) >= 1.39);
+}
