@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
 import type { GameServer } from "#sdk";
 import type { TemplateScope } from "../core/contexts.ts";
 import type { Session } from "../core/session.ts";
-import { assertWritableFolder, writeFilesAtomically } from "../output/files.ts";
+import { isWritableFolder, writeFilesAtomically } from "../output/files.ts";
 import { type InitState, readState, STATE_FILE, type StepResults, stateFile } from "../output/state-file.ts";
 import { messageOf } from "../support/errors.ts";
 
@@ -45,7 +44,7 @@ export class RunOutput {
     if (this.#unreadable) return;
     try {
       const file = stateFile(output, { ...this.#state, gameServer, steps: this.steps(gameServer) });
-      if (isWritable(output)) writeFilesAtomically([file]);
+      if (isWritableFolder(output)) writeFilesAtomically([file]);
       else log.info(`${STATE_FILE} is not updated: ${output} is missing or read-only`);
     } catch (error) {
       log.error(messageOf(error));
@@ -68,14 +67,5 @@ export class RunOutput {
       this.#unreadable = true;
       log.warn(`ignoring the files that run wrote: ${messageOf(error)}`);
     }
-  }
-}
-
-function isWritable(folder: string): boolean {
-  try {
-    assertWritableFolder(folder);
-    return existsSync(folder);
-  } catch {
-    return false;
   }
 }
