@@ -1,8 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import * as v from "valibot";
 import { startKubernetesDouble } from "../../../test/doubles/kubernetes.ts";
+import { startSteamDouble } from "../../../test/doubles/steam.ts";
 import { closedAfterTest } from "../../../test/support/clean-up.ts";
+import { repository } from "../../../test/support/folders.ts";
 import { env, parallel, ports, reapInit, releaseInit } from "../src/index.ts";
 import { initHarness } from "./harness.ts";
 
@@ -104,7 +107,24 @@ steps:
     ["has no name", { module: "export default { run() {} }" }, "it has no name"],
     ["has a wrong name", { module: 'export default { name: "_a", run() {} }' }, "starts with a letter"],
     ["has a wrong hook", { module: 'export default { name: "a", run() {}, reap: 1 }' }, "its reap is not"],
-    ["has options outside with", { config: "steps: [{ uses: ./steps/seat.mjs, pool: eu }]" }, "known: with"],
+    [
+      "has options outside with",
+      { config: "steps: [{ uses: ./steps/seat.mjs, pool: eu }]" },
+      'options go under "with"',
+    ],
+    [
+      "has a wrong optional",
+      { module: 'export default { name: "a", run() {}, optional: "false" }' },
+      "its optional",
+    ],
+    [
+      "has a schema that throws",
+      {
+        module:
+          'export default { name: "a", run() {}, optionsSchema: { "~standard": { validate() { throw "oops" } } } }',
+      },
+      "init.yaml:4: steps[0].with: the step's optionsSchema threw: oops",
+    ],
     ["lacks its secret", { env: { KEY: undefined } }, "init.yaml:4: steps[0].with.key: the variable KEY"],
     [
       "refuses an option",
@@ -118,6 +138,38 @@ steps:
     const { command, sidecar } = await start(setUp);
     const { code, messages } = await command("run");
     expect([code, messages, sidecar.calls]).toEqual([2, expect.stringContaining(message), []]);
+  });
+
+  test("can be a built-in step from the library, with its secrets and its clean-up", async () => {
+    const steam = closedAfterTest(await startSteamDouble({ apiKey: KEY }));
+    const library = pathToFileURL(join(repository, "packages/init-helpers/dist/index.js"));
+    const module = `import { gslt } from "${library}";
+      export default gslt({ appId: 730, apiKey: { env: "KEY" }, apiUrl: "${steam.url}" });`;
+    const { command } = await start({ module });
+    await command("run");
+    expect(steam.accounts).toHaveLength(1);
+    await command("release");
+    expect(steam.accounts).toHaveLength(0);
+  });
+
+  test("takes { env: lower-case } for data, not for a secret", async () => {
+    const config = "output: out\nsteps: [{ uses: ./steps/seat.mjs, with: { labels: { env: production } } }]";
+    const { command, state } = await start({
+      config,
+      module: 'export default { name: "a", run: (c) => c.options }',
+    });
+    await command("run");
+    expect(state().steps.a.labels).toEqual({ env: "production" });
+  });
+
+  test("is undone when it throws outside any hook", async () => {
+    const module = `export default { name: "a", run({ onUndo, log, signal }) {
+      onUndo(() => log.info("cleaned up"));
+      Promise.reject(new Error("stray"));
+      return new Promise((resolve) => signal.addEventListener("abort", resolve));
+    } }`;
+    const { code, messages } = await (await start({ module })).command("run");
+    expect([code, messages]).toEqual([1, expect.stringMatching(/cleaned up.*uncaught error: stray/s)]);
   });
 
   test("cannot hold the run past its timeout by never loading", async () => {
@@ -146,6 +198,18 @@ describe("a step object", () => {
       message: expect.stringContaining('step "pooled": pool: '),
     });
     expect(sidecar.calls).toEqual([]);
+  });
+
+  test("does not have a secret that was pasted into its options repeated", async () => {
+    const step = { ...pooled, with: { pool: "eu", size: KEY } };
+    const error = await (await initHarness()).run([step]).catch((thrown) => thrown);
+    expect(error.message).toMatch(/size: .*received "…"/);
+  });
+
+  test("has a secret hidden that its schema adds as a default", async () => {
+    const optionsSchema = v.object({ key: v.optional(v.any(), { env: "KEY" }) });
+    const step = { name: "a", optionsSchema, run: ({ env }) => "KEY" in env };
+    expect((await (await initHarness({ env: { KEY } })).run([step])).steps.a.value).toBe(false);
   });
 
   test("may be a class instance with options of its own", async () => {

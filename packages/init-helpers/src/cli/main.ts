@@ -1,7 +1,7 @@
 import { closeSync, constants, openSync, writeSync } from "node:fs";
 import { Session } from "../core/session.ts";
 import { onAbort } from "../support/deadline.ts";
-import { codeOf } from "../support/errors.ts";
+import { codeOf, InitError, messageOf } from "../support/errors.ts";
 import { parseArguments } from "./arguments.ts";
 import type { Command, FlagSpecs, FlagValues } from "./command.ts";
 import { type StopSignals, trapStopSignals } from "./signals.ts";
@@ -13,6 +13,7 @@ declare const PACKAGE_VERSION: string;
 const TERMINATION_LOG_BYTES = 4096;
 
 const DRAIN_MS = 2000;
+const CRASH_GRACE_MS = 30_000;
 
 export interface Selection {
   /** The command as the user typed it. */
@@ -31,9 +32,14 @@ export function main(select: () => Selection | Promise<Selection>): void {
     writeTerminationLog(message);
     return stop.exitCode() ?? exitCode;
   };
+  let crash: InitError | undefined;
   // Node's own report would print a stack trace, and any secret inside the error. A closed pipe is not an error.
   process.on("uncaughtException", (error) => {
-    if (codeOf(error) !== "EPIPE") process.exit(report(error));
+    if (codeOf(error) === "EPIPE" || crash) return;
+    // A user's step can throw outside any hook. Stopping as for a signal lets the finished steps be undone.
+    crash = new InitError(`uncaught error: ${messageOf(error)}`, { cause: error });
+    stop.abort(crash);
+    setTimeout(() => process.exit(report(crash)), CRASH_GRACE_MS);
   });
 
   async function run(): Promise<number> {
@@ -46,7 +52,10 @@ export function main(select: () => Selection | Promise<Selection>): void {
     return command.run({ ...rest, flags: flags as FlagValues<FlagSpecs>, session, signal: stop.signal });
   }
   void run()
-    .catch(report)
+    .then(
+      (code) => (crash ? report(crash) : code),
+      (error: unknown) => report(crash ?? error),
+    )
     .then((code) => exit(code, stop));
 }
 

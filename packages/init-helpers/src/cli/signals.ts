@@ -26,6 +26,8 @@ export interface StopSignals {
   signal: AbortSignal;
   /** 128+N once signal N has arrived. */
   exitCode(): number | undefined;
+  /** Aborts `signal` for a reason of our own. */
+  abort(reason: unknown): void;
 }
 
 let release = (): void => {};
@@ -50,7 +52,7 @@ export function trapStopSignals(): StopSignals {
   release = () => {
     for (const name of Object.keys(STOP_SIGNALS)) process.off(name, stop);
   };
-  return { signal: controller.signal, exitCode: () => exitCode };
+  return { signal: controller.signal, exitCode: () => exitCode, abort: (reason) => controller.abort(reason) };
 }
 
 /** Removes the handlers, for a command that passes signals on to a child instead. */

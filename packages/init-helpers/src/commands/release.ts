@@ -7,7 +7,7 @@ import { parseTimeout } from "../support/duration.ts";
 export const command = defineCommand({
   help: `Usage: agones-init release --config FILE [--output DIR] [--timeout 20s]
 
-Gives back this GameServer's Steam account and proxy entry, once the game has ended. It is safe to run
+Gives back what the steps took, such as a Steam account, once the game has ended. It is safe to run
 twice, and works with no sidecar. Pods also die with no chance to run it, so "agones-init reap" is required.
 
   --config FILE   the config that "agones-init run" used; - is standard input

@@ -57,7 +57,7 @@ export async function parseConfig(
       return [await parse()];
     } catch (error) {
       if (!(error instanceof InitError)) throw error;
-      problems.push(...error.message.split("\n"));
+      problems.push(error.message);
       return [];
     }
   };

@@ -1,5 +1,5 @@
 import { type ConfiguredStep, configureUserStep } from "../core/configured-step.ts";
-import type { Step } from "../core/step.ts";
+import type { Step, StepSettings } from "../core/step.ts";
 import type { Origin } from "../options/origin.ts";
 import { parseOptions } from "../options/parse-options.ts";
 import { configureBuiltIn } from "../steps/built-in.ts";
@@ -36,23 +36,32 @@ export async function parseStep(
   const own = Object.fromEntries(Object.entries(input).filter((entry) => !isShared(entry)));
   const { uses, ...settings } = parseOptions(stepKeys, shared, origin);
   const configured = isModulePath(uses)
-    ? await configureModule(uses, own, origin, options)
+    ? await configureModule(uses, own, settings, origin, options)
     : await configureBuiltIn(uses as BuiltInName, own, origin);
-  return { ...configured, uses, name: settings.name ?? configured.step.name, settings };
+  return { settings, ...configured, uses, name: settings.name ?? configured.step.name };
 }
 
 async function configureModule(
   uses: string,
-  own: unknown,
+  own: Record<string, unknown>,
+  settings: StepSettings,
   origin: Origin,
   { importModules }: ParseOptions,
-): ReturnType<typeof configureUserStep> {
-  const keys = parseOptions(moduleKeys, own, origin, Object.keys(stepKeys.entries));
+): Promise<Omit<ConfiguredStep, "name">> {
+  const stray = Object.keys(own).find((key) => !(key in moduleKeys.entries));
+  if (stray !== undefined) {
+    const meant = closest(stray, [...Object.keys(stepKeys.entries), "with"]);
+    throw origin
+      .at(stray)
+      .error(`unknown key; ${meant ? `did you mean "${meant}"?` : 'a module\'s options go under "with"'}`);
+  }
   const run = (): never => {
     throw origin.error(`${uses} cannot run, because it was not imported`);
   };
   const step: Step = importModules
     ? await (await import("./step-module.ts")).importStep(uses, origin.at("uses"))
     : { name: uses, run };
-  return configureUserStep(step, keys.with ?? step.with, origin.at("with"));
+  const configured = await configureUserStep(step, own.with ?? step.with, origin.at("with"));
+  const { timeout, retries, optional } = step;
+  return { ...configured, settings: { timeout, retries, optional, ...settings } };
 }

@@ -9,7 +9,7 @@ import { formatDuration } from "../support/duration.ts";
 import { messageOf } from "../support/errors.ts";
 
 const IMPORT_TIMEOUT_MS = 30_000;
-const OPTIONAL_HOOKS = ["prepare", "release", "reap"] as const;
+const OPTIONAL_HOOKS = ["prepare", "release", "reap", "needs"] as const;
 
 /** The CommonJS build turns a written `import()` into `require`, which cannot load an ES module on Node 20. */
 const importModule = new Function("url", "return import(url)") as (
@@ -40,6 +40,7 @@ export async function importStep(uses: string, origin: Origin): Promise<Step> {
 
 function moduleProblem(step: Step): string | undefined {
   if (!STEP_NAME_PATTERN.test(step.name)) return `its name is "${step.name}", and ${STEP_NAME_ADVICE}`;
+  if (typeof (step.optional ?? false) !== "boolean") return "its optional is not true or false";
   const hook = OPTIONAL_HOOKS.find((name) => step[name] !== undefined && typeof step[name] !== "function");
   return hook && `its ${hook} is not a function`;
 }

@@ -19,15 +19,21 @@ export interface ConfiguredStep {
   inputs: Located[];
 }
 
-/** Checks the options of a user's step. They stay plain data, since its module may have nothing of ours to import. */
-export async function configureUserStep(
-  step: Step,
-  input: unknown,
-  origin: Origin,
-): Promise<Pick<ConfiguredStep, "step" | "options" | "origin" | "inputs">> {
+/** A step with its options checked, before it has been given a name. */
+type LoadedStep = Omit<ConfiguredStep, "name" | "settings">;
+
+/** The step that a built-in step's library function returns has this method, which loads the step's code. */
+export const LOAD = Symbol.for("agones-ts.loadStep");
+export type LazyStep = Step & { [LOAD]?(): Promise<LoadedStep> };
+
+/** Checks the options of a step object. They stay plain data, since a user's module may have nothing of ours to import. */
+export async function configureUserStep(step: LazyStep, input: unknown, origin: Origin): Promise<LoadedStep> {
+  if (step[LOAD]) return step[LOAD]();
   const given = input ?? {};
   const options = step.optionsSchema ? await validateOptions(step.optionsSchema, given, origin) : given;
-  return { step, options, origin, inputs: secretReferences(given, origin) };
+  // The schema may have added a reference as a default, or turned one into something else.
+  const inputs = [...new Set([given, options])].flatMap((data) => secretReferences(data, origin));
+  return { uses: undefined, step, options, origin, inputs };
 }
 
 /** Checks the templates and reads the secrets among a step's options. */

@@ -41,8 +41,8 @@ function explain(
 ): string {
   if (typeof input === "string" && hasLiquid(input) && expected !== "never")
     return `${NOT_A_TEMPLATE}; ${message}`;
-  const unmatched = expected === "never" && path?.length === 1 && !message.includes("did you mean");
-  const meant = unmatched ? closest(String(input), siblingKeys) : undefined;
+  const isUnknownKey = expected === "never" && path?.length === 1;
+  const meant = isUnknownKey ? closest(String(input), siblingKeys) : undefined;
   return meant === undefined ? message : `unknown key; did you mean "${meant}"?`;
 }
 

@@ -1,3 +1,5 @@
+import { messageOf } from "../support/errors.ts";
+import type { KeyPath } from "../support/yaml-data.ts";
 import type { Origin } from "./origin.ts";
 import { problemsError } from "./problems.ts";
 
@@ -21,11 +23,22 @@ export async function validateOptions(
   input: unknown,
   origin: Origin,
 ): Promise<unknown> {
-  const result = await schema["~standard"].validate(input);
+  let result: SchemaResult<unknown>;
+  try {
+    result = await schema["~standard"].validate(input);
+  } catch (error) {
+    throw origin.error(`the step's optionsSchema threw: ${messageOf(error)}`, error);
+  }
   if (!result.issues) return result.value;
   const describe = ({ message, path = [] }: SchemaIssue): string => {
-    const keys = path.map((part) => (typeof part === "object" ? part.key : part));
-    return `${origin.at(...keys.map((key) => (typeof key === "number" ? key : String(key))))}: ${message}`;
+    const keys = path.map((part) => (typeof part === "object" ? part.key : part)) as KeyPath;
+    // Schema libraries quote the text that they refuse, which may be a secret pasted in place of its reference.
+    const found = keys.reduce<unknown>(
+      (value, key) => (value as Record<string, unknown> | null)?.[key],
+      input,
+    );
+    const isQuotable = typeof found !== "string" || found.length < 4;
+    return `${origin.at(...keys)}: ${isQuotable ? message : message.replaceAll(found, "…")}`;
   };
   throw problemsError(result.issues.map(describe));
 }

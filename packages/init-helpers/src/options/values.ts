@@ -9,13 +9,29 @@ export function hasLiquid(text: string): boolean {
   return /\{[{%]/.test(text);
 }
 
+const KIND = Symbol.for("agones-ts.optionKind");
+
 /** A parsed option that remembers where it was written. `parseOptions` sets `origin`. */
 export class Located {
+  static readonly kind: string | undefined;
+
+  /** A user's module can bring its own copy of these classes, so `instanceof` goes by a marker that all copies share. */
+  static [Symbol.hasInstance](value: unknown): boolean {
+    const kind = (value as Record<symbol, unknown> | null | undefined)?.[KIND];
+    // biome-ignore lint/complexity/noThisInStatic: `this` is the class on the right of `instanceof`
+    return kind !== undefined && (this.kind ?? kind) === kind;
+  }
+
+  get [KIND](): string | undefined {
+    return (this.constructor as typeof Located).kind;
+  }
+
   origin: Origin = Origin.inCode("options");
 }
 
 /** Liquid text from the config. */
 export class Template extends Located {
+  static override readonly kind = "template";
   readonly source: string;
   /** Names that the step adds to the template's scope. */
   readonly extraNames: readonly string[];
@@ -44,6 +60,7 @@ export class Template extends Located {
 
 /** Says where a secret is kept. It never holds the value; `context.secret()` reads that. */
 export class Secret extends Located {
+  static override readonly kind = "secret";
   readonly source: SecretSource;
 
   constructor(source: SecretSource) {
@@ -54,6 +71,7 @@ export class Secret extends Located {
 
 /** A file or folder to read. */
 export class InputPath extends Located {
+  static override readonly kind = "path";
   readonly written: string;
 
   constructor(written: string) {
@@ -83,15 +101,22 @@ export function inputsIn(options: unknown): Located[] {
   return [...locatedValues(options)].map(([value]) => value);
 }
 
-/** The values inside plain data that are written as secret references: `{ env: NAME }` or `{ file: PATH }`. */
-export function secretReferences(data: unknown, origin: Origin): Secret[] {
+/** The secret references in a user's options: each value that is just `{ env: UPPER_CASE_NAME }` or `{ file: PATH }`. */
+export function secretReferences(data: unknown, origin: Origin, seen = new Set<unknown>()): Secret[] {
   // A program's options can hold clients and other objects that are not data.
-  if (!Array.isArray(data) && !(isMapping(data) && data.constructor?.name === "Object")) return [];
+  const isPlain = isMapping(data) && Object.getPrototypeOf(Object.getPrototypeOf(data) ?? data) === null;
+  if (!(isPlain || Array.isArray(data)) || seen.has(data)) return [];
+  seen.add(data);
   return Object.entries(data).flatMap(([key, value]) => {
     const place = origin.at(Array.isArray(data) ? Number(key) : key);
-    const isReference =
-      isMapping(value) && Object.keys(value).length === 1 && typeof (value.env ?? value.file) === "string";
-    if (!isReference) return secretReferences(value, place);
-    return Object.assign(new Secret(value as SecretSource), { origin: place });
+    if (!isSecretSource(value)) return secretReferences(value, place, seen);
+    return Object.assign(new Secret(value), { origin: place });
   });
+}
+
+function isSecretSource(value: unknown): value is SecretSource {
+  if (!isMapping(value) || Object.keys(value).length !== 1) return false;
+  return (
+    typeof value.file === "string" || (typeof value.env === "string" && /^[A-Z_][A-Z\d_]*$/.test(value.env))
+  );
 }

@@ -1,12 +1,9 @@
 import {
   accessSync,
   chmodSync,
-  closeSync,
   constants,
   existsSync,
-  fchmodSync,
   mkdirSync,
-  openSync,
   readdirSync,
   renameSync,
   rmSync,
@@ -72,14 +69,9 @@ export function writeFilesAtomically(files: readonly FileToWrite[]): void {
       makeFolder(dirname(path));
       if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new Error("a folder has that name");
       const temporary = temporaryPathFor(path);
-      const descriptor = openSync(temporary, "wx", 0o600);
       staged.push({ temporary, path });
-      try {
-        writeFileSync(descriptor, content);
-        fchmodSync(descriptor, mode ?? FILE_MODE);
-      } finally {
-        closeSync(descriptor);
-      }
+      writeFileSync(temporary, content, { flag: "wx", mode: 0o600 });
+      chmodSync(temporary, mode ?? FILE_MODE);
     }
     for (const { temporary, path } of staged) {
       current = path;

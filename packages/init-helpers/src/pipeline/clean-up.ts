@@ -4,7 +4,7 @@ import type { BaseContext } from "../core/contexts.ts";
 import type { Session } from "../core/session.ts";
 import { abandonOnAbort, type Deadline, withDeadline } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
-import { InitError, messageOf } from "../support/errors.ts";
+import { InitError, stepFailure } from "../support/errors.ts";
 import { retry } from "../support/retry.ts";
 
 export const DEFAULT_RETRIES = 4;
@@ -23,8 +23,7 @@ export async function tryHook(
     await retry(async () => hook(), { retries: settings.retries ?? DEFAULT_RETRIES, signal, log });
     return undefined;
   } catch (error) {
-    const code = error instanceof InitError && error.code === "CONFIG" ? "CONFIG" : "FAILED";
-    return new InitError(`step "${name}": ${messageOf(error)}`, { code, cause: error });
+    return stepFailure(`step "${name}"`, error);
   }
 }
 

@@ -5,7 +5,7 @@ import { gameServerEnv } from "../output/game-server-env.ts";
 import type { StepResults } from "../output/state-file.ts";
 import { nowMs, withController } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
-import { InitError, messageOf } from "../support/errors.ts";
+import { messageOf, stepFailure } from "../support/errors.ts";
 import type { Logger } from "../support/log.ts";
 import { retry } from "../support/retry.ts";
 import type { Plan, PlannedStep } from "./plan.ts";
@@ -99,8 +99,7 @@ export class Pipeline {
         await undoStep(undos.splice(0), log);
       } else {
         log.error(`failed after ${took}`, { durationMs });
-        const code = error instanceof InitError && error.code === "CONFIG" ? "CONFIG" : "FAILED";
-        group.abort(new InitError(`step "${name}" failed: ${message}`, { code, cause: error }));
+        group.abort(stepFailure(`step "${name}" failed`, error));
       }
       return { name, result: { ok: false, error: message }, exported: new Map() };
     }

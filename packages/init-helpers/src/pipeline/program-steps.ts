@@ -4,7 +4,6 @@ import type { ParallelSteps, Step } from "../core/step.ts";
 import { makeNamesUnique } from "../core/step-names.ts";
 import { literalTemplateWarnings } from "../options/not-a-template.ts";
 import { Origin } from "../options/origin.ts";
-import { type LazyStep, LOAD } from "../steps/built-in.ts";
 import { configError } from "../support/errors.ts";
 import { isMapping } from "../support/is-mapping.ts";
 
@@ -25,7 +24,7 @@ export async function configureSteps(
   return groups;
 }
 
-async function configure(step: LazyStep, { log }: Session): Promise<ConfiguredStep> {
+async function configure(step: Step, { log }: Session): Promise<ConfiguredStep> {
   if (typeof step === "function")
     throw configError("a step function was not called; write ports(), not ports");
   const problem = stepProblem(step);
@@ -34,14 +33,8 @@ async function configure(step: LazyStep, { log }: Session): Promise<ConfiguredSt
       `each step needs a name and a run function, and parallel groups do not nest: ${problem}`,
     );
   }
-  const use = { name: step.name, settings: step };
-  const builtIn = await step[LOAD]?.();
-  if (!builtIn) {
-    const origin = Origin.inCode(`step "${step.name}"`);
-    return { ...use, uses: undefined, ...(await configureUserStep(step, step.with, origin)) };
-  }
-  for (const warning of literalTemplateWarnings(builtIn.options, builtIn.origin)) log.warn(warning);
-  // The program may have replaced a hook, as in `{ ...gslt(options), run }`.
-  const { name, timeout, retries } = builtIn.step;
-  return { ...use, ...builtIn, step: { ...builtIn.step, ...step, name, timeout, retries } };
+  const configured = await configureUserStep(step, step.with, Origin.inCode(`step "${step.name}"`));
+  if (configured.uses)
+    for (const warning of literalTemplateWarnings(configured.options, configured.origin)) log.warn(warning);
+  return { ...configured, name: step.name, settings: step };
 }

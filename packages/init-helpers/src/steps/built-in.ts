@@ -1,9 +1,10 @@
-import { type ConfiguredStep, checkInputs } from "../core/configured-step.ts";
+import { type ConfiguredStep, checkInputs, type LazyStep, LOAD } from "../core/configured-step.ts";
 import type { Step, StepSettings } from "../core/step.ts";
 import { Origin } from "../options/origin.ts";
 import { inputsIn } from "../options/values.ts";
 import { type BuiltInName, builtInSteps } from "./registry.ts";
 
+const HOOKS = ["prepare", "run", "release", "reap"] as const;
 const SETTINGS: (keyof StepSettings)[] = ["name", "timeout", "retries", "optional"];
 
 /** Loads a built-in step and checks its options. */
@@ -20,34 +21,37 @@ export async function configureBuiltIn(
   return { uses, step: definition, options, origin, inputs: inputsIn(options) };
 }
 
-export const LOAD = Symbol.for("agones-ts.loadStep");
-
-/** What a built-in step's library function returns. The pipeline calls `LOAD` to learn its other hooks. */
-export type LazyStep = Step & { [LOAD]?: () => ReturnType<typeof configureBuiltIn> };
-
 /** The body of each step's library function. Its code loads, and its options are checked, when the run starts. */
-export function builtInStep(uses: BuiltInName, given: StepSettings = {}): LazyStep {
+export function builtInStep(uses: BuiltInName, given: StepSettings = {}): Step {
   const { name = uses, timeout, retries, optional, ...input } = given;
   let loading: ReturnType<typeof configureBuiltIn> | undefined;
   const load = (): ReturnType<typeof configureBuiltIn> => {
     loading ??= configureBuiltIn(uses, input, Origin.inCode(`${uses}()`));
     return loading;
   };
-  // A program may call these two from a step of its own, so they do not count on the context for the options.
-  return {
+  // A program may call a hook from a step of its own, so each one puts its own options in the context.
+  const hooks = Object.fromEntries(
+    HOOKS.map((hook) => [
+      hook,
+      async (context: never, prepared?: unknown) => {
+        const { step, options, origin, inputs } = await load();
+        if (hook === "prepare") await checkInputs(inputs, context);
+        return step[hook]?.({ ...(context as object), options, origin } as never, prepared);
+      },
+    ]),
+  ) as Pick<Step, (typeof HOOKS)[number]>;
+  const lazy: LazyStep = {
     name,
     timeout,
     retries,
     optional,
-    [LOAD]: load,
-    async prepare(context) {
-      const { step, options, origin, inputs } = await load();
-      await checkInputs(inputs, context);
-      return step.prepare?.({ ...context, options, origin });
-    },
-    async run(context, prepared) {
-      const { step, options, origin } = await load();
-      return step.run({ ...context, options, origin }, prepared);
+    ...hooks,
+    async [LOAD]() {
+      const loaded = await load();
+      // The program may have replaced a hook, as in `{ ...gslt(options), run }`.
+      const replaced = HOOKS.filter((hook) => this[hook] !== hooks[hook]).map((hook) => [hook, this[hook]]);
+      return { ...loaded, step: { ...loaded.step, ...Object.fromEntries(replaced) } };
     },
   };
+  return lazy;
 }

@@ -30,15 +30,17 @@ export const definition = defineStep({
   },
   async run(context) {
     const { vars } = context.options;
-    let env = context.env;
+    const env = { ...context.env };
+    const isRandom = (source: object): boolean => "random" in source;
+    const earlier = [...vars.values()].some(isRandom) ? earlierValues(context) : undefined;
     for (const [name, source] of vars) {
       let text: string;
       if (source instanceof Template)
         text = await context.render(source, { scope: { env }, trackSecrets: true });
       else if (source instanceof Secret) text = context.secret(source);
-      else text = earlierValue(name, source.random, context) ?? (await randomText(source.random));
+      else text = await randomText(source.random, earlier?.get(name));
       context.exportEnv(name, text, { secret: !(source instanceof Template) });
-      env = { ...env, [name]: text };
+      env[name] = text;
     }
     return { names: [...vars.keys()] };
   },
@@ -46,25 +48,21 @@ export const definition = defineStep({
 
 export type EnvOptions = OptionsOf<typeof definition>;
 
-/** Returns the value from this GameServer's previous run, if it looks like a random value of this length. */
-function earlierValue(
-  name: string,
-  length: number,
-  { output, gameServer, log }: StepContext,
-): string | undefined {
+/** What this GameServer's previous run exported, if there was one. */
+function earlierValues({ output, gameServer, log }: StepContext): Map<string, string> | undefined {
   try {
-    if (readState(output)?.gameServer.uid !== gameServer.uid) return undefined;
-    const earlier = readExportedEnv(output).get(name);
-    return earlier?.length === length && /^[A-Za-z0-9]+$/.test(earlier) ? earlier : undefined;
+    return readState(output)?.gameServer.uid === gameServer.uid ? readExportedEnv(output) : undefined;
   } catch (error) {
     log.warn(
-      `${name} gets a new random value, because the previous run's output cannot be read: ${messageOf(error)}`,
+      `random values are made anew, because the previous run's output cannot be read: ${messageOf(error)}`,
     );
     return undefined;
   }
 }
 
-async function randomText(length: number): Promise<string> {
+/** A rerun keeps the earlier value, if that looks like a random value of this length. */
+async function randomText(length: number, earlier: string | undefined): Promise<string> {
+  if (earlier?.length === length && /^[A-Za-z0-9]+$/.test(earlier)) return earlier;
   const { randomInt } = await import("node:crypto");
   return Array.from({ length }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
 }

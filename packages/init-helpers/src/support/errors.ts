@@ -49,6 +49,12 @@ export function configError(message: string, cause?: unknown): InitError {
   return new InitError(message, { code: "CONFIG", cause });
 }
 
+/** Puts `prefix` before a step's error. A config error stays one, so that the exit code still says so. */
+export function stepFailure(prefix: string, error: unknown): InitError {
+  const code = error instanceof InitError && error.code === "CONFIG" ? "CONFIG" : "FAILED";
+  return new InitError(`${prefix}: ${messageOf(error)}`, { code, cause: error });
+}
+
 /** An aborted step throws this, so that the timeout error also says what the step was waiting for. */
 export function interrupted(waitedFor: string, { reason }: AbortSignal): InitError {
   return new InitError(`${waitedFor}: ${messageOf(reason)}`, { cause: reason });

@@ -1,6 +1,6 @@
 // The Liquid engine, set up to be strict, to read no files, and to stop when asked.
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { Context, Liquid, type Template as Parsed, toValue } from "liquidjs";
+import { Context, Liquid, type Template as Parsed, Parser, Tokenizer, toValue } from "liquidjs";
 import { nowMs } from "../support/deadline.ts";
 import { isMapping } from "../support/is-mapping.ts";
 import { quotingFilters, scalarText } from "./filters.ts";
@@ -59,6 +59,12 @@ class StrictContext extends Context {
   override spawn(scope?: object): Context {
     return Object.setPrototypeOf(super.spawn(scope), StrictContext.prototype);
   }
+}
+
+export function parseNodes(source: string): Parsed[] {
+  const tokens = new Tokenizer(source).readTopLevelTokens(engine.options);
+  // The parser takes each token with `shift`, which moves all the others in a long array. `pop` moves none.
+  return new Parser(engine).parseTokens(Object.assign(tokens.reverse(), { shift: tokens.pop }));
 }
 
 export function renderNodes(nodes: Parsed[], scope: object, control: RenderControl): Promise<string> {

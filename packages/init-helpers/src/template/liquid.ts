@@ -3,7 +3,7 @@ import type { Template } from "../options/values.ts";
 import { InitError, type InitErrorCode, messageOf } from "../support/errors.ts";
 import { closest } from "../support/suggest.ts";
 import { type NameUse, namesUsed } from "./analysis.ts";
-import { engine, type RenderControl, renderNodes } from "./engine.ts";
+import { engine, parseNodes, type RenderControl, renderNodes } from "./engine.ts";
 import { explainMissingName, impossibleName } from "./names.ts";
 
 /** These tags also print without calling the caller's `escape`. */
@@ -20,7 +20,7 @@ function parse(template: Template): ParsedTemplate {
   const known = cache.get(template);
   if (known) return known;
   try {
-    const nodes = engine.parse(template.source);
+    const nodes = parseNodes(template.source);
     const parsed = { nodes, names: namesUsed(nodes) };
     cache.set(template, parsed);
     return parsed;
