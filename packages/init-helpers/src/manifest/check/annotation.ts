@@ -9,18 +9,17 @@ export interface Declaration {
   line: number;
 }
 
-const VALUES = new Map([
-  ["true", true],
-  ["false", false],
-]);
-
 /** Reads `NAME[=BOOL],…`, by container. The annotation nearest to the Pod wins. */
 export function declarations({ annotations }: Pod): Map<string, Declaration> {
   const found = new Map<string, Declaration>();
   for (const { text = "", line } of annotations.map((each) => each.at(NEEDS_SDK))) {
     for (const entry of text.split(/[,\n]/).filter((each) => each.trim() !== "")) {
       const [container = "", value = "true"] = entry.split(/=(.*)/, 2).map((part) => part.trim());
-      found.set(container, { container, needsSdk: VALUES.get(value), line });
+      found.set(container, {
+        container,
+        needsSdk: /^(?:true|false)$/.test(value) ? value === "true" : undefined,
+        line,
+      });
     }
   }
   return found;

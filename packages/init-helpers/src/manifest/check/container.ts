@@ -4,7 +4,7 @@ import { guessEntrypoint } from "./entrypoint.ts";
 import type { InitConfig } from "./init-config.ts";
 import { type Program, programsIn, type Word } from "./programs.ts";
 import { FOREGROUND } from "./shell.ts";
-import { absolutePath, type FindSource, keysAt, locate } from "./sources.ts";
+import { type FindSource, keysAt, locate, type Volumes } from "./sources.ts";
 import { Variables } from "./variables.ts";
 
 /** A native sidecar is an init container with `restartPolicy: Always`. */
@@ -28,9 +28,9 @@ export interface Container {
 }
 
 export interface PodContext {
-  volumes: ReadonlyMap<string, Field>;
+  volumes: Volumes;
   findSource: FindSource;
-  parseConfig(text: string): InitConfig | undefined;
+  parseConfig(text: string | undefined): InitConfig | undefined;
 }
 
 const HANDLERS = {
@@ -48,16 +48,11 @@ export function readContainer(field: Field, role: Role, position: number, pod: P
   const variables = new Variables(field, pod.findSource);
 
   function readFile(path: string): string | undefined {
-    const absolute = absolutePath(field, path);
-    const place = absolute === undefined ? undefined : locate(field, absolute);
-    const keys = place ? keysAt(pod.volumes.get(place.volume), place.path) : [];
-    return keys.map((from) => pod.findSource(from)?.get(from.key)).find((text) => text !== undefined);
+    const place = locate(field, path);
+    const keys = place ? keysAt(pod.volumes, place) : [];
+    return keys.map((from) => pod.findSource(from)?.get(from.key)).findLast((text) => text !== undefined);
   }
-
-  function configAt(path: string): InitConfig | undefined {
-    const text = readFile(path);
-    return text === undefined ? undefined : pod.parseConfig(text);
-  }
+  const configAt = (path: string): InitConfig | undefined => pod.parseConfig(readFile(path));
 
   const words = (list: Field): Word[] => list.items.map((item) => toWord(item, variables));
   const args = words(field.at("args"));
@@ -68,15 +63,13 @@ export function readContainer(field: Field, role: Role, position: number, pod: P
     command = guess.map((text) => ({ text, line: args[0]?.line ?? field.line }));
   }
 
-  const main = programsIn([...command, ...args], readFile);
-  const actions = main.map((program): Action => ({ ...program, trigger: "command" }));
+  const actions = programsIn([...command, ...args], readFile).map(
+    (program): Action => ({ ...program, trigger: "command" }),
+  );
   for (const [trigger, path] of Object.entries(HANDLERS) as [Action["trigger"], string[]][]) {
     const handler = field.at(...path);
-    const programs = [
-      ...programsIn(words(handler.at("exec", "command")), readFile),
-      ...requestsOf(handler, field),
-    ];
-    for (const program of programs) actions.push({ ...program, trigger });
+    const programs = programsIn(words(handler.at("exec", "command")), readFile);
+    for (const program of programs.concat(requestsOf(handler, field))) actions.push({ ...program, trigger });
   }
   return { name: field.at("name").text ?? "", role, position, field, variables, actions, configAt };
 }

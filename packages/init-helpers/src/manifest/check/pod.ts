@@ -5,6 +5,7 @@ import { AGONES_SIDECAR, type KindLayout } from "../kinds.ts";
 import type { AgonesRelease } from "./agones-release.ts";
 import { type Action, type Container, type PodContext, type Role, readContainer } from "./container.ts";
 import { MONITOR } from "./programs.ts";
+import { projections } from "./sources.ts";
 
 export const TRANSPORTS = ["grpc", "http"] as const;
 export type Transport = (typeof TRANSPORTS)[number];
@@ -23,36 +24,35 @@ export interface Sidecar {
 }
 
 /** The Pod that an object makes. */
-export interface Pod {
-  kind: string;
-  /** The object as it is written. */
-  root: Field;
+export interface Pod extends ManifestObject, PodContext {
+  /** The name of the object's manifest. */
+  file: string;
+  spec: Field;
   /** Set for Agones' own kinds, whose Pod the Agones controller will create. */
   gameServer: { spec: Field; release: AgonesRelease } | undefined;
   /** In start order, without the Agones sidecar. */
   containers: Container[];
   sidecar: Sidecar | undefined;
   game: Container | undefined;
-  volumes: ReadonlyMap<string, Field>;
   /** The annotations of the object, of its GameServer and of its Pod, in that order. */
   annotations: Field[];
 }
 
 export function readPod(
-  { kind, root }: ManifestObject,
+  object: ManifestObject & Pick<Pod, "file" | "findSource" | "parseConfig">,
   layout: KindLayout,
   release: AgonesRelease,
-  lookUps: Omit<PodContext, "volumes">,
 ): Pod {
+  const { root } = object;
   const spec = root.at(...layout.podSpec);
-  const volumes = new Map(spec.at("volumes").items.map((volume) => [volume.at("name").text ?? "", volume]));
+  const volumes = new Map(
+    spec.at("volumes").items.map((each) => [each.at("name").text ?? "", projections(each)]),
+  );
+  const context = { ...object, volumes };
   const inits = spec.at("initContainers").items;
   const all = [...inits, ...spec.at("containers").items].map((field, position) => {
     const initRole = field.at("restartPolicy").text === "Always" ? "native sidecar" : "init";
-    return readContainer(field, position < inits.length ? initRole : "ordinary", position, {
-      ...lookUps,
-      volumes,
-    });
+    return readContainer(field, position < inits.length ? initRole : "ordinary", position, context);
   });
   const owners = [["spec"], layout.gameServerSpec, layout.podSpec].flatMap((path) =>
     path ? [path.slice(0, -1)] : [],
@@ -63,16 +63,8 @@ export function readPod(
   const containers = all.filter((container) => container !== sidecar?.container);
   const gameName =
     gameServer?.spec.at("container").text ?? annotations.at(-1)?.at("agones.dev/container").text;
-  return {
-    kind,
-    root,
-    gameServer,
-    containers,
-    sidecar,
-    game: findGame(containers, gameName),
-    volumes,
-    annotations,
-  };
+  const game = findGame(containers, gameName);
+  return { ...context, spec, gameServer, containers, sidecar, game, annotations };
 }
 
 function addedSidecar(spec: Field, release: AgonesRelease, initCount: number): Sidecar {
@@ -130,4 +122,31 @@ export function holdsUpStartUp(container: Container, { trigger, detached }: Acti
 /** Whether Agones sets the port variables in this container, overwriting any value from the manifest. */
 export function getsPortVariables({ gameServer }: Pod, { role }: Container): boolean {
   return gameServer !== undefined && (role === "ordinary" || gameServer.release.setsInitPorts);
+}
+
+export interface ListedPort {
+  container: Container | undefined;
+  number: number;
+  isTcp: boolean;
+  line: number;
+}
+
+/** The ports under the GameServer's `spec.ports`, which default to UDP, and the containers' own, which default to TCP. */
+export function listedPorts({ gameServer, game, containers }: Pod): ListedPort[] {
+  const byName = new Map(containers.map((container) => [container.name, container]));
+  const read = (port: Field, container: Container | undefined, protocol: string): ListedPort => {
+    const { text, line } = port.at("containerPort");
+    return {
+      container,
+      number: Number(text),
+      isTcp: (port.at("protocol").text ?? protocol).includes("TCP"),
+      line,
+    };
+  };
+  const ownerOf = (port: Field): Container | undefined =>
+    byName.get(port.at("container").text ?? game?.name ?? "");
+  return [
+    ...(gameServer?.spec.at("ports").items ?? []).map((port) => read(port, ownerOf(port), "UDP")),
+    ...containers.flatMap((each) => each.field.at("ports").items.map((port) => read(port, each, "TCP"))),
+  ];
 }

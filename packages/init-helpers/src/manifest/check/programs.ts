@@ -75,18 +75,15 @@ export function programsIn(commandLine: Word[], readFile: (path: string) => stri
 
   function addScript(script: Word, parameters: Word[], outer: Nesting): void {
     if (script.text.length > MAX_SCRIPT_LENGTH) return;
-    for (const { words, lineOffset, background, detached, loop, loopsUntil } of shellCommands(
-      script.text,
-      host,
-    )) {
+    for (const { words, lineOffset, ...inner } of shellCommands(script.text, host)) {
       const line = script.line + (script.keepsLines ? lineOffset : 0);
       const expanded = words.flatMap((text) => (text === "$@" ? parameters.splice(0) : [{ text, line }]));
       add(expanded, {
         depth: outer.depth + 1,
-        background: background || outer.background,
-        detached: detached || outer.detached,
-        loop: loop ?? outer.loop,
-        loopsUntil: loopsUntil ?? outer.loopsUntil,
+        background: inner.background || outer.background,
+        detached: inner.detached || outer.detached,
+        loop: inner.loop ?? outer.loop,
+        loopsUntil: inner.loopsUntil ?? outer.loopsUntil,
       });
     }
   }

@@ -29,10 +29,6 @@ export function addressText({ name, words, assignments }: Action): string {
   return [...assignments, ...targets].join(" ");
 }
 
-export function declaredPorts({ field }: Container): number[] {
-  return field.at("ports").items.map((port) => Number(port.at("containerPort").text));
-}
-
 /**
  * The ports that a container may listen on: those it declares, and any number in its command or variables.
  */
@@ -43,5 +39,6 @@ export function possiblePorts(container: Container): number[] {
     ),
     ...[...container.variables.listed.values()].map(({ value }) => value ?? ""),
   ];
-  return [...declaredPorts(container), ...(texts.join(" ").match(/\b\d{2,5}\b/g) ?? []).map(Number)];
+  const declared = container.field.at("ports").items.map((port) => port.at("containerPort").text);
+  return [...declared, ...(texts.join(" ").match(/\b\d{2,5}\b/g) ?? [])].map(Number);
 }

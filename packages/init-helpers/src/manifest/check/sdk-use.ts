@@ -2,15 +2,8 @@ import { DEFAULT_SDK_PORTS } from "#sdk";
 import { AGONES_SIDECAR } from "../kinds.ts";
 import { declarations, NEEDS_SDK } from "./annotation.ts";
 import type { Action, Container } from "./container.ts";
-import { blocksStartUp, holdsUpStartUp, PORT_VARIABLES, type Pod, TRANSPORTS } from "./pod.ts";
-import {
-  addressText,
-  declaredPorts,
-  isLocalHost,
-  type LocalAddress,
-  localAddresses,
-  possiblePorts,
-} from "./requests.ts";
+import { blocksStartUp, holdsUpStartUp, listedPorts, PORT_VARIABLES, type Pod, TRANSPORTS } from "./pod.ts";
+import { addressText, isLocalHost, type LocalAddress, localAddresses, possiblePorts } from "./requests.ts";
 import type { Variable } from "./variables.ts";
 
 /** One piece of evidence that a container needs the SDK. */
@@ -55,12 +48,8 @@ export function clientsOf(pod: Pod): Client[] {
     const uses = container.actions.flatMap((action) => usesIn(action, container, isSdkAddress));
     const blocks = blocksStartUp(container);
     if (declaration?.needsSdk) {
-      uses.push({
-        reason: `is named in ${NEEDS_SDK}`,
-        line: container.field.line,
-        blocks,
-        finds: "as an SDK",
-      });
+      const { line } = container.field;
+      uses.push({ reason: `is named in ${NEEDS_SDK}`, line, blocks, finds: "as an SDK" });
     }
     // If a container runs only this project's commands, its use of the SDK is known, so its variables add
     // nothing.
@@ -104,11 +93,11 @@ function usesIn(action: Action, container: Container, isSdkAddress: AddressTest)
 type AddressTest = (address: LocalAddress, caller: Container) => boolean;
 
 /** An address counts as the sidecar's if its port or path says so, unless another container may serve it. */
-function sdkAddressTest({ sidecar, containers, gameServer }: Pod): AddressTest {
+function sdkAddressTest(pod: Pod): AddressTest {
+  const { sidecar, containers } = pod;
   const actual = Object.values(sidecar?.ports ?? {});
   const usual = sidecar ? [...Object.values(DEFAULT_SDK_PORTS), ...OLD_PORTS] : [];
-  const gamePorts = gameServer?.spec.at("ports").items.map((port) => Number(port.at("containerPort").text));
-  const declared = new Set([...containers.flatMap(declaredPorts), ...(gamePorts ?? [])]);
+  const declared = new Set(listedPorts(pod).map(({ number }) => number));
   const mentions = new Map<number, Set<Container>>();
   for (const container of containers.filter(({ role }) => role !== "init")) {
     for (const port of possiblePorts(container))

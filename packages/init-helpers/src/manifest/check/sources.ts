@@ -13,6 +13,9 @@ export interface Reference {
 export type SourceData = ReadonlyMap<string, string | undefined>;
 export type FindSource = (reference: Reference) => SourceData | undefined;
 
+/** What fills each volume of a Pod, by the volume's name. */
+export type Volumes = ReadonlyMap<string, Projection[]>;
+
 /** A place in a volume. */
 export interface VolumePath {
   volume: string;
@@ -50,8 +53,10 @@ export function absolutePath(container: Field, path: string): string | undefined
   return posix.isAbsolute(full) && !full.includes("$") ? full : undefined;
 }
 
-/** The volume that stores a container's absolute path. If mounts are nested, the deepest one wins. */
-export function locate(container: Field, path: string): VolumePath | undefined {
+/** The volume that stores a container's file, if any is known to. If mounts are nested, the deepest one wins. */
+export function locate(container: Field, written: string): VolumePath | undefined {
+  const path = absolutePath(container, written);
+  if (path === undefined) return undefined;
   let best: { mount: Field; rest: string } | undefined;
   for (const mount of container.at("volumeMounts").items) {
     const rest = within(mount.at("mountPath").text ?? "/dev/null", path);
@@ -66,27 +71,36 @@ export function mountedPart(mount: Field): VolumePath {
   return { volume: mount.at("name").text ?? "", path: posix.join("/", mount.at("subPath").text ?? "") };
 }
 
-interface Projection {
+/** A ConfigMap or Secret that fills a volume. */
+export interface Projection {
   source: Reference;
-  /** Empty when the volume holds every key. */
-  items: Field[];
+  /** The key of each file, by its path in the volume. Empty when the volume holds every key. */
+  keys: ReadonlyMap<string, string | undefined>;
 }
 
-/** The ConfigMaps and Secrets that fill a volume. */
-export function projections(volume: Field | undefined): Projection[] {
-  return (volume ? [volume, ...volume.at("projected", "sources").items] : []).flatMap((part) => {
-    const kind = part.at("secret").present ? "Secret" : "ConfigMap";
-    const source = part.at(kind === "Secret" ? "secret" : "configMap");
-    const name = source.at("secretName").text ?? source.at("name").text;
-    return name === undefined ? [] : [{ source: { kind, name }, items: source.at("items").items }];
+export function projections(volume: Field): Projection[] {
+  return [volume, ...volume.at("projected", "sources").items].flatMap((part) => {
+    const source = referenceIn(part, "");
+    const { items } = part.at(source?.kind === "Secret" ? "secret" : "configMap", "items");
+    const keys = new Map(
+      items.map((item) => [posix.join("/", item.at("path").text ?? ""), item.at("key").text]),
+    );
+    return source ? [{ source, keys }] : [];
   });
 }
 
 /** The keys that a file of a volume can come from. */
-export function keysAt(volume: Field | undefined, path: string): Required<Reference>[] {
-  return projections(volume).flatMap(({ source, items }) => {
-    const item = items.find((each) => posix.join("/", each.at("path").text ?? "") === path);
-    const key = items.length === 0 ? path.slice(1) : item?.at("key").text;
+export function keysAt(volumes: Volumes, { volume, path }: VolumePath): Required<Reference>[] {
+  return (volumes.get(volume) ?? []).flatMap(({ source, keys }) => {
+    const key = keys.size === 0 ? path.slice(1) : keys.get(path);
     return key === undefined ? [] : [{ ...source, key }];
   });
+}
+
+/** Reads the `secret` or `configMap` key of `field`, with a suffix as in `secretKeyRef`. */
+export function referenceIn(field: Field, suffix: "" | "Ref" | "KeyRef"): Reference | undefined {
+  const kind = field.at(`secret${suffix}`).present ? "Secret" : "ConfigMap";
+  const reference = field.at(`${kind === "Secret" ? "secret" : "configMap"}${suffix}`);
+  const name = reference.at("secretName").text ?? reference.at("name").text;
+  return name === undefined ? undefined : { kind, name, key: reference.at("key").text };
 }

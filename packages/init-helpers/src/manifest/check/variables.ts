@@ -1,5 +1,5 @@
 import type { Field } from "../field.ts";
-import type { FindSource, Reference } from "./sources.ts";
+import { type FindSource, type Reference, referenceIn } from "./sources.ts";
 
 export interface Variable {
   /** Undefined when the manifests do not show it. */
@@ -48,11 +48,4 @@ export class Variables {
     const from = referenceIn(entry.at("valueFrom"), "KeyRef");
     return { value: from && this.#findSource(from)?.get(from.key ?? ""), from, line };
   }
-}
-
-function referenceIn(field: Field, suffix: "Ref" | "KeyRef"): Reference | undefined {
-  const kind = field.at(`secret${suffix}`).present ? "Secret" : "ConfigMap";
-  const reference = field.at(`${kind === "Secret" ? "secret" : "configMap"}${suffix}`);
-  const name = reference.at("name").text;
-  return name === undefined ? undefined : { kind, name, key: reference.at("key").text };
 }

@@ -53,11 +53,10 @@ export function* monitorBlocks({ game }: Pod, clients: Client[]): Iterable<Probl
         action.name === MONITOR && action.flags?.waitsForSidecar && holdsUpStartUp(container, action),
     );
     if (!monitor || (container.role === "ordinary" && container.position >= (game?.position ?? 0))) continue;
-    const fixes = {
-      init: "Give it restartPolicy: Always, and no startup probe.",
-      other: "Remove its startup probe.",
-    };
-    const fix = container.role === "init" ? fixes.init : fixes.other;
+    const fix =
+      container.role === "init"
+        ? "Give it restartPolicy: Always, and no startup probe."
+        : "Remove its startup probe.";
     yield {
       container,
       line: monitor.line,

@@ -118,12 +118,8 @@ export function* portOverwritten(pod: Pod): Iterable<Problem> {
           yield { container, line, cause: `sets ${name}, which Agones will overwrite with ${port}`, fix };
         } else if (name !== variable && value?.includes(`$(${variable})`)) {
           const cause = `has $(${variable}) in ${name}, but Agones sets that variable last, too late for Kubernetes to expand it here`;
-          yield {
-            container,
-            line,
-            cause,
-            fix: `Use $(${variable}) in command or args, or read it in the program.`,
-          };
+          const fix = `Use $(${variable}) in command or args, or read it in the program.`;
+          yield { container, line, cause, fix };
         }
       }
     }

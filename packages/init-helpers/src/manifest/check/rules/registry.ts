@@ -8,7 +8,7 @@ import {
 } from "./order.ts";
 import { portOverwritten, wrongPort } from "./ports.ts";
 import { repeatedKey } from "./repeated-key.ts";
-import type { Rule } from "./rule.ts";
+import type { RuleTable } from "./rule.ts";
 import { outputNotShared, steamKeyExposed } from "./sharing.ts";
 import { waitsForGame } from "./waits-for-game.ts";
 
@@ -26,9 +26,7 @@ export type RuleId =
   | "bad-annotation"
   | "repeated-key";
 
-export type Severity = "error" | "warning";
-
-export const rules: Record<RuleId, { severity: Severity; find: Rule }> = {
+export const rules: RuleTable<RuleId> = {
   "sidecar-order": { severity: "error", find: sidecarOrder },
   "waits-for-game": { severity: "error", find: waitsForGame },
   "monitor-blocks": { severity: "error", find: monitorBlocks },

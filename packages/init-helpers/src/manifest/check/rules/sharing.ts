@@ -8,7 +8,6 @@ import {
   keysAt,
   locate,
   mountedPart,
-  projections,
   type Reference,
   type VolumePath,
   within,
@@ -85,13 +84,11 @@ export function* steamKeyExposed(pod: Pod): Iterable<Problem> {
   }
   for (const mount of game.field.at("volumeMounts").items) {
     const { volume, path } = mountedPart(mount);
-    const definition = pod.volumes.get(volume);
-    const whole = (): Reference[] =>
-      projections(definition).flatMap(({ source, items }) =>
-        items.length === 0 ? [source] : items.map((item) => ({ ...source, key: item.at("key").text })),
-      );
+    const whole = (pod.volumes.get(volume) ?? []).flatMap(({ source, keys }) =>
+      keys.size === 0 ? [source] : [...keys.values()].map((key) => ({ ...source, key })),
+    );
     const holdsFile = files.some((file) => file.volume === volume && within(path, file.path));
-    if (holdsFile || (path === "/" ? whole() : keysAt(definition, path)).some(isKey)) {
+    if (holdsFile || (path === "/" ? whole : keysAt(pod.volumes, { volume, path })).some(isKey)) {
       yield exposed(mount.line, `the volume ${JSON.stringify(volume)}`);
     }
   }
@@ -114,7 +111,7 @@ function keyPlaces({ containers, volumes }: Pod): KeyPlaces {
         const place = file && folder ? locate(field, posix.resolve(folder, file)) : undefined;
         if (!place) continue;
         places.files.push(place);
-        places.sources.push(...keysAt(volumes.get(place.volume), place.path));
+        places.sources.push(...keysAt(volumes, place));
       }
     }
   }

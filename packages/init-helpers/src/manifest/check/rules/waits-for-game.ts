@@ -1,7 +1,7 @@
 import { LAST_ALLOCATED_ANNOTATION } from "#sdk";
 import { NEEDS_SDK } from "../annotation.ts";
 import { type Action, type Container, NETWORK_PROBES } from "../container.ts";
-import { holdsUpStartUp, type Pod } from "../pod.ts";
+import { holdsUpStartUp, listedPorts, type Pod } from "../pod.ts";
 import { addressText, localAddresses, possiblePorts } from "../requests.ts";
 import type { Client } from "../sdk-use.ts";
 import type { Problem } from "./rule.ts";
@@ -49,19 +49,10 @@ function problem(container: Container, line: number, state?: string, port?: numb
 }
 
 /** Maps each port of the game to whether it accepts TCP. */
-function portsOfGame({ gameServer, game, sidecar }: Pod): Map<number, boolean> {
+function portsOfGame(pod: Pod): Map<number, boolean> {
   const ports = new Map<number, boolean>();
-  if (!game || !sidecar) return ports;
-  const allocated = gameServer?.spec.at("ports").items ?? [];
-  const own = allocated.filter((port) => (port.at("container").text ?? game.name) === game.name);
-  for (const [list, byDefault] of [
-    [own, "UDP"],
-    [game.field.at("ports").items, "TCP"],
-  ] as const) {
-    for (const port of list) {
-      const number = Number(port.at("containerPort").text);
-      ports.set(number, ports.get(number) || (port.at("protocol").text ?? byDefault).includes("TCP"));
-    }
+  for (const { container, number, isTcp } of pod.sidecar && pod.game ? listedPorts(pod) : []) {
+    if (container === pod.game) ports.set(number, ports.get(number) || isTcp);
   }
   // The sidecar serves its own health checks on this port, so a wait for it can end without the game.
   ports.delete(8080);
