@@ -3,14 +3,14 @@ import * as v from "valibot";
 import type { GameServer } from "#sdk";
 import type { StepContext } from "../core/contexts.ts";
 import { defineStep, type OptionsOf } from "../core/step.ts";
-import { listOf, nonEmptyText, oneOf, section } from "../options/fields.ts";
+import { listOf, oneOf, plainName, section } from "../options/fields.ts";
 import { InitError, interrupted } from "../support/errors.ts";
 import { whileWaiting } from "../support/log.ts";
 import { suggest } from "../support/suggest.ts";
 
 const options = section({
   /** Port names that the GameServer must have. */
-  require: v.optional(listOf(nonEmptyText), []),
+  require: v.optional(listOf(plainName), []),
   /** Uses the address from the entry of `status.addresses` that has this type. */
   addressType: v.optional(
     oneOf(["ExternalDNS", "ExternalIP", "InternalDNS", "InternalIP", "Hostname", "PodIP"]),
@@ -24,6 +24,7 @@ type AddressChoice = Pick<v.InferOutput<typeof options>, "addressType" | "ipFami
 export const definition = defineStep({
   name: "ports",
   optionsSchema: options,
+  needs: ({ require }) => ({ ports: require }),
   prepare({ options: { require, addressType, ipFamily }, plan, origin }) {
     if (ipFamily && addressType && !addressType.endsWith("IP")) {
       throw origin

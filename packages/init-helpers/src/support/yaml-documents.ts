@@ -13,6 +13,13 @@ import { configError } from "./errors.ts";
 
 export const MAX_YAML_DEPTH = 100;
 
+/** Advice for mistakes that are hard to see, by what the line with the error holds. */
+const HINTS: [RegExp, string][] = [
+  [/\u00a0/, "; the line has a no-break space, which YAML does not take for a space"],
+  // kubectl accepts this, but the YAML standard does not, and the library has no setting for it.
+  [/(?:^|[[{,:]) *-\s*[\]},]/, '; inside brackets, put a lone dash in quotes, as in [cat, "-"]'],
+];
+
 export interface YamlSource {
   documents: Document.Parsed[];
   /** The line, from 1, of an offset in the text. */
@@ -45,8 +52,8 @@ export function parseYamlDocuments(text: string, file: string): YamlSource {
   const error = documents.flatMap((document) => document.errors)[0];
   if (!error) return { documents, lineAt };
   const line = lineAt(error.pos[0]);
-  const pasted = text.slice(lines.lineStarts[line - 1], lines.lineStarts[line]).includes("\u00a0");
-  const hint = pasted ? "; the line has a no-break space, which YAML does not take for a space" : "";
+  const written = text.slice(lines.lineStarts[line - 1], lines.lineStarts[line]);
+  const hint = HINTS.find(([pattern]) => pattern.test(written))?.[1] ?? "";
   throw configError(`${file}:${line}: invalid YAML: ${withoutExcerpt(error.message)}${hint}`);
 }
 

@@ -1,5 +1,8 @@
-import { agonesInit } from "../../../../test/support/commands.ts";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { agonesInit, startInit } from "../../../../test/support/commands.ts";
 import { temporaryFolder } from "../../../../test/support/folders.ts";
+import { until } from "../../../../test/support/until.ts";
 
 const STUCK = `kind: GameServer
 metadata: { name: arena }
@@ -15,6 +18,8 @@ spec:
               agones-wait --for state=Ready
       containers: [{ name: game }]
 `;
+/** Linux lists the signals that a process catches as a bit mask. Node has no handler of its own for SIGHUP, the lowest bit. */
+const catchesHangUp = (pid) => /SigCgt:.*[13579bdf]$/m.test(readFileSync(`/proc/${pid}/status`, "utf8"));
 const check = (args, input) => agonesInit(["check", ...args], { input });
 
 test("prints each finding's place, rule, cause and fix, quotes no command, and exits 1", async () => {
@@ -88,7 +93,41 @@ test("a repeated key gets a warning if a Pod loses a value", async () => {
   ]);
 });
 
+test.each(["[cat, -]", "[-, a]", "[cat, - ]", "[\n  cat,\n  -,\n  ]"])(
+  "a lone dash in %j gets the fix",
+  async (list) => {
+    expect(await check(["-"], `kind: Pod\nargs: ${list}\n`)).toMatchObject({
+      code: 2,
+      messages: expect.stringContaining('put a lone dash in quotes, as in [cat, "-"]'),
+    });
+  },
+);
+
+test("--config stands for a config that is baked into the image", async () => {
+  const init = "{ name: agones-init, args: [run, --config, /app/init.yaml] }";
+  const cwd = temporaryFolder({
+    "init.yaml": "steps:\n  - uses: ports\n    require: [query]\n",
+    "server.yaml": `kind: GameServer\nspec: { template: { spec: { initContainers: [${init}] } } }`,
+  });
+  expect(await agonesInit(["check", "server.yaml", "--config", "init.yaml"], { cwd })).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/\[missing-port\]\n.*"query" \(init\.yaml:2: steps\[0\]\)/),
+  });
+});
+
+test("SIGTERM ends it in the middle of a large manifest", async () => {
+  const run = startInit(["check", "-", "--format", "json"], {
+    input: `a:\n${"- { b: c }\n".repeat(1_000_000)}`,
+  });
+  // The handlers are in place before the input is read, and gone once it is being parsed.
+  await once(run.child.stdin, "finish");
+  await until(() => !catchesHangUp(run.child.pid));
+  run.child.kill("SIGTERM");
+  expect(await run.ended).toMatchObject({ signal: "SIGTERM", stdout: "" });
+});
+
 test.each([
+  [["-", "--config", "-"], "cannot be both"],
   [[], "name a manifest"],
   [["missing.yaml"], "no such file"],
   [["-", "--format", "xml"], "write text or json"],

@@ -210,7 +210,6 @@ test.each([
   [{ init: wait("--", "agones-init", "monitor") }, ["monitor-blocks"]],
   [{ init: native({ ...monitor, startupProbe: exec("true") }) }, ["monitor-blocks"]],
   [{ init: native(monitor) }, []],
-  [{ others: [{ name: "monitor", ...monitor }] }, ["monitor-outlives-game"]],
   [{ game: shell("agones-init monitor & exec ./game") }, []],
   [{ init: native({ name: "agones-gameserver-sidecar" }) }, ["reserved-name"]],
   [{ others: [{ name: "agones-gameserver-sidecar" }] }, ["reserved-name"]],
@@ -286,5 +285,54 @@ describe("kinds", () => {
       ).toEqual([]);
     }
     expect(ruleIds({ kind: "Pod", spec: { containers: odd, initContainers: odd } })).toEqual([]);
+  });
+});
+
+test.each([
+  [{ agonesVersion: "1.55" }, []],
+  [ON_1_53, ["monitor-outlives-game"]],
+  [{ agonesVersion: "1.60" }, ["monitor-outlives-game"]],
+  [{ agonesVersion: "1.60", ...GATE_OFF }, []],
+  [{ agonesVersion: "1.61" }, []],
+  [{}, []],
+])("a monitor that is an ordinary container, with %j, gives %j", (options, expected) => {
+  expect(ruleIds(gameServer({ others: [{ name: "monitor", ...monitor }] }), options)).toEqual(expected);
+});
+
+describe("port 8080, which the sidecar's health server holds", () => {
+  const port = (protocol) => ({ ports: [{ name: "web", containerPort: 8080, protocol }] });
+
+  test.each([
+    [{ spec: port("TCP") }, {}],
+    [{ spec: port("TCPUDP") }, {}],
+    [{ spec: port("TCP") }, GATE_OFF],
+    [{ game: port() }, {}],
+    [{ others: [{ name: "metrics", ...port("TCP") }] }, {}],
+    [{ init: native(port()) }, GATE_OFF],
+    [{ init: port() }, {}],
+  ])("is an error in %j with %j", (server, options) => {
+    expect(findings(gameServer(server), options)).toMatchObject([
+      { rule: "wrong-port", severity: "error", cause: expect.stringContaining("TCP port 8080") },
+    ]);
+  });
+
+  test.each([
+    [{ spec: port() }, {}],
+    [{ game: port("UDP") }, {}],
+    [{ init: port() }, GATE_OFF],
+  ])("is free in %j with %j", (server, options) => {
+    expect(ruleIds(gameServer(server), options)).toEqual([]);
+  });
+
+  test.each([
+    [undefined, []],
+    [{ args: ["--local"] }, []],
+    [env({ GAMESERVER_NAME: "arena" }), ["wrong-port"]],
+    [{ args: ["--health-port=8081"], ...env({ GAMESERVER_NAME: "arena" }) }, []],
+  ])("in a plain Pod with the sidecar %j gives %j", (sidecar, expected) => {
+    const initContainers = sidecar ? [native({ name: "agones-gameserver-sidecar", ...sidecar })] : [];
+    expect(
+      ruleIds({ kind: "Pod", spec: { initContainers, containers: [{ name: "web", ...port() }] } }),
+    ).toEqual(expected);
   });
 });

@@ -40,13 +40,13 @@ export const configMap = (data, metadata) => ({
   data,
 });
 
-export function findings(objects, options) {
-  const text = [objects]
+export const asYaml = (objects) =>
+  [objects]
     .flat()
     .map((object) => stringify(object))
     .join("---\n");
-  return checkManifests(text, options).findings;
-}
+
+export const findings = (objects, options) => checkManifests(asYaml(objects), options).findings;
 
 export const ruleIds = (objects, options) => findings(objects, options).map(({ rule }) => rule);
 export const errorIds = (objects, options) =>

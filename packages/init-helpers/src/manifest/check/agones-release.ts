@@ -2,11 +2,11 @@ import { configError } from "../../support/errors.ts";
 import { closest } from "../../support/suggest.ts";
 
 /** The newest release that the table below was checked against. */
-const NEWEST = "1.60";
+const NEWEST = "1.61";
 const GATE = "SidecarContainers";
 
 /** The minor version of 1.x that brought each change. */
-const SINCE = { gate: 49, sidecarFirst: 53, initPortVariables: 54, gateOnByDefault: 56 };
+const SINCE = { gate: 49, sidecarFirst: 53, initPortVariables: 54, gateOnByDefault: 56, endsWithGame: 61 };
 
 /** What a release's controller does to a Pod. */
 export interface AgonesRelease {
@@ -14,6 +14,8 @@ export interface AgonesRelease {
   sidecar: "first container" | "last init container" | "first init container";
   /** Whether init containers get the port variables. Ordinary containers always do. */
   setsInitPorts: boolean;
+  /** Whether a GameServer ends when its game container exits, even if other ordinary containers still run. */
+  endsWithGame: boolean;
   /** An instruction for the user: what to change so that the sidecar starts first. */
   upgrade: string;
 }
@@ -36,6 +38,7 @@ export function agonesRelease(version: string = NEWEST, gates: FeatureGates = {}
     version: `${major}.${minor}`,
     sidecar: native ? place : "first container",
     setsInitPorts: has(SINCE.initPortVariables),
+    endsWithGame: has(SINCE.endsWithGame),
     upgrade: has(SINCE.sidecarFirst)
       ? `Turn on Agones' ${GATE} feature gate`
       : `Upgrade to Agones 1.${SINCE.gateOnByDefault}, or to 1.${SINCE.sidecarFirst} with the ${GATE} feature gate`,

@@ -23,6 +23,8 @@ export interface Container {
   variables: Variables;
   /** What its command, probes and hooks run. A network probe has its type as its name. */
   actions: Action[];
+  /** The text of a file in this container, if a ConfigMap in the input holds it. */
+  readFile(path: string): string | undefined;
   /** The config at a path in this container, if a ConfigMap in the input holds it. */
   configAt(path: string): InitConfig | undefined;
 }
@@ -71,7 +73,7 @@ export function readContainer(field: Field, role: Role, position: number, pod: P
     const programs = programsIn(words(handler.at("exec", "command")), readFile);
     for (const program of programs.concat(requestsOf(handler, field))) actions.push({ ...program, trigger });
   }
-  return { name: field.at("name").text ?? "", role, position, field, variables, actions, configAt };
+  return { name: field.at("name").text ?? "", role, position, field, variables, actions, readFile, configAt };
 }
 
 /**
@@ -94,6 +96,6 @@ function requestsOf(handler: Field, container: Field): Program[] {
     const named = container.at("ports").items.find((each) => each.at("name").text === port);
     const address = `${host}:${Number(named?.at("containerPort").text ?? port)}/${path.replace(/^\//, "")}`;
     const { line } = handler.at(name);
-    return { name, words: [address], assignments: [], line, ...FOREGROUND };
+    return { name, words: [address], assignments: [], setsUp: false, line, ...FOREGROUND };
   });
 }

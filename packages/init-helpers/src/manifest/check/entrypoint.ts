@@ -5,7 +5,7 @@ import { WAIT } from "./programs.ts";
 /** A placeholder for the unknown config path that the image's default arguments may give. */
 const IMAGE_CONFIG = "$IMAGE_CONFIG";
 const DEFAULT_FOLDER = /^\/agones-init\/?$/;
-const INIT_FLAG = /^--(?:config|output|timeout|sdk-timeout|dry-run)(?:=|$)/;
+const INIT_FLAG = /^--(?:config|output|timeout|sdk-timeout|dry-run|namespace|other-clusters)(?:=|$)/;
 const WAIT_ARGUMENT =
   /(?:^| )(?:--ping-health|--for[ =](?:sdk|address|(?:state|label|annotation)=\S+))(?: |$)/;
 
@@ -31,14 +31,18 @@ export function guessEntrypoint(
     const isWaitFlag = /^(?:--(?:timeout|quiet)\b|-q$|--$)/.test(first);
     return WAIT_ARGUMENT.test(own.join(" ")) || (named(WAIT) && isWaitFlag) ? [WAIT] : [];
   }
-  if (/^(?:release|reap|dev)$/.test(first) && named("agones-init")) return ["agones-init"];
+  const hasOurName = names.some((name) => /(?:^|-)agones-(?:init(?:-|$)|ts$)/.test(name));
+  if (/^(?:release|reap|dev)$/.test(first) && hasOurName) return ["agones-init"];
   const rest = args.slice(1).flatMap((arg) => (INIT_FLAG.test(arg) ? arg.split(/=(.*)/s, 2) : [arg]));
   const hasOnlyOurFlags = rest.every(
     (arg, index) => INIT_FLAG.test(arg) || (!arg.startsWith("-") && INIT_FLAG.test(rest[index - 1] ?? "")),
   );
-  if ((first !== "run" && first !== "monitor") || !hasOnlyOurFlags) return [];
+  if (!/^(?:run|monitor|release|reap)$/.test(first) || !hasOnlyOurFlags) return [];
+  // Of these commands, only `run` works without a config.
+  if (first !== "run" && !rest.includes("--config") && !hasOurName) return [];
   const hasEvidence =
-    names.some((name) => name.includes("agones")) ||
+    hasOurName ||
+    first === "reap" ||
     rest.includes("--sdk-timeout") ||
     rest.some((arg) => DEFAULT_FOLDER.test(arg)) ||
     container

@@ -14,11 +14,16 @@ export const PORT_VARIABLES: Record<Transport, string> = {
   http: "AGONES_SDK_HTTP_PORT",
 };
 
+/** Agones has no setting that moves the health server of the sidecar that it adds. */
+const HEALTH_PORT = 8080;
+
 export interface Sidecar {
   role: Role;
   position: number;
   /** NaN when the manifest does not show a port. */
   ports: Record<Transport, number>;
+  /** The TCP port of its health server, which listens on every address. NaN if it has none. */
+  healthPort: number;
   /** Undefined if the sidecar is not in the manifest because Agones will add it. */
   container?: Container;
 }
@@ -74,6 +79,7 @@ function addedSidecar(spec: Field, release: AgonesRelease, initCount: number): S
     role: release.sidecar === "first container" ? "ordinary" : "native sidecar",
     position: release.sidecar === "first init container" ? -1 : initCount - 0.5,
     ports: { grpc: port("grpc"), http: port("http") },
+    healthPort: HEALTH_PORT,
   };
 }
 
@@ -88,17 +94,23 @@ function writtenSidecar(containers: Container[]): Sidecar | undefined {
   const commandLine = ["command", "args"].flatMap((key) =>
     container.field.at(key).items.map(({ text }) => text),
   );
-  const port = (transport: Transport): number => {
+  const port = (transport: Transport | "health"): number => {
     const flag = new RegExp(`--${transport}-port[= ](\\S+)`).exec(commandLine.join(" "))?.[1];
     const variable = container.variables.get(`${transport.toUpperCase()}_PORT`);
-    return Number(flag ?? (variable ? variable.value : DEFAULT_SDK_PORTS[transport]));
+    return Number(
+      flag ?? (variable ? variable.value : { ...DEFAULT_SDK_PORTS, health: HEALTH_PORT }[transport]),
+    );
   };
   const { role, position } = container;
-  return { role, position, ports: { grpc: port("grpc"), http: port("http") }, container };
+  // A local sidecar has no health server. Only one that talks to a cluster is told its GameServer's name.
+  const healthPort = container.variables.listed.has("GAMESERVER_NAME") ? port("health") : Number.NaN;
+  return { role, position, ports: { grpc: port("grpc"), http: port("http") }, healthPort, container };
 }
 
 function findGame(containers: Container[], name: string | undefined): Container | undefined {
-  const ordinary = containers.filter(({ role }) => role === "ordinary");
+  const isReaper = ({ actions }: Container): boolean =>
+    actions.some((action) => action.name === "agones-init reap");
+  const ordinary = containers.filter((container) => container.role === "ordinary" && !isReaper(container));
   const named = ordinary.find((container) => container.name === name);
   if (named || ordinary.length === 1) return named ?? ordinary[0];
   const others = ordinary.filter(({ actions }) => !actions.some((action) => action.name === MONITOR));

@@ -19,6 +19,8 @@ export interface Program extends Placement {
   words: string[];
   /** The `NAME=value` words before it. */
   assignments: string[];
+  /** Whether the words before it can give it variables or files that the manifest does not show. */
+  setsUp: boolean;
   line: number;
   /** Set for this project's commands. */
   flags?: CommandFlags;
@@ -27,7 +29,10 @@ export interface Program extends Placement {
 interface CommandFlags {
   config: string | undefined;
   output: string | undefined;
+  namespace: string | undefined;
   conditions: string[];
+  /** True for `--help`, `--version` and `--dry-run`. */
+  onlyPrints: boolean;
   waitsForSidecar: boolean;
 }
 
@@ -45,11 +50,14 @@ const WRAPPER =
 const WRAPPER_VALUE_FLAGS = new Set(["-p", "--package", "-r", "--require", "--import", "-u", "--signal"]);
 const WRAPPER_ARGUMENT = /^(?:-.*|[\d.]+[smhd]?|exec|dlx|x|(?:SIG)?(?:TERM|KILL|INT))$/s;
 const ASSIGNMENT = /^[A-Za-z_]\w*=/;
+/** A wrapper script, or a flag with which Node loads variables or code. */
+const SET_UP = /\.sh$|^(?:-r|--require|--import|--env-file.*)(?:=|$)|^(?:bunx?|p?npm|yarn)$/;
 
 const TEXT = { type: "string" } as const;
 const OWN_OPTIONS = {
   config: TEXT,
   output: TEXT,
+  namespace: TEXT,
   timeout: TEXT,
   "sdk-timeout": TEXT,
   for: { type: "string", multiple: true },
@@ -112,7 +120,8 @@ export function programsIn(commandLine: Word[], readFile: (path: string) => stri
     const name = programName(program.text);
     const args = rest.map(({ text }) => text);
     const assignments = words.slice(0, start).flatMap(({ text }) => (ASSIGNMENT.test(text) ? [text] : []));
-    const found = { name, words: [], assignments, line: program.line, ...placement };
+    const setsUp = assignments.length > 0 || words.slice(0, start).some(({ text }) => SET_UP.test(text));
+    const found = { name, words: [], assignments, setsUp, line: program.line, ...placement };
     if (name === "agones-init" || name === WAIT) {
       const end = args.includes("--") ? args.indexOf("--") : args.length;
       const own = ownCommand(name, args.slice(0, end));
@@ -160,10 +169,12 @@ function ownCommand(program: string, args: string[]): { name: string; flags: Com
   const name = program === WAIT ? WAIT : `${program} ${args[0] ?? ""}`;
   const { values } = parseArgs({ args, options: OWN_OPTIONS, strict: false });
   const text = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
-  const onlyPrints = values.help || values.version || values["dry-run"];
+  const onlyPrints = Boolean(values.help || values.version || values["dry-run"]);
   const flags = {
     config: text(values.config),
     output: text(values.output),
+    namespace: text(values.namespace),
+    onlyPrints,
     conditions: (values.for ?? []).map(String),
     waitsForSidecar: [RUN, MONITOR, WAIT].includes(name) && !onlyPrints,
   };

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { decodeDocument } from "../../support/text-file.ts";
 import type { ManifestObject } from "../documents.ts";
 import type { Field } from "../field.ts";
 
@@ -28,8 +29,14 @@ export function indexSources(objects: ManifestObject[]): (namespace: string | un
   const index = new Map<string, Map<string | undefined, SourceData>>();
   for (const { kind, name, namespace, root } of objects) {
     if (kind !== "ConfigMap" && kind !== "Secret") continue;
-    const entries = ["data", "stringData"].flatMap((key) => [...root.at(key).entries]);
-    const data = new Map(entries.map(([key, { text }]) => [key, kind === "Secret" ? undefined : text]));
+    const data = new Map<string, string | undefined>();
+    for (const section of ["data", "stringData", "binaryData"]) {
+      for (const [key, { text }] of root.at(section).entries) {
+        data.set(key, kind === "Secret" ? undefined : section === "binaryData" ? decode(text) : text);
+      }
+    }
+    // An empty one is usually a placeholder that an operator fills in, so its keys are not known.
+    if (data.size === 0) continue;
     const byNamespace = index.get(`${kind}/${name}`) ?? new Map();
     index.set(`${kind}/${name}`, byNamespace.set(namespace, data));
   }
@@ -39,6 +46,15 @@ export function indexSources(objects: ManifestObject[]): (namespace: string | un
       if (namespace === undefined && found?.size === 1) return [...found.values()][0];
       return found?.get(namespace) ?? found?.get(undefined);
     };
+}
+
+/** Undefined for data that is not text. */
+function decode(base64 = ""): string | undefined {
+  try {
+    return decodeDocument(Buffer.from(base64, "base64"), "binaryData");
+  } catch {
+    return undefined;
+  }
 }
 
 /** `path` relative to `folder`, with a leading slash. Undefined if it is outside the folder. */

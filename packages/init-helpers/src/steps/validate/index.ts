@@ -6,13 +6,18 @@ import { InitError, messageOf } from "../../support/errors.ts";
 import { MIB, readTextFile } from "../../support/text-file.ts";
 import { type Checks, options } from "./options.ts";
 import { Report } from "./report.ts";
-import { matchesPattern } from "./rule.ts";
+import { matchesPattern, type Rule } from "./rule.ts";
 
 const MAX_SEARCHED_BYTES = 16 * MIB;
 
 export const definition = defineStep({
   name: "validate",
   optionsSchema: options,
+  needs: ({ ports, counters, lists }) => ({
+    ports: required(ports),
+    counters: required(counters),
+    lists: required(lists),
+  }),
   prepare({ options: { health, ...named }, plan }) {
     for (const [kind, checks] of Object.entries(named)) {
       if (checks.size > 0) plan(`check ${kind}: ${[...checks.keys()].join(", ")}`);
@@ -44,6 +49,11 @@ export const definition = defineStep({
 });
 
 export type ValidateOptions = OptionsOf<typeof definition>;
+
+/** The names that must be present. */
+function required(checks: ReadonlyMap<string, Pick<Rule, "present" | "optional">>): string[] {
+  return [...checks].flatMap(([name, { present, optional }]) => (present === false || optional ? [] : name));
+}
 
 function checkGameState(checks: Checks, { counters, lists }: GameServer, report: Report): void {
   report.entries("counter", checks.counters, counters, (subject, counter, check) => {

@@ -66,9 +66,12 @@ export function* monitorBlocks({ game }: Pod, clients: Client[]): Iterable<Probl
   }
 }
 
-export function* monitorOutlivesGame({ game, sidecar }: Pod, clients: Client[]): Iterable<Problem> {
+export function* monitorOutlivesGame(
+  { game, gameServer, sidecar }: Pod,
+  clients: Client[],
+): Iterable<Problem> {
   // Where the sidecar is an ordinary container too, Agones watches the game container and not the Pod.
-  if (sidecar?.role === "ordinary") return;
+  if (sidecar?.role === "ordinary" || gameServer?.release.endsWithGame) return;
   for (const { container } of clients) {
     const monitor = container.actions.find(({ name, flags }) => name === MONITOR && flags?.waitsForSidecar);
     if (!monitor || container.role !== "ordinary" || container === game) continue;

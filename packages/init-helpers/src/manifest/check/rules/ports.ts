@@ -1,6 +1,7 @@
 import { DEFAULT_SDK_PORTS } from "#sdk";
 import {
   getsPortVariables,
+  listedPorts,
   PORT_VARIABLES,
   type Pod,
   type Sidecar,
@@ -18,6 +19,7 @@ type Mismatch = Omit<Problem, "container">;
 const LABELS: Record<Transport, string> = { grpc: "gRPC", http: "HTTP" };
 
 export const wrongPort: Rule = function* (pod, clients) {
+  yield* takenPorts(pod);
   const ports = pod.sidecar?.ports;
   if (!ports || Object.values(ports).some(Number.isNaN)) return;
   for (const client of clients) {
@@ -31,6 +33,21 @@ export const wrongPort: Rule = function* (pod, clients) {
     for (const mismatch of distinct.values()) yield { container: client.container, ...mismatch };
   }
 };
+
+/** The containers of a Pod share one network, so only one of them can listen on a TCP port. */
+function* takenPorts(pod: Pod): Iterable<Problem> {
+  const { sidecar } = pod;
+  for (const { container, number, isTcp, line } of listedPorts(pod)) {
+    if (!isTcp || number !== sidecar?.healthPort) continue;
+    if (container?.role === "init" && container.position < sidecar.position) continue;
+    yield {
+      container,
+      line,
+      cause: `${container ? "has" : "The GameServer has"} the TCP port ${number}, which the health server of Agones' sidecar holds`,
+      fix: "Make the program listen on another port, and set containerPort to that.",
+    };
+  }
+}
 
 function fixedAddress({ finds, reason, line }: SdkUse, ports: Ports): Mismatch | undefined {
   if (typeof finds !== "object" || !("port" in finds)) return undefined;

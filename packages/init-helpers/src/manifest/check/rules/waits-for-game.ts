@@ -29,9 +29,10 @@ export function* waitsForGame(pod: Pod, clients: Client[]): Iterable<Problem> {
     if (container.role !== "init") for (const port of possiblePorts(container)) gamePorts.delete(port);
     if (!client) continue;
     const readsState = client.uses.length > 0;
+    const readsGameServer = gameServerReaders(container);
     const startsServers = container.actions.some(({ background }) => background);
     for (const action of container.actions.filter((each) => holdsUpStartUp(container, each))) {
-      const state = stateCanChange || !readsState ? undefined : awaitedState(action, container);
+      const state = stateCanChange || !readsState ? undefined : awaitedState(action, readsGameServer);
       const port = startsServers ? undefined : awaitedPort(action, gamePorts);
       if (state === undefined && port === undefined) continue;
       yield problem(container, action.line, state, port);
@@ -55,11 +56,11 @@ function portsOfGame(pod: Pod): Map<number, boolean> {
     if (container === pod.game) ports.set(number, ports.get(number) || isTcp);
   }
   // The sidecar serves its own health checks on this port, so a wait for it can end without the game.
-  ports.delete(8080);
+  ports.delete(pod.sidecar?.healthPort ?? Number.NaN);
   return ports;
 }
 
-function awaitedState(action: Action, container: Container): string | undefined {
+function awaitedState(action: Action, readsGameServer: (action: Action) => boolean): string | undefined {
   for (const condition of action.flags?.waitsForSidecar ? action.flags.conditions : []) {
     const [type, key = ""] = condition.split("=");
     if (type === "annotation" && LATE_ANNOTATIONS.includes(key)) return `the annotation ${key}`;
@@ -70,26 +71,26 @@ function awaitedState(action: Action, container: Container): string | undefined 
   const text = action.words.join(" ");
   const isNegated = /!=| ! |\bnot\b| -[a-zA-Z]{0,4}v/.test(text);
   const state = endsOn(action) === (isNegated ? "failure" : "success") ? onlyLateState(text) : undefined;
-  return state && readsGameServer(action, container) ? state : undefined;
+  return state && readsGameServer(action) ? state : undefined;
 }
 
 /**
  * Databases and nodes can be `Ready` too, so a loop counts only if it reads the GameServer.
  * The request may be hidden behind a variable or a function.
  */
-function readsGameServer({ loop, trigger }: Action, { actions, variables }: Container): boolean {
+function gameServerReaders({ actions, variables }: Container): (action: Action) => boolean {
   const mentionsGameServer = (text = ""): boolean => /gameserver\b/i.test(text);
-  const sources = actions.filter(
-    (each) => each.loop === loop && each.trigger === trigger && !FILTER.test(each.name),
-  );
-  if (sources.some((each) => mentionsGameServer(addressText(each)))) return true;
+  const mayBeHidden =
+    actions.some((each) => mentionsGameServer(addressText(each))) ||
+    [...variables.listed.values()].some(({ value }) => mentionsGameServer(value));
   const isOpaque = ({ words }: Action): boolean =>
     words.length === 1 || words.some((word) => /^\$\{?\w+\}?$/.test(word));
-  return (
-    sources.some(isOpaque) &&
-    (actions.some((each) => mentionsGameServer(addressText(each))) ||
-      [...variables.listed.values()].some(({ value }) => mentionsGameServer(value)))
+  const readers = actions.filter(
+    (each) =>
+      !FILTER.test(each.name) && (mentionsGameServer(addressText(each)) || (mayBeHidden && isOpaque(each))),
   );
+  const places = new Set(readers.map(({ loop, trigger }) => loop ?? trigger));
+  return ({ loop, trigger }) => places.has(loop ?? trigger);
 }
 
 function onlyLateState(text: string): string | undefined {

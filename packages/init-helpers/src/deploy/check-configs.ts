@@ -1,0 +1,107 @@
+// Finds the config of each agones-init command in a Pod, and loads it without running any of the user's code.
+import { posix } from "node:path";
+import { type Config, type ConfigFile, parseConfig } from "../config/load-config.ts";
+import { isModulePath } from "../config/schema.ts";
+import type { Action, Container } from "../manifest/check/container.ts";
+import type { Pod } from "../manifest/check/pod.ts";
+import { absolutePath } from "../manifest/check/sources.ts";
+import { inputsIn, type Located, Template } from "../options/values.ts";
+import { InitError } from "../support/errors.ts";
+import { checkTemplate } from "../template/render.ts";
+import type { ConfigCommand } from "./needs.ts";
+
+const COMMAND = /^agones-init (run|monitor|release|reap)$/;
+/** Stands for a folder that only the image knows. A path that holds a `$` is never judged. */
+const UNKNOWN_FOLDER = "/$UNKNOWN";
+
+interface LoadedConfig {
+  /** Undefined if it is not in the input, or cannot be parsed. */
+  config: Config | undefined;
+  problems: string[];
+}
+
+/** One command of a container that reads a config. */
+export interface ConfigUse extends LoadedConfig {
+  container: Container;
+  action: Action;
+  command: ConfigCommand;
+  /** The value of `--config`. */
+  path: string;
+  /** The config's folder in the container. */
+  folder: string;
+  /**
+   * Whether the container runs nothing but this project's commands. Any other program could set a variable, write a
+   * file, skip the command or ignore its failure.
+   */
+  isDirect: boolean;
+}
+
+export type ConfigReader = (pod: Pod) => Promise<ConfigUse[]>;
+
+/** `fallback` stands for every config that the manifests do not hold. Each config is loaded once. */
+export function configReader(fallback: Pick<ConfigFile, "name" | "text"> | undefined): ConfigReader {
+  const byName = new Map<string, Map<string, LoadedConfig>>();
+
+  async function loadOnce({ name, text }: Pick<ConfigFile, "name" | "text">): Promise<LoadedConfig> {
+    const byText = byName.get(name) ?? new Map<string, LoadedConfig>();
+    const loaded = byText.get(text) ?? (await load(name, text));
+    byName.set(name, byText.set(text, loaded));
+    return loaded;
+  }
+
+  return async ({ containers }) => {
+    const uses: ConfigUse[] = [];
+    for (const container of containers) {
+      const isDirect = container.actions.every(
+        ({ trigger, words, setsUp }) => trigger !== "command" || (words.length === 0 && !setsUp),
+      );
+      for (const action of container.actions) {
+        const command = COMMAND.exec(action.name)?.[1] as ConfigCommand | undefined;
+        const path = action.flags?.config;
+        if (!command || path === undefined || action.flags?.onlyPrints) continue;
+        const text = container.readFile(path);
+        const file = text === undefined ? fallback : { name: path, text };
+        uses.push({
+          ...(file ? await loadOnce(file) : { config: undefined, problems: [] }),
+          container,
+          action,
+          command,
+          path,
+          folder: posix.dirname(absolutePath(container.field, path) ?? `${UNKNOWN_FOLDER}/config`),
+          isDirect: isDirect && action.trigger === "command" && !action.background,
+        });
+      }
+    }
+    return uses;
+  };
+}
+
+async function load(name: string, text: string): Promise<LoadedConfig> {
+  let config: Config | undefined;
+  try {
+    // The rules resolve paths themselves, since containers may mount one config in different folders.
+    config = await parseConfig({ name, folder: UNKNOWN_FOLDER, text }, { importModules: false });
+    await checkTemplates(config);
+    return { config, problems: [] };
+  } catch (error) {
+    if (!(error instanceof InitError)) throw error;
+    return { config, problems: error.message.split("\n") };
+  }
+}
+
+/** Checks the templates that are written in the config, as `run` does before it waits. */
+async function checkTemplates({ groups, monitor }: Config): Promise<void> {
+  // A module that was not imported does not tell its name, so any `steps.<name>` could be right.
+  const namesAreKnown = groups.flat().every(({ uses, settings }) => !isModulePath(uses) || settings.name);
+  const earlier: string[] = [];
+  const check = async (inputs: Located[]): Promise<void> => {
+    for (const input of inputs) {
+      if (input instanceof Template) await checkTemplate(input, namesAreKnown ? earlier : undefined);
+    }
+  };
+  for (const group of groups) {
+    await check(group.flatMap(({ inputs }) => inputs));
+    earlier.push(...group.map(({ name }) => name));
+  }
+  await check(inputsIn(monitor));
+}
