@@ -1,11 +1,9 @@
 import { defineCommand } from "../cli/command.ts";
 import { print } from "../cli/main.ts";
 import { injectManifests } from "../deploy/inject/index.ts";
-import { MAX_MANIFEST_BYTES } from "../manifest/limits.ts";
 import { abandonOnAbort } from "../support/deadline.ts";
-import { configError } from "../support/errors.ts";
-import { whileWaiting } from "../support/log.ts";
-import { displayName, readTextArgument } from "../support/text-file.ts";
+import { displayName } from "../support/text-file.ts";
+import { manifestArgument, readArgument, usageError } from "./manifest-filter.ts";
 
 export const command = defineCommand({
   help: `Usage: agones-init inject [FILE] --config FILE --image IMAGE [--secret NAME=SECRET/KEY]...
@@ -41,17 +39,13 @@ Example:
   },
   takes: "files",
   async run({ flags, files, session, signal }) {
-    const [file = "-", ...extra] = files;
     const { config, image } = flags;
-    if (config === undefined) throw usageError("name the config with --config FILE.");
-    if (image === undefined) throw usageError("name the agones-init image with --image IMAGE.");
-    if (extra.length > 0) throw usageError(`inject takes one manifest file, not ${files.length}.`);
-    if (files.length === 0 && process.stdin.isTTY) throw usageError("name a manifest file, or pipe one in.");
-    if (file === "-" && config === "-") throw usageError("only one of the files can be standard input.");
+    if (config === undefined) throw usageError("inject", "name the config with --config FILE.");
+    if (image === undefined) throw usageError("inject", "name the agones-init image with --image IMAGE.");
+    const file = manifestArgument("inject", files, config);
     const secrets = parseSecrets(flags.secret ?? []);
 
-    const reading = abandonOnAbort(readTextArgument(file, MAX_MANIFEST_BYTES), signal);
-    const injecting = injectManifests(await whileWaiting(session.log, () => displayName(file), reading), {
+    const injecting = injectManifests(await readArgument(file, { session, signal }), {
       config,
       image,
       secrets,
@@ -76,13 +70,9 @@ function parseSecrets(flags: readonly string[]): Record<string, string> {
   for (const flag of flags) {
     const [, name, reference] = /^([^=]+)=(.+)$/s.exec(flag) ?? [];
     if (!name || !reference)
-      throw usageError("write --secret as NAME=SECRET/KEY, such as STEAM_API_KEY=steam/api-key.");
-    if (secrets.has(name)) throw usageError(`--secret names ${name} twice; keep one.`);
+      throw usageError("inject", "write --secret as NAME=SECRET/KEY, such as STEAM_API_KEY=steam/api-key.");
+    if (secrets.has(name)) throw usageError("inject", `--secret names ${name} twice; keep one.`);
     secrets.set(name, reference);
   }
   return Object.fromEntries(secrets);
-}
-
-function usageError(problem: string): Error {
-  return configError(`${problem} See "agones-init inject --help".`);
 }

@@ -1,12 +1,10 @@
 import { defineCommand } from "../cli/command.ts";
 import { print } from "../cli/main.ts";
-import { MAX_MANIFEST_BYTES } from "../manifest/limits.ts";
 import { parseOrder, patchManifests } from "../manifest/patch/patch-manifests.ts";
 import { locate, type PatchStage, stageError } from "../manifest/patch/place.ts";
-import { abandonOnAbort } from "../support/deadline.ts";
-import { configError, messageOf } from "../support/errors.ts";
-import { whileWaiting } from "../support/log.ts";
-import { displayName, readTextArgument } from "../support/text-file.ts";
+import { messageOf } from "../support/errors.ts";
+import { displayName } from "../support/text-file.ts";
+import { manifestArgument, readArgument, usageError } from "./manifest-filter.ts";
 
 export const command = defineCommand({
   help: `Usage: agones-init patch [FILE] --patch FILE [--order prepend|append]
@@ -23,19 +21,13 @@ Example:
   flags: { patch: { type: "string" }, order: { type: "string" } },
   takes: "files",
   async run({ flags, files, session, signal }) {
-    const [file = "-", ...extra] = files;
     const order = parseOrder(flags.order, "--order");
-    if (flags.patch === undefined) throw usageError("name the patch with --patch FILE.");
-    if (extra.length > 0) throw usageError(`patch takes one manifest file, not ${files.length}.`);
-    if (files.length === 0 && process.stdin.isTTY) throw usageError("name a manifest file, or pipe one in.");
-    if (file === "-" && flags.patch === "-") throw usageError("only one of the files can be standard input.");
-
-    const read = (stage: PatchStage, path: string): Promise<string> => {
-      const reading = readTextArgument(path, MAX_MANIFEST_BYTES).catch((error: unknown) => {
-        throw stageError(stage, messageOf(error), error);
+    if (flags.patch === undefined) throw usageError("patch", "name the patch with --patch FILE.");
+    const file = manifestArgument("patch", files, flags.patch);
+    const read = (stage: PatchStage, path: string): Promise<string> =>
+      readArgument(path, { session, signal }).catch((error: unknown) => {
+        throw signal.aborted ? error : stageError(stage, messageOf(error), error);
       });
-      return whileWaiting(session.log, () => displayName(path), abandonOnAbort(reading, signal));
-    };
     const { output, notes } = patchManifests(await read("base", file), await read("patch", flags.patch), {
       order,
       file: displayName(file),
@@ -46,7 +38,3 @@ Example:
     return 0;
   },
 });
-
-function usageError(problem: string): Error {
-  return configError(`${problem} See "agones-init patch --help".`);
-}

@@ -3,7 +3,7 @@ import { fail, type Place } from "./place.ts";
 import { type Collection, type Entry, entryAt, isNull, keyOf, type Value } from "./values.ts";
 
 const STRATEGIES = ["merge", "replace", "delete"] as const;
-export type Strategy = (typeof STRATEGIES)[number];
+type Strategy = (typeof STRATEGIES)[number];
 
 const LIST_DIRECTIVES = { $setElementOrder: "order", $deleteFromPrimitiveList: "remove" } as const;
 const DIRECTIVES = ["$patch", "$retainKeys", ...Object.keys(LIST_DIRECTIVES)];
@@ -18,7 +18,7 @@ export interface FieldPatch {
   remove?: readonly Entry[];
 }
 
-export interface MappingPatch {
+interface MappingPatch {
   fields: Map<string, FieldPatch>;
   /** The keys of `$retainKeys`. */
   retained?: Set<string>;
@@ -39,10 +39,11 @@ export function strategyOf(value: Value, place: Place): Strategy | undefined {
 export function readMappingPatch(patch: Collection, place: Place): MappingPatch {
   const fields = new Map<string, FieldPatch>();
   let retained: Set<string> | undefined;
+  const refuseAt = (line: number, problem: string): never => fail("directive", { ...place, line }, problem);
   for (const entry of patch.entries) {
     const { line, value } = entry;
     const key = keyOf(entry);
-    const refuse = (problem: string): never => fail("directive", { ...place, line }, problem);
+    const refuse = (problem: string): never => refuseAt(line, problem);
     const items = (): readonly Entry[] =>
       value.type === "list" ? value.entries : refuse(`${key} must be a list`);
     const [, name = "", list] = /^(\$[^/]*)(?:\/(.+))?/s.exec(key) ?? [];
@@ -62,13 +63,8 @@ export function readMappingPatch(patch: Collection, place: Place): MappingPatch 
     } else if (key !== "$patch") refuse(`unknown directive ${key}; did you mean ${name}?`);
   }
   for (const [key, { entry, line }] of fields) {
-    if (retained?.has(key) === false && entry && !isNull(entry.value)) {
-      fail(
-        "directive",
-        { ...place, line },
-        `the patch sets "${key}", which $retainKeys leaves out; add it there`,
-      );
-    }
+    if (retained?.has(key) === false && entry && !isNull(entry.value))
+      refuseAt(line, `the patch sets "${key}", which $retainKeys leaves out; add it there`);
   }
   return { fields, retained };
 }

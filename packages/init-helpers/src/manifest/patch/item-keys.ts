@@ -12,14 +12,8 @@ export function idOf(item: Value, { mergeKey, byProtocol }: Shape): string | und
 
 /** As `idOf`, for an item of the patch, which must have one. */
 export function requireId({ value, line }: Entry, place: Place): string {
-  return (
-    idOf(value, place.shape) ??
-    fail(
-      "merge",
-      { ...place, line },
-      `an item has no "${place.shape.mergeKey}", which this list merges by; add it`,
-    )
-  );
+  const problem = `an item has no "${place.shape.mergeKey}", which this list merges by; add it`;
+  return idOf(value, place.shape) ?? fail("merge", { ...place, line }, problem);
 }
 
 /** For a list with no key of its own: `name` if every item has one, or else the whole item. */

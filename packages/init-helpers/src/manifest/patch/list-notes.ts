@@ -17,15 +17,11 @@ export function mismatchNoter(
     const count = counts.get(id) ?? 0;
     if (count > 1 && shape.mergeKey && !deletes)
       note(here, `the base has ${count} such items; the first is patched`);
-    if (count === 0 && shape.holdsContainers && !deletes && !scalarAt(entry.value, "image")) {
+    if (count > 0) return;
+    if (shape.holdsContainers && !deletes && !scalarAt(entry.value, "image")) {
       note(here, `this adds a container with no image; ${adviceOnName(id, [...counts.keys()])}`);
     }
-    if (
-      count === 0 &&
-      shape.byProtocol &&
-      !scalarAt(entry.value, "protocol") &&
-      counts.has(id.replace(/TCP$/, "UDP"))
-    ) {
+    if (shape.byProtocol && !scalarAt(entry.value, "protocol") && counts.has(id.replace(/TCP$/, "UDP"))) {
       note(
         here,
         'a port with no protocol is TCP; add "protocol: UDP" to match the existing port with this number',

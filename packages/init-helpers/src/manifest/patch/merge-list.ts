@@ -4,7 +4,7 @@ import { guessMergeKey, idOf, placeOfItem, requireId } from "./item-keys.ts";
 import { mismatchNoter, noteLostItems } from "./list-notes.ts";
 import { arrange, type Ranked } from "./order.ts";
 import { fail, note, type Place } from "./place.ts";
-import { type Collection, type Entry, entryAt, type Value, withEntries, withValue } from "./values.ts";
+import { type Collection, type Entry, keyOf, type Value, withEntries, withValue } from "./values.ts";
 
 type Merge = (base: Value | undefined, patch: Value, place: Place) => Value;
 
@@ -26,23 +26,20 @@ export function mergeList(
   const { items, strategy } = readListPatch(patch.list?.entries ?? [], place);
   const hasKey = place.shape.mergeKey !== undefined;
   const replaces = strategy ? strategy === "replace" : !hasKey && patch.list !== undefined;
-  const existing = replaces ? [] : (base?.entries ?? []);
+  const original = base?.entries ?? [];
+  const existing = replaces ? [] : original;
   const layout = (existing.length > 0 ? base : (patch.list ?? base)) as Collection;
 
   if (replaces && !hasKey && !patch.order && !patch.remove) {
-    if (!strategy) noteLostItems(base?.entries ?? [], items, place);
+    if (!strategy) noteLostItems(original, items, place);
     const copies = items.map((entry, index) => copyItem(entry, placeOfItem(entry, index, place), merge));
-    return withEntries(layout, keepItemComments(base?.entries ?? [], copies));
+    return withEntries(layout, keepItemComments(original, copies));
   }
   const keyed = hasKey
     ? place
     : { ...place, shape: { mergeKey: guessMergeKey([...items, ...(patch.order ?? [])]) } };
-  const merged = keepFirst(
-    mergeItems(existing, { ...patch, items }, keyed, merge),
-    base?.entries ?? [],
-    keyed,
-  );
-  const entries = merged.map(({ entry }) => entry);
+  const merged = mergeItems(existing, { ...patch, items }, keyed, merge);
+  const entries = keepFirst(merged, original, keyed).map(({ entry }) => entry);
   return keepLooseComments(replaces ? undefined : base, withEntries(layout, entries));
 }
 
@@ -113,13 +110,9 @@ function mergeItems(
 
 /** In a list that merges by whole items, an item is compared without its `$patch`. */
 function asData(value: Value): Value {
-  const directive = entryAt(value, "$patch");
-  return value.type === "mapping"
-    ? withEntries(
-        value,
-        value.entries.filter((entry) => entry !== directive),
-      )
-    : value;
+  if (value.type !== "mapping") return value;
+  const data = value.entries.filter((entry) => keyOf(entry) !== "$patch");
+  return withEntries(value, data);
 }
 
 function explicitOrder(order: readonly Entry[], patched: readonly string[], place: Place): string[] {

@@ -18,20 +18,16 @@ import {
  * Returns `base` itself if the patch changes nothing. New values are merged too, into an undefined
  * base, so that their directives and nulls never reach the output.
  */
-export function mergeValue(base: Value | undefined, patch: Value, place: Place): Value {
+export function mergeValue(base: Value | undefined, patch: Value, place: Place, field?: FieldPatch): Value {
   if (patch.type === "scalar") return base?.type === "scalar" && base.json === patch.json ? base : patch;
   const existing = base?.type === patch.type ? base : undefined;
   const merged =
     patch.type === "list"
-      ? mergeList(existing, { list: patch }, place, mergeValue)
+      ? mergeList(existing, { ...field, list: patch }, place, mergeValue)
       : mergeMapping(existing, patch, place);
-  return unlessEqual(existing, merged);
-}
-
-/** If the merged value equals the base, this returns the base, so that its original text is kept. */
-function unlessEqual(base: Collection | undefined, merged: Collection): Collection {
-  const mayEqual = base && base !== merged && base.entries.length === merged.entries.length;
-  return mayEqual && fingerprint(base) === fingerprint(merged) ? base : merged;
+  // A result that equals the base is dropped, so that the original text is kept.
+  const mayEqual = existing && existing !== merged && existing.entries.length === merged.entries.length;
+  return mayEqual && fingerprint(existing) === fingerprint(merged) ? existing : merged;
 }
 
 function mergeMapping(base: Collection | undefined, patch: Collection, place: Place): Collection {
@@ -52,14 +48,12 @@ function mergeMapping(base: Collection | undefined, patch: Collection, place: Pl
   return keepLooseComments(kept, withEntries(kept ?? patch, [...entries.values()]));
 }
 
-function mergeField(
-  base: Entry | undefined,
-  { entry, order, remove }: FieldPatch,
-  place: Place,
-): Entry | undefined {
-  const list = base?.value.type === "list" ? base.value : undefined;
+function mergeField(base: Entry | undefined, field: FieldPatch, place: Place): Entry | undefined {
+  const { entry, order, remove } = field;
   if (!entry)
-    return base && list ? withValue(base, mergeList(list, { order, remove }, place, mergeValue)) : base;
+    return base?.value.type === "list"
+      ? withValue(base, mergeList(base.value, field, place, mergeValue))
+      : base;
 
   const patch = entry.value;
   const strategy = strategyOf(patch, place);
@@ -74,9 +68,5 @@ function mergeField(
     const fix = expected === "list" ? "start each item with a dash" : "give it keys, or null to delete it";
     fail("merge", place, `the patch has a ${patch.type} where a ${expected} belongs; ${fix}`);
   }
-  const value =
-    patch.type === "list"
-      ? unlessEqual(list, mergeList(list, { list: patch, order, remove }, place, mergeValue))
-      : mergeValue(base?.value, patch, place);
-  return withValue(base ?? entry, value);
+  return withValue(base ?? entry, mergeValue(base?.value, patch, place, field));
 }

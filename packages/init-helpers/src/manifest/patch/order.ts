@@ -23,14 +23,9 @@ export function arrange<Item extends Ranked>(
   const others = items.filter((item) => !isNamed.has(item));
 
   // A new item goes as early as `wanted` allows, or under `append` as late as it allows.
-  let nextRank = Number.POSITIVE_INFINITY;
-  const ranks = named
-    .toReversed()
-    .map(({ rank }) => {
-      nextRank = rank ?? nextRank;
-      return rank ?? (order === "append" ? nextRank : -1);
-    })
-    .reverse();
+  const ranks: number[] = [];
+  for (const [index, { rank }] of [...named.entries()].reverse())
+    ranks[index] = rank ?? (order === "append" ? (ranks[index + 1] ?? Number.POSITIVE_INFINITY) : -1);
 
   const arranged: Item[] = [];
   let taken = 0;

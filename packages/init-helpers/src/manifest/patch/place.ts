@@ -21,11 +21,10 @@ export interface PatchNote {
   message: string;
 }
 
+export type Position = Omit<PatchNote, "message">;
+
 /** A place in the patch, and what applies there. */
-export interface Place {
-  file: string;
-  line: number;
-  path: string;
+export interface Place extends Position {
   shape: Shape;
   order: PatchOrder;
   notes: PatchNote[];
@@ -37,11 +36,11 @@ export function stageError(stage: PatchStage, problem: string, cause?: unknown):
   return new InitError(`${STAGES[stage]} failed: ${problem}`, { code, cause });
 }
 
-export function locate({ file, line, path }: Omit<PatchNote, "message">): string {
+export function locate({ file, line, path }: Position): string {
   return `${file}:${line}${path && `: ${path}`}`;
 }
 
-export function fail(stage: PatchStage, place: Omit<PatchNote, "message">, problem: string): never {
+export function fail(stage: PatchStage, place: Position, problem: string): never {
   throw stageError(stage, `${locate(place)}: ${problem}`);
 }
 

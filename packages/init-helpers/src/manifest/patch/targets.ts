@@ -1,14 +1,12 @@
 import { suggest } from "../../support/suggest.ts";
 import type { Manifest, ManifestDocument, ManifestObject } from "../documents.ts";
 import { repeatedKeys } from "../repeated-keys.ts";
-import { fail, stageError } from "./place.ts";
+import { fail, type Position, stageError } from "./place.ts";
 import { readValues } from "./read-values.ts";
 import { type Collection, entryAt, scalarAt, type Value } from "./values.ts";
 
 /** One mapping of the patch file. */
-export interface Patch {
-  file: string;
-  line: number;
+export interface Patch extends Position {
   value: Collection;
 }
 
@@ -33,7 +31,7 @@ export function patchesIn({ text, documents }: Manifest, file: string): Patch[] 
         "this is a JSON Patch; write a strategic merge patch, which looks like its target",
       );
     }
-    return [{ file, line, value }];
+    return [{ ...place, value }];
   }
 
   for (const { key, line } of documents.flatMap(({ root }) => [...repeatedKeys(root)])) {
@@ -59,7 +57,7 @@ export function targetFinder({ documents }: Manifest, baseFile: string): (patch:
     byName.set(target.name, sameName);
   }
 
-  return ({ file, line, value }) => {
+  return ({ value, ...place }) => {
     const metadata = entryAt(value, "metadata")?.value;
     const [kind, apiVersion] = ["kind", "apiVersion"].map((key) => scalarAt(value, key)?.text);
     const [name, namespace] = ["name", "namespace"].map((key) => scalarAt(metadata, key)?.text);
@@ -73,18 +71,14 @@ export function targetFinder({ documents }: Manifest, baseFile: string): (patch:
     const matches = exact.length > 0 ? exact : fitting;
     if (matches.length === 1) return matches[0] as Target;
 
-    const place = { file, line, path: "" };
     const wanted = label({ kind, name, namespace });
     if (matches.length > 1) {
       const listed = matches
         .slice(0, MAX_LISTED)
         .map((target) => `${label(target)} (line ${target.root.line})`);
       const fix = "give the patch a kind, a metadata.name and, if needed, a metadata.namespace";
-      return fail(
-        "merge",
-        place,
-        `the patch matches ${matches.length} objects in ${baseFile}: ${listed.join(", ")}; ${fix}`,
-      );
+      const problem = `the patch matches ${matches.length} objects in ${baseFile}: ${listed.join(", ")}`;
+      fail("merge", place, `${problem}; ${fix}`);
     }
     const nearMatch = all.find((target) => agree(kind, target.kind) && agree(name, target.name));
     const hint = nearMatch

@@ -1,0 +1,30 @@
+// What `patch` and `inject` share: each filters one manifest file with the help of a second file.
+import type { Invocation } from "../cli/command.ts";
+import { MAX_MANIFEST_BYTES } from "../manifest/limits.ts";
+import { abandonOnAbort } from "../support/deadline.ts";
+import { configError } from "../support/errors.ts";
+import { whileWaiting } from "../support/log.ts";
+import { displayName, readTextArgument } from "../support/text-file.ts";
+
+export function usageError(command: string, problem: string): Error {
+  return configError(`${problem} See "agones-init ${command} --help".`);
+}
+
+/** The manifest file among the arguments. `second` is the other file that the command reads. */
+export function manifestArgument(command: string, files: readonly string[], second: string): string {
+  const [file = "-"] = files;
+  if (files.length > 1) throw usageError(command, `${command} takes one manifest file, not ${files.length}.`);
+  if (files.length === 0 && process.stdin.isTTY)
+    throw usageError(command, "name a manifest file, or pipe one in.");
+  if (file === "-" && second === "-")
+    throw usageError(command, "only one of the files can be standard input.");
+  return file;
+}
+
+export function readArgument(
+  path: string,
+  { session, signal }: Pick<Invocation<never>, "session" | "signal">,
+): Promise<string> {
+  const reading = abandonOnAbort(readTextArgument(path, MAX_MANIFEST_BYTES), signal);
+  return whileWaiting(session.log, () => displayName(path), reading);
+}
