@@ -28,6 +28,6 @@ export function placeOfItem(entry: Entry, index: number, place: Place): Place {
     ...place,
     line: entry.line,
     path: `${place.path}[${id ?? index}]`,
-    shape: { fields: place.shape.fields },
+    shape: { fields: place.shape.fields, exclusive: place.shape.exclusive },
   };
 }

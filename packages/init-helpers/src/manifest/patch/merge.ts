@@ -1,7 +1,7 @@
 import { keepLooseComments } from "./comments.ts";
 import { type FieldPatch, readMappingPatch, strategyOf } from "./directives.ts";
 import { mergeList } from "./merge-list.ts";
-import { fail, type Place } from "./place.ts";
+import { fail, note, type Place } from "./place.ts";
 import { shapeOfField } from "./shapes.ts";
 import {
   type Collection,
@@ -45,7 +45,22 @@ function mergeMapping(base: Collection | undefined, patch: Collection, place: Pl
     if (merged) entries.set(key, merged);
     else entries.delete(key);
   }
+  noteExclusiveKeys(entries, fields, place);
   return keepLooseComments(kept, withEntries(kept ?? patch, [...entries.values()]));
+}
+
+/** A merge keeps the base's keys, also one that cannot stand beside a key of the patch. */
+function noteExclusiveKeys(merged: Map<string, Entry>, patched: Map<string, FieldPatch>, place: Place): void {
+  const { exclusive } = place.shape;
+  if (!exclusive) return;
+  // Kubernetes takes null and empty text to mean that a field is not set.
+  const isSet = ({ value }: Entry): boolean =>
+    value.type !== "scalar" || !(isNull(value) || value.text === "");
+  const keys = [...merged].filter(([key, entry]) => exclusive.test(key) && isSet(entry)).map(([key]) => key);
+  if (keys.length < 2 || !keys.some((key) => patched.has(key))) return;
+  const leftOver = keys.filter((key) => !patched.has(key)).map((key) => `"${key}: null"`);
+  const fix = leftOver.length > 0 ? `add ${leftOver.join(" and ")} to the patch` : "keep one in the patch";
+  note(place, `the result has ${keys.join(" and ")}, but Kubernetes allows only one of them; ${fix}`);
 }
 
 function mergeField(base: Entry | undefined, field: FieldPatch, place: Place): Entry | undefined {

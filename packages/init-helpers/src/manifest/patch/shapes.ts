@@ -12,6 +12,8 @@ export interface Shape {
   holdsContainers?: true;
   /** The name of the item that stays first. `always` also moves it there when the base has it later. */
   first?: { name: string; always: boolean };
+  /** Matches the keys of a mapping, or of each item of a list, of which Kubernetes allows only one. */
+  exclusive?: RegExp;
   /** A mapping that is replaced whole. */
   atomic?: true;
   /** The field is a mistake here, and belongs at this path. */
@@ -22,13 +24,20 @@ const BY_NAME: Shape = { mergeKey: "name" };
 
 const METADATA: Shape = { fields: { finalizers: { mergeKey: "" }, ownerReferences: { mergeKey: "uid" } } };
 
+const HANDLER: Shape = { exclusive: /^(?:exec|httpGet|tcpSocket|grpc|sleep)$/ };
+const ANY_KEY_BUT_NAME = /^(?!name$)/;
+
 const CONTAINERS: Shape = {
   holdsContainers: true,
   mergeKey: "name",
   fields: {
-    env: BY_NAME,
+    env: { ...BY_NAME, exclusive: /^value(?:From)?$/, fields: { valueFrom: { exclusive: /Ref$/ } } },
+    livenessProbe: HANDLER,
+    readinessProbe: HANDLER,
+    startupProbe: HANDLER,
+    lifecycle: { fields: { postStart: HANDLER, preStop: HANDLER } },
     ports: { mergeKey: "containerPort", byProtocol: true },
-    volumeMounts: { mergeKey: "mountPath" },
+    volumeMounts: { mergeKey: "mountPath", exclusive: /^subPath(?:Expr)?$/ },
     volumeDevices: { mergeKey: "devicePath" },
   },
 };
@@ -38,21 +47,29 @@ const POD_SPEC: Shape = {
     initContainers: { ...CONTAINERS, first: { name: AGONES_SIDECAR, always: true } },
     containers: { ...CONTAINERS, first: { name: AGONES_SIDECAR, always: false } },
     ephemeralContainers: CONTAINERS,
-    volumes: BY_NAME,
+    volumes: { ...BY_NAME, exclusive: ANY_KEY_BUT_NAME },
     imagePullSecrets: BY_NAME,
     schedulingGates: BY_NAME,
-    resourceClaims: BY_NAME,
+    resourceClaims: { ...BY_NAME, exclusive: ANY_KEY_BUT_NAME },
     hostAliases: { mergeKey: "ip" },
     topologySpreadConstraints: { mergeKey: "topologyKey" },
   },
 };
 
-const WEBHOOKS = { webhooks: { mergeKey: "name", fields: { matchConditions: BY_NAME } } };
+const WEBHOOKS = {
+  webhooks: {
+    ...BY_NAME,
+    fields: { matchConditions: BY_NAME, clientConfig: { exclusive: /^(?:url|service)$/ } },
+  },
+};
 
 const KINDS_WITHOUT_PODS = new Map<string, Shape["fields"]>([
   ["Service", { spec: { fields: { ports: { mergeKey: "port", byProtocol: true } } } }],
   ["ServiceAccount", { secrets: BY_NAME }],
-  ["PodDisruptionBudget", { spec: { fields: { selector: { atomic: true } } } }],
+  [
+    "PodDisruptionBudget",
+    { spec: { exclusive: /^(?:minAvailable|maxUnavailable)$/, fields: { selector: { atomic: true } } } },
+  ],
   ["MutatingWebhookConfiguration", WEBHOOKS],
   ["ValidatingWebhookConfiguration", WEBHOOKS],
   ["ValidatingAdmissionPolicy", { spec: { fields: { matchConditions: BY_NAME, variables: BY_NAME } } }],
