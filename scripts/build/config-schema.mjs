@@ -52,7 +52,8 @@ function withSharedKeys(own, shared) {
 
 /** Writes the JSON Schema of the config, for editors. */
 export async function writeConfigSchema(folder) {
-  const { topLevelKeys, stepKeys, moduleKeys, monitorOptions, builtInSteps } = await loadSchemas(folder);
+  const { topLevelKeys, groupKeys, stepKeys, moduleKeys, monitorOptions, builtInSteps } =
+    await loadSchemas(folder);
   const shared = convert(stepKeys);
   const byKind = [];
   for (const [uses, load] of Object.entries(builtInSteps)) {
@@ -69,12 +70,8 @@ export async function writeConfigSchema(folder) {
     then: withSharedKeys(convert(moduleKeys), shared),
   });
   const step = { $ref: "#/definitions/step" };
-  const group = {
-    type: "object",
-    properties: { parallel: { description: "Steps that run side by side.", type: "array", items: step } },
-    required: ["parallel"],
-    additionalProperties: false,
-  };
+  const group = convert(groupKeys);
+  group.properties.parallel.items = step;
   const top = convert(topLevelKeys);
   top.properties.steps.anyOf[0].items = { anyOf: [step, group] };
   top.properties.monitor.anyOf[0] = convert(monitorOptions);

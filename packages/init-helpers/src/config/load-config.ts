@@ -1,17 +1,16 @@
 import { dirname, resolve } from "node:path";
 import type { ConfiguredStep } from "../core/configured-step.ts";
-import { makeNamesUnique } from "../core/step-names.ts";
 import { Origin } from "../options/origin.ts";
 import { parseOptions } from "../options/parse-options.ts";
-import { problemsError } from "../options/problems.ts";
+import { Problems } from "../options/problems.ts";
 import { inputsIn, type Located } from "../options/values.ts";
-import { InitError } from "../support/errors.ts";
 import { isMapping } from "../support/is-mapping.ts";
 import { displayName, MIB, readTextArgument } from "../support/text-file.ts";
 import { readYamlData } from "../support/yaml-data.ts";
 import type { MonitorOptions } from "./monitor-options.ts";
-import { type ParseOptions, parseStep } from "./parse-step.ts";
-import { groupKeys, topLevelKeys } from "./schema.ts";
+import type { ParseOptions } from "./parse-step.ts";
+import { parseSteps } from "./parse-steps.ts";
+import { topLevelKeys } from "./schema.ts";
 
 const MAX_CONFIG_BYTES = MIB;
 
@@ -51,30 +50,11 @@ export async function parseConfig(
   const root = new Origin({ name, folder, lineOf });
   const top = parseOptions(topLevelKeys, withoutExtensionKeys(data), root);
 
-  const problems: string[] = [];
-  const collect = async <T>(parse: () => T | Promise<T>): Promise<T[]> => {
-    try {
-      return [await parse()];
-    } catch (error) {
-      if (!(error instanceof InitError)) throw error;
-      problems.push(error.message);
-      return [];
-    }
-  };
-  const groups: ConfiguredStep[][] = [];
-  for (const [index, entry] of top.steps.entries()) {
-    const members = await collect(() => membersOf(entry, root.at("steps", index)));
-    const group: ConfiguredStep[] = [];
-    for (const { input, origin } of members.flat())
-      group.push(...(await collect(() => parseStep(input, origin, options))));
-    groups.push(group);
-  }
-  const [monitor] = await collect(() => parseMonitor(top.monitor, root.at("monitor")));
-  if (problems.length > 0) throw problemsError(problems);
-
-  const steps = groups.flat();
-  makeNamesUnique(steps);
-  const inputs = [...inputsIn(monitor), ...steps.flatMap((step) => step.inputs)];
+  const problems = new Problems();
+  const groups = await parseSteps(top.steps, root.at("steps"), options, problems);
+  const monitor = await problems.collect(() => parseMonitor(top.monitor, root.at("monitor")));
+  problems.throwIfAny();
+  const inputs = [...inputsIn(monitor), ...groups.flat().flatMap((step) => step.inputs)];
   return { output: top.output, groups, monitor, origin: root, inputs };
 }
 
@@ -83,12 +63,6 @@ function withoutExtensionKeys(data: unknown): unknown {
   return isMapping(data)
     ? Object.fromEntries(Object.entries(data).filter(([key]) => !key.startsWith("x-")))
     : data;
-}
-
-function membersOf(input: unknown, origin: Origin): { input: unknown; origin: Origin }[] {
-  if (!isMapping(input) || !("parallel" in input)) return [{ input, origin }];
-  const { parallel } = parseOptions(groupKeys, input, origin);
-  return parallel.map((member, index) => ({ input: member, origin: origin.at("parallel", index) }));
 }
 
 async function parseMonitor(input: unknown, origin: Origin): Promise<MonitorOptions | undefined> {

@@ -62,6 +62,6 @@ async function configureModule(
     ? await (await import("./step-module.ts")).importStep(uses, origin.at("uses"))
     : { name: uses, run };
   const configured = await configureUserStep(step, own.with ?? step.with, origin.at("with"));
-  const { timeout, retries, optional } = step;
-  return { ...configured, settings: { timeout, retries, optional, ...settings } };
+  const { timeout, retries, optional, when } = step;
+  return { ...configured, settings: { timeout, retries, optional, when, ...settings } };
 }

@@ -24,7 +24,12 @@ export const topLevelKeys = section({
   $schema: v.optional(text),
 });
 
-export const groupKeys = section({ parallel: listOf(v.unknown()) });
+export const groupKeys = section({
+  /** Steps that run side by side. */
+  parallel: listOf(v.unknown()),
+  /** A Liquid condition. If it is false, every step of the group is skipped. */
+  when: v.optional(nonEmptyText),
+});
 
 /** A user's module is named by its path, where a built-in step has a bare name. */
 const MODULE_PATH = /^\.{0,2}\//;
@@ -56,4 +61,6 @@ export const stepKeys = section({
   retries: v.optional(integer(0, 1000)),
   /** Lets the run go on when this step fails. */
   optional: v.optional(flag),
+  /** A Liquid condition, such as gameServer.labels.mode == "ranked". If it is false, the step is skipped. */
+  when: v.optional(nonEmptyText),
 });

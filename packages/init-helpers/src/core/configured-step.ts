@@ -1,6 +1,6 @@
 import type { Origin } from "../options/origin.ts";
 import { validateOptions } from "../options/standard-schema.ts";
-import { type Located, Secret, secretReferences, Template } from "../options/values.ts";
+import { Condition, type Located, Secret, secretReferences, Template } from "../options/values.ts";
 import type { PrepareContext } from "./contexts.ts";
 import type { Step, StepSettings } from "./step.ts";
 
@@ -17,6 +17,19 @@ export interface ConfiguredStep {
   origin: Origin;
   /** The templates, secret references and paths among the options. */
   inputs: Located[];
+  /** The `when` of its group and its own. It is skipped unless all are true. Absent if there is none. */
+  conditions?: Condition[];
+}
+
+/** Adds a `when`, if there is one. `owner` is the place of the step or group that has it. */
+export function withCondition(step: ConfiguredStep, when: string | undefined, owner: Origin): ConfiguredStep {
+  if (when === undefined) return step;
+  const condition = new Condition(String(when), owner.at("when"));
+  return {
+    ...step,
+    conditions: [...(step.conditions ?? []), condition],
+    inputs: [...step.inputs, condition],
+  };
 }
 
 /** A step with its options checked, before it has been given a name. */
@@ -41,10 +54,9 @@ export async function checkInputs(
   inputs: readonly Located[],
   context: Pick<PrepareContext, "secret" | "checkTemplate">,
 ): Promise<void> {
-  for (const input of inputs) {
-    if (input instanceof Secret) context.secret(input);
-    if (input instanceof Template) await context.checkTemplate(input);
-  }
+  // Templates come first, so that a step which may be skipped has them checked even when a secret is missing.
+  for (const input of inputs) if (input instanceof Template) await context.checkTemplate(input);
+  for (const input of inputs) if (input instanceof Secret) context.secret(input);
 }
 
 /** Why `value` is not a step, if it is not. */

@@ -48,9 +48,11 @@ export interface StepContext extends BaseContext {
   steps: Readonly<StepResults>;
   /** The container's variables without the secret ones, plus what earlier steps exported. */
   env: Readonly<Record<string, string>>;
+  /** How long each earlier step took, by name. */
+  durationsMs: Readonly<Record<string, number>>;
   /** Counts from 1. */
   attempt: number;
-  /** Renders Liquid text against `gameServer`, `ports`, `env` and `steps`. */
+  /** Renders Liquid text against `gameServer`, `ports`, `env`, `steps` and `durationsMs`. */
   render(template: string, options?: RenderOptions): Promise<string>;
   /** @internal The same, for a template that remembers its file and line. */
   render(template: string | Template, options?: RenderOptions): Promise<string>;
@@ -63,7 +65,10 @@ export interface StepContext extends BaseContext {
 }
 
 /** What templates see, and the function that renders them. */
-export type TemplateScope = Pick<StepContext, "gameServer" | "ports" | "steps" | "env" | "render">;
+export type TemplateScope = Pick<
+  StepContext,
+  "gameServer" | "ports" | "steps" | "durationsMs" | "env" | "render"
+>;
 
 /** `steps` and `result` come from `agones.json`, which the game may have changed. */
 export interface ReleaseContext extends BaseContext, TemplateScope, Pick<StepContext, "getClusterId"> {

@@ -27,6 +27,8 @@ export class Session {
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly log: Logger;
   output: string;
+  /** How long each step took, for templates. */
+  readonly durationsMs: Record<string, number> = {};
   /** Aborts when the command is stopped. */
   readonly signal: AbortSignal | undefined;
   readonly #sink: LogSink;
@@ -55,9 +57,10 @@ export class Session {
 
   /**
    * Reads `agones.env`, and masks the values that `run` recorded as secret in `state`. With no such record, as in a
-   * file from release 0.1, any value may be secret.
+   * file from release 0.1, any value may be secret. Templates get that run's durations too.
    */
   loadExportedEnv(state: InitState | undefined): Map<string, string> {
+    Object.assign(this.durationsMs, state?.durationsMs);
     const exported = readExportedEnv(this.output);
     const secretNames = state?.secretNames;
     if (secretNames) for (const name of secretNames) this.redactor.add(exported.get(name) ?? "");
@@ -95,7 +98,13 @@ export class Session {
     signal = this.signal,
   ): TemplateScope {
     const env = { ...this.#visibleEnv(), ...Object.fromEntries(exported) };
-    const names = { gameServer, ports: portsByName(gameServer), steps: { ...steps }, env };
+    const names = {
+      gameServer,
+      ports: portsByName(gameServer),
+      steps: { ...steps },
+      durationsMs: { ...this.durationsMs },
+      env,
+    };
     return {
       ...names,
       render: (template: string | Template, options?: RenderOptions) =>

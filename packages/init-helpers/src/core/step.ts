@@ -12,6 +12,8 @@ export interface StepSettings {
   retries?: number;
   /** Lets the run go on when this step fails. Default: false. */
   optional?: boolean;
+  /** A Liquid condition, such as `gameServer.labels.mode == "ranked"`. If it is false, the step is skipped. */
+  when?: string;
 }
 
 export interface Step<Prepared = unknown> extends StepSettings {
@@ -48,6 +50,8 @@ export interface StepNeeds {
 /** Steps that run side by side. None sees another's result. */
 export interface ParallelSteps {
   parallel: readonly Step[];
+  /** A Liquid condition. If it is false, every step of the group is skipped. */
+  when?: string;
 }
 
 /** Returns `step` as it is. It only lets TypeScript take the type of `context.options` from the schema. */

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { messageOf } from "../support/errors.ts";
+import { InitError, messageOf } from "../support/errors.ts";
 import { maskKeyLike } from "../support/redactor.ts";
 import { readTextFile } from "../support/text-file.ts";
 import type { Origin } from "./origin.ts";
@@ -7,6 +7,13 @@ import type { SecretSource } from "./values.ts";
 
 const MAX_SECRET_BYTES = 64 * 1024;
 const FIX = "fill it from a Kubernetes Secret";
+
+/** The secret was not given to this container. A step that is skipped can do without it. */
+export class MissingSecretError extends InitError {
+  constructor(origin: Origin, problem: string) {
+    super(`${origin}: ${problem}`, { code: "CONFIG" });
+  }
+}
 
 /**
  * Reads a secret from its variable or file. A tool may have expanded `{ env: $KEY }` into the secret itself,
@@ -22,7 +29,7 @@ export function readSecret(
   const secret = value.trim();
   if (secret !== "") return secret;
   const where = "env" in source ? `the variable ${source.env}` : `the file ${origin.resolve(source.file)}`;
-  throw origin.error(`${where} is empty; ${FIX}`);
+  throw new MissingSecretError(origin, `${where} is empty; ${FIX}`);
 }
 
 function readVariable(
@@ -32,7 +39,8 @@ function readVariable(
 ): string {
   const value = env[name];
   if (typeof value === "string") return value;
-  throw origin.error(
+  throw new MissingSecretError(
+    origin,
     /^[A-Z_][A-Z\d_]*$/.test(name) && maskKeyLike(name) === name
       ? `the variable ${name} is not set; ${FIX}`
       : `no variable of that name is set; "env" takes the name alone, with no $, and never the value`,
@@ -42,11 +50,13 @@ function readVariable(
 function readFile(written: string, origin: Origin): string {
   const path = origin.resolve(written);
   if (maskKeyLike(written) !== written && !existsSync(path)) {
-    throw origin.error('there is no such file; "file" takes a path, and never the value');
+    throw new MissingSecretError(origin, 'there is no such file; "file" takes a path, and never the value');
   }
   try {
     return readTextFile(path, MAX_SECRET_BYTES);
   } catch (error) {
-    throw origin.error(messageOf(error), error);
+    throw existsSync(path)
+      ? origin.error(messageOf(error), error)
+      : new MissingSecretError(origin, messageOf(error));
   }
 }

@@ -58,6 +58,17 @@ export class Template extends Located {
   }
 }
 
+/** The `when` of a step or group. It renders to "true" or to nothing. */
+export class Condition extends Template {
+  readonly written: string;
+
+  constructor(written: string, origin: Origin) {
+    super(`{% if ${written} %}true{% endif %}`);
+    this.written = written;
+    this.origin = origin;
+  }
+}
+
 /** Says where a secret is kept. It never holds the value; `context.secret()` reads that. */
 export class Secret extends Located {
   static override readonly kind = "secret";

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { GameServer } from "#sdk";
 import { configError } from "../support/errors.ts";
+import { isMapping } from "../support/is-mapping.ts";
 import { MIB, readStoredFile } from "../support/text-file.ts";
 import { ENV_FILE, parseEnvFile } from "./env-file.ts";
 import type { FileToWrite } from "./files.ts";
@@ -28,6 +29,10 @@ export interface InitState {
   steps: StepResults;
   /** The variables in `agones.env` that hold a secret. Absent in a file from release 0.1. */
   secretNames?: string[];
+  /** The steps whose `when` was false. Absent in a file from release 0.1. */
+  skippedSteps?: string[];
+  /** How long each step took, by name. Absent in a file from release 0.1. */
+  durationsMs?: Record<string, number>;
 }
 
 /** `agones.json` for `writeFilesAtomically`. The caller has masked any secrets. */
@@ -61,6 +66,8 @@ export function readState(output: string): InitState | undefined {
     );
   }
   if (!Array.isArray(state.secretNames)) delete state.secretNames;
+  if (!Array.isArray(state.skippedSteps)) delete state.skippedSteps;
+  if (!isMapping(state.durationsMs)) delete state.durationsMs;
   return { ...state, ports: state.ports ?? {}, steps: state.steps ?? {} } as InitState;
 }
 

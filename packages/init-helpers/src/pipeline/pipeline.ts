@@ -8,6 +8,7 @@ import { formatDuration } from "../support/duration.ts";
 import { messageOf, stepFailure } from "../support/errors.ts";
 import type { Logger } from "../support/log.ts";
 import { retry } from "../support/retry.ts";
+import { unmetCondition } from "./conditions.ts";
 import type { Plan, PlannedStep } from "./plan.ts";
 import { runStep, type StepOutput } from "./run-step.ts";
 import { type Undo, undoStep } from "./undo.ts";
@@ -16,14 +17,14 @@ const REFRESH_RETRIES = 5;
 
 export interface StepTiming {
   name: string;
-  outcome: "ok" | "failed" | "aborted";
+  outcome: "ok" | "skipped" | "failed" | "aborted";
   durationMs: number;
 }
 
 /** Runs a plan's groups in order, and keeps what they produce. */
 export class Pipeline {
   gameServer: GameServer;
-  readonly results: StepResults = {};
+  readonly results: StepResults;
   readonly exported: Map<string, string>;
   readonly timings: StepTiming[] = [];
   readonly running = new Set<string>();
@@ -32,11 +33,18 @@ export class Pipeline {
   /** In the order that their steps ended. */
   readonly #cleanUps: { undos: Undo[]; log: Logger }[] = [];
 
-  constructor(session: Session, sdk: AgonesClient, gameServer: GameServer) {
+  /** `earlier` is what the first steps see, for steps that follow another run. */
+  constructor(
+    session: Session,
+    sdk: AgonesClient,
+    gameServer: GameServer,
+    earlier: Partial<Pick<Pipeline, "results" | "exported">> = {},
+  ) {
     this.#session = session;
     this.#sdk = sdk;
     this.gameServer = gameServer;
-    this.exported = gameServerEnv(gameServer, session.log);
+    this.results = { ...earlier.results };
+    this.exported = new Map(earlier.exported ?? gameServerEnv(gameServer, session.log));
   }
 
   async run(plan: Plan, signal: AbortSignal): Promise<void> {
@@ -61,13 +69,17 @@ export class Pipeline {
       return ended;
     });
     // Merged in the order written, so that the files do not depend on which member was faster.
-    for (const { name, result, exported } of outputs) {
+    for (const { name, result, exported, durationMs } of outputs) {
+      this.#session.durationsMs[name] = durationMs;
       this.results[name] = result;
       for (const [variable, value] of exported) this.exported.set(variable, value);
     }
   }
 
-  async #runMember(step: PlannedStep, group: AbortController): Promise<StepOutput & { name: string }> {
+  async #runMember(
+    step: PlannedStep,
+    group: AbortController,
+  ): Promise<StepOutput & Pick<StepTiming, "name" | "durationMs">> {
     const { name } = step;
     const { signal } = group;
     const { log } = this.#session.context(signal, step);
@@ -81,15 +93,21 @@ export class Pipeline {
       return { durationMs, took: formatDuration(durationMs) };
     };
 
-    log.info("started");
     try {
       const onUndo = (undo: Undo): void => void undos.push(undo);
       const scope = (bounded: AbortSignal): TemplateScope =>
         this.#session.scope(this.gameServer, this.results, this.exported, bounded);
+      const unmet = await unmetCondition(step, scope(signal), this.#session.context(signal, step));
+      if (unmet !== undefined) {
+        log.info(`skipped, since this is false: ${unmet}`);
+        return { name, result: { ok: true, skipped: true }, exported: new Map(), ...finish("skipped") };
+      }
+      log.info("started");
+      if (step.missingSecret) throw step.missingSecret;
       const output = await runStep(step, { session: this.#session, sdk: this.#sdk, scope, signal, onUndo });
       const { durationMs, took } = finish("ok");
       log.info(`done in ${took}`, { durationMs });
-      return { name, ...output };
+      return { name, durationMs, ...output };
     } catch (error) {
       const { durationMs, took } = finish(signal.aborted ? "aborted" : "failed");
       const message = this.#session.redactor.text(messageOf(error));
@@ -101,7 +119,7 @@ export class Pipeline {
         log.error(`failed after ${took}`, { durationMs });
         group.abort(stepFailure(`step "${name}" failed`, error));
       }
-      return { name, result: { ok: false, error: message }, exported: new Map() };
+      return { name, durationMs, result: { ok: false, error: message }, exported: new Map() };
     }
   }
 }

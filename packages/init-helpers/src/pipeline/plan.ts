@@ -1,6 +1,7 @@
 import { type ConfiguredStep, checkInputs } from "../core/configured-step.ts";
 import type { PrepareContext } from "../core/contexts.ts";
 import type { Session } from "../core/session.ts";
+import { MissingSecretError } from "../options/read-secret.ts";
 import { Template } from "../options/values.ts";
 import { formatDuration, parseTimeout } from "../support/duration.ts";
 import { configError, InitError, messageOf } from "../support/errors.ts";
@@ -18,6 +19,8 @@ export interface PlannedStep extends ConfiguredStep {
   notes: string[];
   /** What its `prepare` returned. */
   prepared: unknown;
+  /** Set if the step has a condition and lacks a secret. That is an error only if the step is not skipped. */
+  missingSecret?: MissingSecretError;
 }
 
 /** Groups in order; each group's members run side by side. */
@@ -45,7 +48,7 @@ export async function makePlan(
         ...member,
         ...resolveSettings(member),
         notes,
-        prepared: await prepare(member, context),
+        ...(await prepare(member, context)),
       });
     }
     plan.push(planned);
@@ -68,11 +71,19 @@ function resolveSettings({
   return { timeoutMs: parseTimeout(timeout, `step "${name}": timeout`), retries, optional };
 }
 
-async function prepare({ name, step, inputs }: ConfiguredStep, context: PrepareContext): Promise<unknown> {
+async function prepare(
+  { name, step, inputs, conditions }: ConfiguredStep,
+  context: PrepareContext,
+): Promise<Pick<PlannedStep, "prepared" | "missingSecret">> {
+  for (const { written } of conditions ?? []) context.plan(`only when ${written}`);
   try {
     await checkInputs(inputs, context);
-    return await step.prepare?.(context);
+    return { prepared: await step.prepare?.(context) };
   } catch (error) {
+    if (conditions && error instanceof MissingSecretError) {
+      context.plan(`fail unless it is skipped: ${error.message}`);
+      return { prepared: undefined, missingSecret: error };
+    }
     if (error instanceof InitError && error.code === "CONFIG") throw error;
     throw configError(`step "${name}": ${messageOf(error)}`, error);
   }

@@ -1,4 +1,9 @@
-import { type ConfiguredStep, configureUserStep, stepProblem } from "../core/configured-step.ts";
+import {
+  type ConfiguredStep,
+  configureUserStep,
+  stepProblem,
+  withCondition,
+} from "../core/configured-step.ts";
 import type { Session } from "../core/session.ts";
 import type { ParallelSteps, Step } from "../core/step.ts";
 import { makeNamesUnique } from "../core/step-names.ts";
@@ -14,9 +19,15 @@ export async function configureSteps(
 ): Promise<ConfiguredStep[][]> {
   const groups: ConfiguredStep[][] = [];
   for (const entry of entries ?? []) {
-    const members = isMapping(entry) && "parallel" in entry ? (entry as ParallelSteps).parallel : [entry];
+    const isGroup = isMapping(entry) && "parallel" in entry;
+    const { parallel, when } = isGroup
+      ? (entry as ParallelSteps)
+      : { parallel: [entry as Step], when: undefined };
     const group: ConfiguredStep[] = [];
-    for (const member of members) group.push(await configure(member as Step, session));
+    for (const member of parallel) {
+      const step = withCondition(await configure(member, session), when, Origin.inCode("parallel"));
+      group.push(withCondition(step, member.when, step.origin));
+    }
     groups.push(group);
   }
   makeNamesUnique(groups.flat());

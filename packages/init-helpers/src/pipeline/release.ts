@@ -5,6 +5,7 @@ import type { ConfiguredStep } from "../core/configured-step.ts";
 import type { ReleaseContext } from "../core/contexts.ts";
 import type { Session } from "../core/session.ts";
 import { describeSidecar } from "../core/sidecar.ts";
+import { MissingSecretError } from "../options/read-secret.ts";
 import { type InitState, readState, STATE_FILE } from "../output/state-file.ts";
 import { InitError, messageOf } from "../support/errors.ts";
 import { isMapping } from "../support/is-mapping.ts";
@@ -46,7 +47,7 @@ export async function releaseSteps({ groups, session, gameServer: known, signal 
   }
   const results = state?.steps ?? {};
   const scope = session.scope(gameServer, results, [], signal);
-  const outcomes = steps.map((configured) => {
+  const outcomes = steps.map(async (configured) => {
     const recorded = Object.hasOwn(results, configured.name) ? results[configured.name] : undefined;
     const context: ReleaseContext = {
       ...session.context(signal, configured),
@@ -55,7 +56,16 @@ export async function releaseSteps({ groups, session, gameServer: known, signal 
       confirmed: known !== undefined,
       getClusterId: () => getClusterId(session),
     };
-    return tryHook(configured, context, () => configured.step.release?.(context));
+    // Labels change at allocation, so `when` may no longer give what it gave in `run`. Only the record counts.
+    if (state?.skippedSteps?.includes(configured.name)) {
+      context.log.info("was skipped, so it has nothing to release");
+      return undefined;
+    }
+    const failure = await tryHook(configured, context, () => configured.step.release?.(context));
+    const cannotHaveRun = configured.conditions && !recorded && failure?.cause instanceof MissingSecretError;
+    if (!cannotHaveRun) return failure;
+    context.log.warn(`cannot have run, so it has nothing to release: ${messageOf(failure.cause)}`);
+    return undefined;
   });
   throwFailures(await Promise.all(outcomes), signal);
 }

@@ -117,8 +117,12 @@ class Run {
         gameServer: maskNewAnnotations(gameServer, first, redactor),
         steps: redactor.data(steps),
       };
+      const skippedSteps = pipeline.timings.flatMap(({ name, outcome }) =>
+        outcome === "skipped" ? [name] : [],
+      );
+      const record = { secretNames, skippedSteps, durationsMs: this.#session.durationsMs };
       writeFilesAtomically([
-        stateFile(output, { ...stored, secretNames }),
+        stateFile(output, { ...stored, ...record }),
         { path: join(output, ENV_FILE), content: formatEnvFile(exported) },
       ]);
       this.#summarise(log, `wrote ${ENV_FILE} and ${STATE_FILE} to ${output}`, pipeline.timings);
@@ -126,7 +130,7 @@ class Run {
         gameServer,
         ports: portsByName(gameServer),
         steps,
-        secretNames,
+        ...record,
         env: Object.fromEntries(exported),
       };
     } catch (error) {

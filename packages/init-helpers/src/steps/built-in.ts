@@ -5,7 +5,7 @@ import { inputsIn } from "../options/values.ts";
 import { type BuiltInName, builtInSteps } from "./registry.ts";
 
 const HOOKS = ["prepare", "run", "release", "reap"] as const;
-const SETTINGS: (keyof StepSettings)[] = ["name", "timeout", "retries", "optional"];
+const SETTINGS: (keyof StepSettings)[] = ["name", "timeout", "retries", "optional", "when"];
 
 /** Loads a built-in step and checks its options. */
 export async function configureBuiltIn(
@@ -23,7 +23,7 @@ export async function configureBuiltIn(
 
 /** The body of each step's library function. Its code loads, and its options are checked, when the run starts. */
 export function builtInStep(uses: BuiltInName, given: StepSettings = {}): Step {
-  const { name = uses, timeout, retries, optional, ...input } = given;
+  const { name = uses, timeout, retries, optional, when, ...input } = given;
   let loading: ReturnType<typeof configureBuiltIn> | undefined;
   const load = (): ReturnType<typeof configureBuiltIn> => {
     loading ??= configureBuiltIn(uses, input, Origin.inCode(`${uses}()`));
@@ -45,6 +45,7 @@ export function builtInStep(uses: BuiltInName, given: StepSettings = {}): Step {
     timeout,
     retries,
     optional,
+    when,
     ...hooks,
     async [LOAD]() {
       const loaded = await load();

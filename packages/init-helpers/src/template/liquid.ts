@@ -3,6 +3,7 @@ import type { Template } from "../options/values.ts";
 import { InitError, type InitErrorCode, messageOf } from "../support/errors.ts";
 import { closest } from "../support/suggest.ts";
 import { type NameUse, namesUsed } from "./analysis.ts";
+import { conditionProblem } from "./condition.ts";
 import { engine, parseNodes, type RenderControl, renderNodes } from "./engine.ts";
 import { explainMissingName, impossibleName } from "./names.ts";
 
@@ -34,6 +35,8 @@ function parse(template: Template): ParsedTemplate {
 
 /** Checks syntax, and the names that can be known without a GameServer. */
 export function checkLiquid(template: Template, earlierSteps: readonly string[] | undefined): void {
+  const misread = "written" in template && conditionProblem(String(template.written));
+  if (misread) throw templateError(template, 1, misread, "CONFIG");
   for (const { segments, offset } of parse(template).names) {
     const problem = impossibleName(segments, template.extraNames, earlierSteps);
     if (problem)

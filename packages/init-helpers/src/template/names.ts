@@ -1,7 +1,7 @@
 import type { GameServer } from "#sdk";
 import { closest, suggest } from "../support/suggest.ts";
 
-const ROOT_NAMES = ["gameServer", "ports", "env", "steps"];
+const ROOT_NAMES = ["gameServer", "ports", "env", "steps", "durationsMs"];
 
 /** The names that Liquid's own loops bind. */
 const LOOP_NAMES = ["forloop", "tablerowloop"];
@@ -39,8 +39,8 @@ export function impossibleName(
   if (root === "gameServer" && !GAME_SERVER_FIELDS.includes(key)) {
     return `unknown name "gameServer.${key}"; ${suggest(key, GAME_SERVER_FIELDS)}`;
   }
-  if (root === "steps" && earlierSteps && !earlierSteps.includes(key)) {
-    return `"steps.${key}" names no step that ends before this one; ${suggest(key, earlierSteps)}`;
+  if ((root === "steps" || root === "durationsMs") && earlierSteps && !earlierSteps.includes(key)) {
+    return `"${root}.${key}" names no step that ends before this one; ${suggest(key, earlierSteps)}`;
   }
   return undefined;
 }

@@ -1,0 +1,32 @@
+import { type ConfiguredStep, withCondition } from "../core/configured-step.ts";
+import { makeNamesUnique } from "../core/step-names.ts";
+import type { Origin } from "../options/origin.ts";
+import { parseOptions } from "../options/parse-options.ts";
+import type { Problems } from "../options/problems.ts";
+import { isMapping } from "../support/is-mapping.ts";
+import { type ParseOptions, parseStep } from "./parse-step.ts";
+import { groupKeys } from "./schema.ts";
+
+/** Checks a list of steps and `parallel` groups, and gives groups in order. An entry with a mistake is left out. */
+export async function parseSteps(
+  entries: readonly unknown[],
+  origin: Origin,
+  options: ParseOptions,
+  problems: Problems,
+): Promise<ConfiguredStep[][]> {
+  const groups: ConfiguredStep[][] = [];
+  for (const [index, entry] of entries.entries()) {
+    const place = origin.at(index);
+    const isGroup = isMapping(entry) && "parallel" in entry;
+    const keys = isGroup ? await problems.collect(() => parseOptions(groupKeys, entry, place)) : undefined;
+    const group: ConfiguredStep[] = [];
+    for (const [position, input] of (isGroup ? (keys?.parallel ?? []) : [entry]).entries()) {
+      const member = isGroup ? place.at("parallel", position) : place;
+      const step = await problems.collect(() => parseStep(input, member, options));
+      if (step) group.push(withCondition(withCondition(step, keys?.when, place), step.settings.when, member));
+    }
+    groups.push(group);
+  }
+  await problems.collect(() => makeNamesUnique(groups.flat()));
+  return groups;
+}
