@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { TLSSocket } from "node:tls";
-import { selfSigned } from "./certificates.ts";
+import { type Identity, selfSigned, signedBy } from "./certificates.ts";
 import {
   type Answer,
   type Handler,
@@ -24,6 +24,8 @@ export interface KubernetesDoubleOptions {
   pageSize?: number;
   /** A PEM certificate that is accepted in place of the token. */
   clientCertificate?: string;
+  /** The CA that signs the server's certificate, and that clients are given. Default: a self-signed one. */
+  authority?: Identity;
 }
 
 export interface KubernetesDouble extends HttpDouble {
@@ -57,8 +59,10 @@ export async function startKubernetesDouble(
     verbs = ["list", "watch", "patch"],
     pageSize = 500,
     clientCertificate,
+    authority = selfSigned("cluster-ca"),
   } = options;
-  const { cert: ca, key } = selfSigned();
+  const ca = authority.cert;
+  const { cert, key } = signedBy(authority, "double.invalid");
   const token = randomUUID();
   const gameServers: Resource[] = [];
 
@@ -86,7 +90,7 @@ export async function startKubernetesDouble(
       if (!known) return failure(401, "Unauthorized");
       return (await double.intercept?.(request, response)) ?? serve(request);
     },
-    { tls: { cert: ca, key, ca: clientCertificate, requestCert: true, rejectUnauthorized: false } },
+    { tls: { cert, key, ca: clientCertificate, requestCert: true, rejectUnauthorized: false } },
   );
 
   const folder = mkdtempSync(join(tmpdir(), "agones-ts-cluster-"));

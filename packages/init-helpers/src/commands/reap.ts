@@ -9,7 +9,8 @@ export const command = defineCommand({
   help: `Usage: agones-init reap --config FILE [--dry-run] [--other-clusters] [--namespace NAME]
                         [--kubeconfig FILE] [--context NAME] [--timeout 10m]
 
-Deletes the Steam accounts and proxy entries of GameServers that are gone. Run it on a schedule.
+Deletes what the config's steps made for GameServers that are gone, such as Steam accounts and
+proxy entries. Run it on a schedule.
 
   --config FILE      the config that "agones-init run" uses; - is standard input
   --dry-run          print what would be deleted, and delete nothing
@@ -35,7 +36,7 @@ Example:
     const { flags, session } = invocation;
     const { namespace, kubeconfig, context } = flags;
     const timeoutMs = parseTimeout(flags.timeout ?? "10m", "--timeout");
-    await withinTimeout("reap", { timeoutMs, signal: invocation.signal }, async (signal) =>
+    await withinTimeout("reap", { timeoutMs, signal: invocation.signal, session }, async (signal) =>
       reapSteps({
         groups: (await requireConfig({ flags, session, signal })).groups,
         session,

@@ -4,7 +4,7 @@ import type { Session } from "../core/session.ts";
 import { type KubernetesOptions, openKubernetes } from "../services/kubernetes/index.ts";
 import { configError, type InitError } from "../support/errors.ts";
 import { retry } from "../support/retry.ts";
-import { stepsWith, throwFailures, tryHook } from "./clean-up.ts";
+import { DEFAULT_RETRIES, stepsWith, throwFailures, tryHook } from "./clean-up.ts";
 
 const CLUSTER_ID_RETRIES = 3;
 
@@ -20,7 +20,7 @@ export async function reapSteps(options: ReapOptions): Promise<void> {
   const steps = stepsWith("reap", groups);
   if (steps.length === 0) {
     throw configError(
-      "no step of this config leaves anything to reap; give the config with the gslt or proxy step",
+      "no step of this config leaves anything to reap; reap needs a step that keeps records in an outside service, such as gslt, proxy or your own step with a reap hook",
     );
   }
   const report = (line: string): void => options.report(session.redactor.text(line));
@@ -33,7 +33,7 @@ export async function reapSteps(options: ReapOptions): Promise<void> {
   );
   if (otherClusters) {
     session.log.warn(
-      "--other-clusters takes every other cluster to be retired: a server running in one loses what it holds",
+      "--other-clusters assumes that every other cluster is retired; a server that still runs in one will lose its account or entry",
     );
   }
 
@@ -46,6 +46,7 @@ export async function reapSteps(options: ReapOptions): Promise<void> {
       otherClusters,
       namespace,
       clusterId,
+      retries: step.settings.retries ?? DEFAULT_RETRIES,
       listGameServers: () => kubernetes.listGameServers(base),
       report: (line) => report(`${step.name}: ${line}`),
     };

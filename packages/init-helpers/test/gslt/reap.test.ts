@@ -1,6 +1,8 @@
 import { eresult } from "../../../../test/doubles/steam.ts";
-import { agonesInit } from "../../../../test/support/commands.ts";
+import { agonesInit, startInit } from "../../../../test/support/commands.ts";
 import { temporaryFolder } from "../../../../test/support/folders.ts";
+import { until } from "../../../../test/support/until.ts";
+import { scopeHash } from "../../src/steps/gslt/memo.ts";
 import { API_KEY, startCluster, startFleet } from "./fleet.ts";
 
 /** Three servers over two pages, and a fourth that has died. */
@@ -13,7 +15,7 @@ async function start() {
   const cwd = temporaryFolder(fleet.files);
   const reap = (flags = [], env = fleet.cluster.env) =>
     agonesInit(["reap", "--config", "init.json", ...flags], { cwd, env: { STEAM_API_KEY: API_KEY, ...env } });
-  return { ...fleet, pods, dead: leases[0], reap };
+  return { ...fleet, pods, dead: leases[0], cwd, reap };
 }
 
 test("deletes only its own scope's accounts of servers that are gone, and reports the quota", async () => {
@@ -77,7 +79,8 @@ test("another cluster's accounts go only with --other-clusters, and those of no 
 
 test("a kubeconfig for the wrong cluster deletes nothing", async () => {
   const { steam, reap } = await start();
-  const { stdout } = await reap(["--kubeconfig", (await startCluster()).kubeconfig]);
+  const { stdout, messages } = await reap(["--kubeconfig", (await startCluster()).kubeconfig]);
+  expect(messages).toMatch(/made in another cluster.*check --kubeconfig and --context/);
   expect(stdout).toContain("kept 4 of cluster");
   expect(steam.accounts).toHaveLength(4);
 });
@@ -117,7 +120,7 @@ test("starts again after an expired page", async () => {
   expect([faults, steam.accounts.length]).toEqual([[], 3]);
 });
 
-test("starts again after throttling", async () => {
+test("tries again after throttling", async () => {
   const { steam, reapLines } = await start();
   steam.fault("DeleteAccount", () => ({ status: 429 }));
   await reapLines();
@@ -160,4 +163,96 @@ test("with no way into a cluster it exits 2 before calling Steam", async () => {
   const calls = [...steam.calls];
   expect(await reap([], {})).toMatchObject({ code: 2, messages: expect.stringContaining("--kubeconfig") });
   expect(steam.calls).toEqual(calls);
+});
+
+test.each([
+  ["HTTP 429", { status: 429 }],
+  ["EResult 84", eresult(84)],
+  ["HTTP 502", { status: 502 }],
+])("progress between replies of %s renews the retries, and nothing is listed again", async (_, answer) => {
+  const { steam, dead, step, reapLines } = await start();
+  for (let count = 0; count < 59; count++) steam.owner.add({ memo: dead.memo });
+  const faults = Array.from({ length: 65 }, (_, call) => (serve) => (call % 15 === 14 ? answer : serve()));
+  // The last of them fails in a later pass too.
+  faults[62] = () => answer;
+  steam.fault("DeleteAccount", ...faults);
+  const before = steam.calls.length;
+  await reapLines({ steps: [step({ retries: 1 })] });
+  expect(steam.accounts).toHaveLength(3);
+  expect(steam.calls.slice(before).filter((call) => call === "GetAccountList")).toHaveLength(1);
+});
+
+test("throttling with no progress uses up the retries, one account at a time", async () => {
+  const { steam, dead, step, reapLines } = await start();
+  for (let count = 0; count < 19; count++) steam.owner.add({ memo: dead.memo });
+  steam.fault("DeleteAccount", ...Array(20).fill(() => ({ status: 429 })));
+  await expect(reapLines({ steps: [step({ retries: 1 })] })).rejects.toThrow(
+    "20 of 20 accounts were not deleted: Steam is throttling",
+  );
+  expect(steam.calls.filter((call) => call === "DeleteAccount")).toHaveLength(4 + 1);
+});
+
+describe("while Steam asks for an hour's pause", () => {
+  async function startThrottled(...flags) {
+    const { steam, cluster, dead, cwd } = await start();
+    steam.owner.add({ memo: dead.memo });
+    steam.fault("DeleteAccount", () => ({ status: 429, headers: { "retry-after": "3600" } }));
+    const env = { STEAM_API_KEY: API_KEY, ...cluster.env };
+    return startInit(["reap", "--config", "init.json", ...flags], { cwd, env });
+  }
+
+  test("--timeout stops it", async () => {
+    expect(await (await startThrottled("--timeout", "2s")).ended).toMatchObject({ code: 124 });
+  });
+
+  test("SIGTERM stops it", async () => {
+    const run = await startThrottled();
+    await until(() => run.messages.includes("slowing down"));
+    run.child.kill("SIGTERM");
+    expect(await run.ended).toMatchObject({ code: 143 });
+  });
+});
+
+describe("a reaper that matches no account", () => {
+  async function warningsOf(reapLines, options) {
+    const warnings = [];
+    await reapLines({ ...options, log: ({ level, message }) => level === "warn" && warnings.push(message) });
+    return warnings;
+  }
+
+  test("names the scope, if the accounts belong to live GameServers", async () => {
+    const { steam, step, reapLines } = await start();
+    expect(await warningsOf(reapLines, { steps: [step({ scope: "prod-eu" })] })).toEqual([
+      expect.stringMatching(/no match for the scope "prod-eu".*use another scope/),
+    ]);
+    expect(steam.accounts).toHaveLength(4);
+  });
+
+  test("names the namespace, if they do not", async () => {
+    const { reapLines } = await start();
+    const { env } = await startCluster({ namespace: "other" });
+    expect(await warningsOf(reapLines, { env: { STEAM_API_KEY: API_KEY, ...env } })).toEqual([
+      expect.stringMatching(/the namespace other.*check scope and --namespace/),
+    ]);
+  });
+
+  test("has nothing to say of accounts that were made by hand", async () => {
+    const { steam, reapLines } = await startFleet();
+    steam.owner.add({ memo: "my own server" });
+    expect(await warningsOf(reapLines)).toEqual([]);
+  });
+});
+
+test("a scope that looks like a template keeps its literal meaning, and run and reap warn of it", async () => {
+  const { steam, step, pod, reapLines } = await startFleet();
+  const scope = "{{ env.REGION }}";
+  const server = await pod({ env: { REGION: "eu" } });
+  const { memo } = await server.acquire({ scope });
+  expect(memo.split("-")[1]).toBe(scopeHash("default", scope));
+  server.die();
+  const logs = [];
+  await reapLines({ steps: [step({ scope })], log: ({ message }) => logs.push(message) });
+  for (const said of [server.said(), logs.join()])
+    expect(said).toContain("scope: this key is not a template");
+  expect(steam.accounts).toEqual([]);
 });

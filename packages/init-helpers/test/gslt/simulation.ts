@@ -101,7 +101,7 @@ export async function simulate({ seed, lifetimes, swapLists = false }) {
           return await work(process);
         } catch (error) {
           if (process.signal.aborted) return "aborted";
-          if (!error.retryable) return void violations.push(error.message);
+          if (!(error.retryable || error.cause?.retryable)) return void violations.push(error.message);
           await within(20);
         }
       }
@@ -184,8 +184,13 @@ export async function simulate({ seed, lifetimes, swapLists = false }) {
   async function reaper(cluster) {
     while (seen.lifetimes !== lifetimes) await reap(cluster).then(() => within(30));
   }
+  // The reaper's own pauses must pass on the simulated clock too.
+  const timers = jest
+    .spyOn(globalThis, "setTimeout")
+    .mockImplementation((fire) => void within(20).then(fire));
   await Promise.all([fleet(), ...clusters.map(reaper), play()]);
   faulty = false;
   await Promise.all([...clusters.map(reap), play()]);
+  timers.mockRestore();
   return { violations, seen, foreign, left: owner.accounts };
 }

@@ -1,4 +1,5 @@
 import { proxy } from "../../src/index.ts";
+import { definition } from "../../src/steps/proxy/index.ts";
 import { LISTABLE, startCluster, startProxy } from "./cluster.ts";
 
 jest.setTimeout(30_000);
@@ -134,4 +135,67 @@ test("the mark's format is fixed", async () => {
     env: { ...server.sidecar.env, HOSTNAME: "arena-1" },
   });
   expect(steps.proxy.owner).toBe("ap16uketgzzzzzz994qpu56nlpjk0obk");
+});
+
+/** Copies the one entry of a dead server to other host ports. */
+function multiplyDeadEndpoint({ double: { endpoints } }, count) {
+  for (let index = 1; index < count; index++)
+    endpoints.set(`192.0.2.7:${7001 + index}`, endpoints.get("192.0.2.7:7001"));
+}
+
+test.each([
+  ["throttles", { status: 429 }],
+  ["cuts the connection", "cut"],
+])("progress renews the retries when the proxy often %s", async (_, outcome) => {
+  const { service, cluster } = await withDeadServer("quilkin-http", { retries: 1 });
+  multiplyDeadEndpoint(service, 30);
+  service.double.intercept = ({ method }) =>
+    method === "DELETE" && service.sent("DELETE").length % 10 === 0 ? outcome : undefined;
+  await cluster.reapLines();
+  expect(ports(service)).toEqual([]);
+});
+
+test("a long list of Quilkin's is not read again for each removal", async () => {
+  const { service, cluster } = await withDeadServer("quilkin-http");
+  multiplyDeadEndpoint(service, 100);
+  for (let port = 1; port <= 2000; port++) service.double.endpoints.set(`192.0.2.8:${port}`, {});
+  await cluster.reapLines();
+  expect(service.double.endpoints.size).toBe(2000);
+  expect(service.sent("GET").length).toBeLessThan(50);
+});
+
+test.each([
+  ["namespace", { namespace: "staging" }, /no match for the namespace staging.*check --namespace/],
+  ["cluster", {}, /made in another cluster.*check --kubeconfig/],
+])("a reaper in the wrong %s warns, and names the likely cause", async (_, options, warning) => {
+  const { service } = await withDeadServer("mc-router");
+  const { code, messages } = await (await startCluster(service, options)).reap();
+  expect([code, messages, ports(service)]).toEqual([0, expect.stringMatching(warning), [7001]]);
+});
+
+test.each([
+  ["quilkin-annotation", {}, { ports: ["game"], reap: false }],
+  [
+    "quilkin-http",
+    { port: undefined },
+    { ports: [], reapScope: "Quilkin endpoints at http://proxy.invalid" },
+  ],
+  [
+    "mc-router",
+    {},
+    { ports: ["game"], release: true, reapScope: "proxy entries at http://proxy.invalid/routes" },
+  ],
+  ["mc-router", { remove: undefined }, { ports: ["game"], release: false, reap: false }],
+  ["mc-router", { list: undefined }, { ports: ["game"], release: true, reap: false }],
+  ["mc-router", { key: "owner-{{ gameServer.name }}" }, { ports: ["game"], release: true, reap: false }],
+])("%s with %o says what it needs from its manifest", async (example, changes, needs) => {
+  const { options } = await startProxy(example);
+  const written = {
+    ...options,
+    ...(options.apiUrl && { apiUrl: "http://proxy.invalid" }),
+    port: "game",
+    ...changes,
+  };
+  const { value } = await definition.optionsSchema["~standard"].validate(written);
+  expect(definition.needs(value)).toEqual(needs);
 });

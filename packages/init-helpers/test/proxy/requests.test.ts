@@ -166,7 +166,11 @@ test("secret headers are sent, and no part of an echo is shown", async () => {
 });
 
 test.each([
-  [{ apiUrl: "http://{{ env.HOST }}" }, "apiUrl: expected a URL"],
+  [{ apiUrl: "http://{{ env.HOST }}" }, "apiUrl: this key is not a template"],
+  [{ apiUrl: "http://127.0.0.1:1/{{ env.ZONE }}" }, "apiUrl: this key is not a template"],
+  [{ port: "{{ env.PORT_NAME }}" }, "port: this key is not a template"],
+  [{ list: { ...LIST, originField: "{{ env.FIELD }}" } }, "originField: this key is not a template"],
+  [{ register: { path: "/", form: { "{{ key }}": "1" } } }, "a key cannot be a template"],
   [{ register: { path: `${NOTE}/x` } }, "register.path: must start with /"],
   [{ register: { path: "/{{ key | raw }}" } }, "a tag or `raw`"],
   [{ register: { path: "/{% echo key %}" } }, "a tag or `raw`"],

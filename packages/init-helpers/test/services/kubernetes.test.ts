@@ -1,10 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { selfSigned } from "../../../../test/doubles/certificates.ts";
+import { selfSigned, signedBy } from "../../../../test/doubles/certificates.ts";
+import { startHttpServer } from "../../../../test/doubles/http-server.ts";
 import { startKubernetesDouble } from "../../../../test/doubles/kubernetes.ts";
 import { closedAfterTest } from "../../../../test/support/clean-up.ts";
 import { temporaryFolder } from "../../../../test/support/folders.ts";
+import { until } from "../../../../test/support/until.ts";
 import { clusterIdOf } from "../../src/services/kubernetes/cluster-id.ts";
 import { openKubernetes } from "../../src/services/kubernetes/index.ts";
 import { podClusterId } from "../../src/services/kubernetes/service-account.ts";
@@ -14,6 +16,7 @@ const context = {
   containerEnv: {},
   visibleEnv: () => ({}),
   markSecret() {},
+  log: { warn() {} },
 };
 
 async function start(options) {
@@ -38,6 +41,14 @@ function withKubeconfig(api, { user = { token: api.token }, cluster, files, ...o
 
 const names = async (client) =>
   (await (await client).listGameServers(context)).map(({ name }) => name).join("");
+
+function isRunning(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
 
 describe("in a Pod", () => {
   test("lists every page, never from a cache", async () => {
@@ -136,7 +147,13 @@ describe("a kubeconfig", () => {
     const script = `fs.appendFileSync(process.argv[1], process.env.KUBERNETES_EXEC_INFO);
       console.log(JSON.stringify({ status: { token: process.env.TOKEN } }))`;
     const env = [{ name: "TOKEN", value: api.token }];
-    const exec = { apiVersion: "v", command: process.execPath, args: ["-e", script, runs], env };
+    const exec = {
+      apiVersion: "v",
+      command: process.execPath,
+      args: ["-e", script, runs],
+      env,
+      interactiveMode: "Never",
+    };
     expect(await names(withKubeconfig(api, { user: { exec } }))).toBe("abc");
     const told = { apiVersion: "v", kind: "ExecCredential", spec: { interactive: false } };
     expect(JSON.parse(readFileSync(runs, "utf8"))).toEqual(told);
@@ -160,7 +177,9 @@ users: [{ name: u, user: { token: "${api.token}" } }]`;
     expect([client.namespace, client.server]).toEqual(["first", api.url]);
   });
 
-  const shell = (script) => ({ user: { exec: { command: "/bin/sh", args: ["-c", script] } } });
+  const shell = (script) => ({
+    user: { exec: { command: "/bin/sh", args: ["-c", script], interactiveMode: "Never" } },
+  });
   test.each([
     [{ user: { "auth-provider": { name: "oidc" } } }, /"auth-provider", which is not supported; use a token/],
     [{ user: { token: "t", as: "admin" } }, /"as", which is not supported/],
@@ -179,6 +198,167 @@ users: [{ name: u, user: { token: "${api.token}" } }]`;
     [{ files: { config: "" } }, /no current-context/],
   ])("explains %j", async (options, message) => {
     await expect(names(withKubeconfig(await start(), options))).rejects.toThrow(message);
+  });
+});
+
+describe("as with kubectl", () => {
+  /** An exec plugin that runs `script`. It needs no terminal, even if the tests have one. */
+  const plugin = (script, more) => ({
+    command: "/bin/sh",
+    args: ["-c", script],
+    interactiveMode: "Never",
+    ...more,
+  });
+  const printToken = (token) => `echo '{"status": {"token": "'${token}'"}}'`;
+
+  test.each([
+    ["a token", { token: "hush" }],
+    ["a token file", { tokenFile: "token" }],
+    ["an exec plugin's token", { exec: plugin(printToken("hush")) }],
+    ["a password", { username: "me", password: "hush" }],
+  ])("%s is not sent to an http:// server", async (_, user) => {
+    const plain = closedAfterTest(await startHttpServer(() => ({ status: 401 })));
+    const client = withKubeconfig(
+      { url: plain.url, ca: selfSigned().cert },
+      { user, files: { token: "hush" } },
+    );
+    await expect(names(client)).rejects.toThrow("no credentials are sent to an http:// server");
+    expect(plain.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+  });
+
+  test.each([
+    ["a Pod", (api) => openKubernetes(api.env)],
+    ["a kubeconfig", (api) => withKubeconfig(api)],
+  ])("the CA of %s may be an intermediate", async (_, open) => {
+    const api = await start({ authority: signedBy(selfSigned("root"), "intermediate") });
+    expect(await names(open(api))).toBe("abc");
+  });
+
+  test("an intermediate does not vouch for another under the same root", async () => {
+    const root = selfSigned("root");
+    const api = await start({ authority: signedBy(root, "theirs") });
+    const files = { "ca.pem": signedBy(root, "ours").cert };
+    await expect(names(withKubeconfig(api, { files }))).rejects.toThrow("not trusted");
+  });
+
+  // The API server's priority and fairness filter answers 429 with Retry-After. client-go sends ten more requests.
+  test.each([429, 503])("ten replies of %i with Retry-After are waited out", async (status) => {
+    const api = await start();
+    api.intercept = () =>
+      api.requests.length <= 10 ? { status, headers: { "retry-after": "0" } } : undefined;
+    expect(await names(openKubernetes(api.env))).toBe("abc");
+  });
+
+  test("an eleventh 429 is a transient error", async () => {
+    const api = await start();
+    api.intercept = () => ({ status: 429, headers: { "retry-after": "0" } });
+    await expect(names(openKubernetes(api.env))).rejects.toMatchObject({ status: 429, retryable: true });
+    expect(api.requests).toHaveLength(11);
+  });
+
+  test("an abort ends the wait for a busy server", async () => {
+    const api = await start();
+    api.intercept = () => ({ status: 429, headers: { "retry-after": "3600" } });
+    const stop = new AbortController();
+    const log = { warn: () => setImmediate(() => stop.abort("stop")) };
+    const client = await openKubernetes(api.env);
+    await expect(client.listGameServers({ ...context, log, signal: stop.signal })).rejects.toBe("stop");
+  });
+
+  test("a 401 runs the exec plugin again", async () => {
+    const api = await start();
+    const path = join(temporaryFolder({ token: "revoked" }), "token");
+    const exec = plugin(`${printToken(`$(cat ${path})`)}; echo ${api.token} > ${path}`);
+    expect(await names(withKubeconfig(api, { user: { exec } }))).toBe("abc");
+  });
+
+  test("a second 401 is an error", async () => {
+    const api = await start();
+    const client = withKubeconfig(api, { user: { exec: plugin(printToken("$$")) } });
+    await expect(names(client)).rejects.toThrow("the credentials of the kubeconfig were refused");
+    expect(api.requests).toHaveLength(2);
+  });
+
+  test("a plugin's sign-in prompt is shown while it waits", async () => {
+    const api = await start();
+    const signedIn = join(temporaryFolder(), "signed-in");
+    const wait = `for _ in $(seq 100); do [ -e ${signedIn} ] && break; sleep 0.1; done`;
+    const exec = plugin(`printf 'Enter the code ABCD: ' >&2; ${wait}; ${printToken(api.token)}`);
+    const shown = [];
+    const client = await withKubeconfig(api, { user: { exec } });
+    const listing = client.listGameServers({ ...context, log: { warn: (line) => shown.push(line) } });
+    await until(() => shown.length > 0);
+    expect([shown, api.requests]).toEqual([["/bin/sh: Enter the code ABCD:"], []]);
+    writeFileSync(signedIn, "");
+    expect(await listing).toHaveLength(3);
+  });
+
+  test("an abort ends a plugin that waits", async () => {
+    const stop = new AbortController();
+    let pid = 0;
+    const warn = (line) => {
+      pid = Number(line.split(" ")[1]);
+      stop.abort("stop");
+    };
+    const client = await withKubeconfig(await start(), {
+      user: { exec: plugin("echo $$ >&2; exec sleep 60") },
+    });
+    await expect(client.listGameServers({ ...context, log: { warn }, signal: stop.signal })).rejects.toBe(
+      "stop",
+    );
+    await until(() => !isRunning(pid));
+  });
+
+  test("a plugin that asks for its cluster gets the settings and the config", async () => {
+    const api = await start();
+    const path = join(temporaryFolder(), "info");
+    const exec = plugin(`printf %s "$KUBERNETES_EXEC_INFO" > ${path}; ${printToken(api.token)}`, {
+      provideClusterInfo: true,
+    });
+    const config = { audience: "games", attempts: 3 };
+    const extensions = [
+      { name: "other", extension: { audience: "other" } },
+      { name: "client.authentication.k8s.io/exec", extension: config },
+    ];
+    await names(
+      withKubeconfig(api, { user: { exec }, cluster: { extensions, "tls-server-name": "double.invalid" } }),
+    );
+    expect(JSON.parse(readFileSync(path, "utf8")).spec.cluster).toEqual({
+      server: api.url,
+      "tls-server-name": "double.invalid",
+      "certificate-authority-data": btoa(api.ca),
+      config,
+    });
+  });
+});
+
+describe("GameServers with large annotations", () => {
+  async function startWith(sizes) {
+    const api = await start();
+    for (const [index, size] of sizes.entries())
+      api.add({ name: `gs-${index}`, annotations: { a: "x".repeat(size) } });
+    const list = async () =>
+      (await (await openKubernetes(api.env)).listGameServers(context)).map(({ uid }) => uid);
+    return { api, list, uids: api.gameServers.map(({ metadata }) => metadata.uid) };
+  }
+  const limits = (api) => api.requests.map(({ query }) => Number(query.get("limit")));
+
+  test("are read a few at a time", async () => {
+    const { api, list, uids } = await startWith(Array(40).fill(250_000));
+    expect(await list()).toEqual(uids);
+    expect(Math.max(...limits(api))).toBeLessThanOrEqual(16);
+  });
+
+  test("are all read when they follow small ones, which come in full pages", async () => {
+    const { api, list, uids } = await startWith([...Array(20).fill(0), ...Array(40).fill(250_000)]);
+    expect(await list()).toEqual(uids);
+    expect(limits(api).slice(0, 3)).toEqual([16, 250, 16]);
+  });
+
+  test("are read from a server that ignores the limit", async () => {
+    const { api, list, uids } = await startWith(Array(40).fill(250_000));
+    api.intercept = () => ({ json: { kind: "GameServerList", metadata: {}, items: api.gameServers } });
+    expect(await list()).toEqual(uids);
   });
 });
 

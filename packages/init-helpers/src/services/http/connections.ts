@@ -49,7 +49,12 @@ export function keepForReuse(connection: Connection): void {
 // undici's index also loads fetch, WebSocket, caches and mocks, which takes several times as long as these modules.
 async function openDispatcher({ origin, proxy, tls }: Route, signal: AbortSignal): Promise<Dispatcher> {
   const socket = { signal, timeout: CONNECT_TIMEOUT_MS };
-  const connect = { ...socket, ...tls, rejectUnauthorized: tls?.rejectUnauthorized ?? true };
+  // As in Go and curl, a given CA is trusted even if it is an intermediate, as RKE2's can be.
+  const trust = {
+    allowPartialTrustChain: Boolean(tls?.ca),
+    rejectUnauthorized: tls?.rejectUnauthorized ?? true,
+  };
+  const connect = { ...socket, ...tls, ...trust };
   // The callers enforce their own deadlines, so undici's are turned off.
   const limits = { headersTimeout: 0, bodyTimeout: 0 };
   const { default: Client } = await import("undici/lib/dispatcher/client.js");

@@ -50,6 +50,9 @@ export class HttpError extends InitError {
   }
 }
 
+/** The reply was over the request's `maxBytes`. */
+export class ReplyTooLargeError extends HttpError {}
+
 /** The error for an unwanted status. `detail` gives the service's reason, or the fix. */
 export function statusError(reply: ReplyHead, detail?: string): HttpError {
   const { status, headers } = reply;

@@ -1,6 +1,6 @@
 import { parseJson } from "../../support/parse-json.ts";
 import { MIB } from "../../support/text-file.ts";
-import { HttpError } from "./errors.ts";
+import { HttpError, ReplyTooLargeError } from "./errors.ts";
 import { send } from "./send.ts";
 import type { HttpContext, ReplyHead, RequestOptions } from "./types.ts";
 
@@ -25,20 +25,21 @@ export async function request(context: HttpContext, options: BoundedRequest): Pr
   const { timeoutMs = 20_000, maxBytes = 4 * MIB } = options;
   const reply = await send(context, { ...options, timeoutMs, idleTimeoutMs: Infinity });
   const { body, discard: _, ...head } = reply;
-  const unusable = (problem: string, transient: boolean): HttpError =>
-    new HttpError(head, problem, { status: head.status, transient, mayHaveActed: true });
+  const failure = { status: head.status, transient: false, mayHaveActed: true };
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body) {
     size += chunk.length;
-    if (size > maxBytes) throw unusable(`the reply is over the limit of ${maxBytes} bytes`, false);
+    if (size > maxBytes)
+      throw new ReplyTooLargeError(head, `the reply is over the limit of ${maxBytes} bytes`, failure);
     chunks.push(chunk);
   }
   const text = new TextDecoder().decode(Buffer.concat(chunks));
   const json = (): unknown => {
     const value = parseJson(text);
     // This may be a gateway's error page, or a cut reply that declared no length, so it counts as transient.
-    if (value === undefined) throw unusable("the reply is not JSON; check the URL", true);
+    if (value === undefined)
+      throw new HttpError(head, "the reply is not JSON; check the URL", { ...failure, transient: true });
     return value;
   };
   return { ...head, text, json };

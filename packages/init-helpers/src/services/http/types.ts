@@ -14,7 +14,7 @@ export interface TlsOptions {
 }
 
 export interface RequestOptions {
-  /** Userinfo in it is sent as Basic authorization. */
+  /** If the URL has a user name and password, they are sent in a Basic `Authorization` header. */
   url: string | URL;
   /** Default: GET. */
   method?: string | undefined;
@@ -40,9 +40,9 @@ export interface ReplyHead {
   ok: boolean;
   /** The URL that answered, after any redirects. It may hold a credential, so messages use `label`. */
   url: URL;
-  /** By lower-case name. Repeated ones are joined with commas. Each character is one byte, as in Latin-1. */
+  /** Header names are in lower case. A repeated header is joined with commas, and each character is one byte. */
   headers: Readonly<Record<string, string | undefined>>;
-  /** The method and URL without query or userinfo, so that it is safe to show. */
+  /** The method and the URL, without its query, user name or password, so that it is safe to show. */
   label: string;
   method: string;
   idempotent: boolean;

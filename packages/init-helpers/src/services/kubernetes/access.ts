@@ -3,7 +3,7 @@ import type { TlsOptions } from "../http/index.ts";
 
 export interface Credentials {
   token?: string | undefined;
-  tls: TlsOptions;
+  tls?: TlsOptions;
 }
 
 /** How to reach one API server. */
@@ -14,8 +14,8 @@ export interface ClusterAccess {
   /** The CA bundle, as PEM text. */
   ca: string | undefined;
   proxy: string | false | undefined;
-  /** Called before each request, since tokens are rotated. */
-  credentials(context: BaseContext): Credentials | Promise<Credentials>;
+  /** Called before each request, since tokens are rotated. `renew` says that the last ones were refused. */
+  credentials(context: BaseContext, renew?: boolean): Credentials | Promise<Credentials>;
 }
 
 /** A kubeconfig is YAML 1.1, which has several spellings of true. */

@@ -1,15 +1,32 @@
 import * as v from "valibot";
 import type { BaseContext } from "../../core/contexts.ts";
+import { sleep } from "../../support/deadline.ts";
+import { formatDuration } from "../../support/duration.ts";
 import { configError, InitError } from "../../support/errors.ts";
 import { isMapping } from "../../support/is-mapping.ts";
 import { parseJson } from "../../support/parse-json.ts";
 import { MIB } from "../../support/text-file.ts";
-import { type BoundedRequest, HttpError, type Reply, request, statusError } from "../http/index.ts";
+import {
+  type BoundedRequest,
+  HttpError,
+  type Reply,
+  ReplyTooLargeError,
+  request,
+  retryAfterMs,
+  statusError,
+} from "../http/index.ts";
 import type { ClusterAccess } from "./access.ts";
 import { clusterIdOf } from "./cluster-id.ts";
 
-const PAGE_SIZE = 250;
+/**
+ * Even a list of metadata holds each GameServer's annotations, which may be 256 KiB. To keep memory low, a page
+ * starts with few items, and each later one asks for as many as should fill `targetBytes`.
+ */
+const PAGES = { firstLimit: 16, maxLimit: 250, targetBytes: MIB, maxBytes: 6 * MIB };
+/** For a page of one, which a server that ignores `limit` fills with everything. */
 const MAX_REPLY_BYTES = 128 * MIB;
+/** As in client-go. */
+const MAX_BUSY_RETRIES = 10;
 const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1, application/json";
 
 const NAME = v.pipe(v.string(), v.nonEmpty());
@@ -27,7 +44,7 @@ export interface GameServerResource {
   spec?: { ports?: { name?: string; protocol?: string; containerPort?: number; hostPort?: number }[] };
 }
 
-/** The GameServers of one namespace. It never retries; each error says whether a retry can help. */
+/** The GameServers of one namespace. Each error says whether a retry can help. */
 export class KubernetesClient {
   readonly server: string;
   readonly namespace: string;
@@ -67,6 +84,7 @@ export class KubernetesClient {
     const reply = await this.#call(context, `${this.#gameServers}/${name}`, "patch", {
       method: "PATCH",
       json: patch,
+      maxBytes: PAGES.maxBytes,
       headers: { "content-type": "application/merge-patch+json" },
       idempotent: true,
     });
@@ -104,23 +122,68 @@ export class KubernetesClient {
   ): AsyncGenerator<GameServerResource> {
     const cursors = new Set<string>();
     let cursor = "";
-    do {
-      cursors.add(cursor);
+    let limit = PAGES.firstLimit;
+    for (;;) {
       const query = new URLSearchParams({
         ...filter,
-        limit: `${PAGE_SIZE}`,
+        limit: `${limit}`,
         ...(cursor && { continue: cursor }),
       });
-      const reply = await this.#call(context, `${this.#gameServers}?${query}`, "list", {
-        headers: { accept },
-      });
+      const options = { headers: { accept }, maxBytes: limit > 1 ? PAGES.maxBytes : MAX_REPLY_BYTES };
+      let reply: Reply;
+      try {
+        reply = await this.#call(context, `${this.#gameServers}?${query}`, "list", options);
+      } catch (error) {
+        if (!(error instanceof ReplyTooLargeError) || limit === 1) throw error;
+        limit = limit > PAGES.firstLimit ? PAGES.firstLimit : 1;
+        continue;
+      }
       const page = reply.json();
-      if (!v.is(PAGE, page) || (page.metadata.continue && cursors.has(page.metadata.continue))) {
+      if (!v.is(PAGE, page) || cursors.has(page.metadata.continue ?? "")) {
         throw new InitError(`${reply.label}: the reply is not a complete list of GameServers`);
       }
-      cursor = page.metadata.continue ?? "";
       yield* page.items ?? [];
-    } while (cursor);
+      cursor = page.metadata.continue ?? "";
+      if (!cursor) return;
+      cursors.add(cursor);
+      limit = Math.min(Math.ceil((limit * PAGES.targetBytes) / reply.text.length), PAGES.maxLimit);
+    }
+  }
+
+  /** As client-go does, it waits while the server says that it is busy, and renews credentials that are refused. */
+  async #send(context: BaseContext, options: BoundedRequest): Promise<Reply> {
+    let renewed = false;
+    let credentials = await this.#access.credentials(context);
+    for (let retries = 0; ; retries++) {
+      const { token, tls } = credentials;
+      if (token) context.markSecret(token);
+      const reply = await request(context, {
+        ...options,
+        headers: {
+          accept: "application/json",
+          ...options.headers,
+          ...(token && { authorization: `Bearer ${token}` }),
+        },
+        tls,
+        proxy: this.#access.proxy,
+        followRedirects: false,
+      });
+      const { status, headers, label } = reply;
+      if (status === 401 && !renewed) {
+        renewed = true;
+        credentials = await this.#access.credentials(context, true);
+        if (credentials.token !== token || credentials.tls !== tls) continue;
+      }
+      const askedMs = retryAfterMs(headers["retry-after"]);
+      const isBusy = status === 429 || (status >= 500 && askedMs !== undefined);
+      if (!isBusy || retries >= MAX_BUSY_RETRIES) return reply;
+      const waitMs = askedMs ?? 1000;
+      const retryCause = `${label}: HTTP ${status}`;
+      context.log.warn(`the API server is busy, retrying in ${formatDuration(waitMs)}: ${retryCause}`, {
+        retryCause,
+      });
+      await sleep(waitMs, context.signal);
+    }
   }
 
   async #call(
@@ -129,21 +192,7 @@ export class KubernetesClient {
     verb: string,
     options: Partial<BoundedRequest> = {},
   ): Promise<Reply> {
-    const { token, tls } = await this.#access.credentials(context);
-    if (token) context.markSecret(token);
-    const reply = await request(context, {
-      ...options,
-      url: this.server + path,
-      headers: {
-        accept: "application/json",
-        ...options.headers,
-        ...(token && { authorization: `Bearer ${token}` }),
-      },
-      tls,
-      proxy: this.#access.proxy,
-      maxBytes: MAX_REPLY_BYTES,
-      followRedirects: false,
-    });
+    const reply = await this.#send(context, { ...options, url: this.server + path });
     if (reply.ok) return reply;
     if (reply.status === 410)
       throw new InitError(`${reply.label}: the list expired before its last page was read`, {
@@ -154,6 +203,9 @@ export class KubernetesClient {
       403: `grant "${verb}" on gameservers.agones.dev in the namespace ${this.namespace}`,
       404: verb === "list" ? "check that Agones is installed in this cluster" : undefined,
     };
+    if ((reply.status === 401 || reply.status === 403) && this.server.startsWith("http:")) {
+      advice[reply.status] = "no credentials are sent to an http:// server; use https:// in the kubeconfig";
+    }
     const body = parseJson(reply.text);
     const reason = isMapping(body) && String(body.message ?? "").slice(0, 500);
     throw statusError(reply, [reason, advice[reply.status]].filter(Boolean).join("; "));

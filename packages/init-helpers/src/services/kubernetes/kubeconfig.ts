@@ -8,7 +8,10 @@ import { type ClusterAccess, isTrue } from "./access.ts";
 import { execCredentials } from "./exec-plugin.ts";
 
 const MAX_BYTES = 16 * MIB;
-const UNSUPPORTED = ["auth-provider", "username", "password", "as", "as-uid", "as-groups", "as-user-extra"];
+const IMPERSONATION = ["as", "as-uid", "as-groups", "as-user-extra"];
+const UNSUPPORTED = ["auth-provider", "username", "password", ...IMPERSONATION];
+/** The cluster's extension that holds settings for an exec plugin. */
+const EXEC_EXTENSION = "client.authentication.k8s.io/exec";
 
 type Fields = Record<string, unknown>;
 
@@ -34,14 +37,20 @@ export function kubeconfigAccess(paths: readonly string[], contextName: string |
       `${cluster.path}: the cluster of context "${name}" needs a server, such as https://HOST:6443`,
     );
   }
-  const unsupported = UNSUPPORTED.find((key) => user.fields[key]);
+  const isEncrypted = server.startsWith("https:");
+  const unsupported = (isEncrypted ? UNSUPPORTED : IMPERSONATION).find((key) => user.fields[key]);
   if (unsupported) {
     throw configError(
       `${user.path}: user "${userName}" has "${unsupported}", which is not supported; use a token, a tokenFile, a client certificate or an exec plugin`,
     );
   }
+  const ca = pem(cluster, "certificate-authority");
+  const namespace = text(context, "namespace") ?? "default";
+  const access = { source: "kubeconfig", server, namespace, ca, proxy: text(cluster, "proxy-url") } as const;
+  // As with kubectl, an http:// server gets no credentials, and no exec plugin is run for it.
+  if (!isEncrypted) return { ...access, credentials: () => ({}) };
   const tls = {
-    ca: pem(cluster, "certificate-authority"),
+    ca,
     cert: pem(user, "client-certificate"),
     key: pem(user, "client-key"),
     servername: text(cluster, "tls-server-name"),
@@ -52,17 +61,22 @@ export function kubeconfigAccess(paths: readonly string[], contextName: string |
   }
   const token = (): string | undefined => file(user, "tokenFile")?.trim() ?? text(user, "token");
   const { exec } = user.fields;
-  return {
-    source: "kubeconfig",
+  if (!isMapping(exec) || token() || tls.cert)
+    return { ...access, credentials: () => ({ token: token(), tls }) };
+  const clusterInfo = {
     server,
-    namespace: text(context, "namespace") ?? "default",
-    ca: tls.ca,
-    proxy: text(cluster, "proxy-url"),
-    credentials:
-      isMapping(exec) && !token() && !tls.cert
-        ? execCredentials(exec, { path: user.path, server, tls })
-        : () => ({ token: token(), tls }),
+    "tls-server-name": tls.servername,
+    "insecure-skip-tls-verify": !tls.rejectUnauthorized || undefined,
+    "certificate-authority-data": ca && Buffer.from(ca).toString("base64"),
+    "proxy-url": access.proxy,
+    "disable-compression": isTrue(cluster.fields["disable-compression"]) || undefined,
+    config:
+      [cluster.fields.extensions]
+        .flat()
+        .filter(isMapping)
+        .find(({ name }) => name === EXEC_EXTENSION)?.extension ?? null,
   };
+  return { ...access, credentials: execCredentials(exec, { path: user.path, clusterInfo, tls }) };
 }
 
 function readKubeconfig(path: string): Fields {

@@ -42,6 +42,11 @@ export const definition = defineStep({
         `${origin.at("appId")}: ${appId} is the dedicated server of ${intended.game}, whose tokens cannot log on; use the game's id, ${intended.appId}`,
       );
     }
+    if (/^http:\/\/[^/]*\bsteam(powered|-api)\.com\b/i.test(apiUrl)) {
+      context.log.warn(
+        `${origin.at("apiUrl")}: the API key would cross the internet unencrypted; use https://`,
+      );
+    }
     context.plan(`create or adopt a Steam account for app ${appId} in scope "${scope}" at ${apiUrl}`);
     context.plan(`export its login token as ${exportAs}`);
     return (await import("./acquire.ts")).prepareAttempt(await openSteam(context), options, context);

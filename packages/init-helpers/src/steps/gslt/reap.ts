@@ -1,10 +1,11 @@
 import type { ReapContext } from "../../core/contexts.ts";
 import { type Account, MAX_ACCOUNTS, type SteamAccounts } from "../../services/steam/accounts.ts";
+import { SteamError } from "../../services/steam/failures.ts";
 import { reapRecords } from "../common/reap.ts";
 import { clusterHash, NO_CLUSTER, ownerHash, parseMemo, scopeHash } from "./memo.ts";
 
 const DELETES_AT_ONCE = 4;
-/** Each call counts against the key's daily quota, so this many failures end an attempt. */
+/** Each call counts against the key's daily quota, so this many failures end a pass. */
 const MAX_FAILURES = 12;
 const NEARLY_FULL = 0.9 * MAX_ACCOUNTS;
 
@@ -15,6 +16,7 @@ export async function reapAccounts(steam: SteamAccounts, scope: string, context:
   const found = await reapRecords<Account>(
     {
       words: { records: "accounts", remove: "delete", removed: "deleted" },
+      scope,
       hashes: { scope: scopeHash(context.namespace, scope), cluster: ourCluster, noCluster: NO_CLUSTER },
       hashUid: ownerHash,
       async list() {
@@ -26,6 +28,8 @@ export async function reapAccounts(steam: SteamAccounts, scope: string, context:
       describe: ({ steamId, memo }) => `${steamId} (${memo})`,
       remove: ({ steamId }) => steam.delete(context, steamId),
       concurrency: DELETES_AT_ONCE,
+      isThrottled: (error) =>
+        error instanceof SteamError && (error.kind === "throttled" || error.kind === "limit"),
       shouldStop: (failures) => failures.length >= MAX_FAILURES,
     },
     context,

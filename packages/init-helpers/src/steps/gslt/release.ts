@@ -37,9 +37,9 @@ export async function releaseAccounts(
     return appId === evidence.appId && parsed?.scope === scope && parsed.owner === owner;
   });
   // A token that this Pod was given proves ownership, even if the memo has the cluster's id from before a CA change.
-  const proven = candidates.filter(({ token }) => evidence.wasGiven(token)).map(({ memo }) => memo);
+  const proven = new Set(candidates.filter(({ token }) => evidence.wasGiven(token)).map(({ memo }) => memo));
   const isOurs = ({ memo }: Account): boolean =>
-    proven.includes(memo) || (evidence.confirmed && parseMemo(memo)?.cluster === cluster);
+    proven.has(memo) || (evidence.confirmed && parseMemo(memo)?.cluster === cluster);
   const ours = candidates.filter(isOurs);
   for (const { steamId } of ours) {
     await steam.delete(context, steamId);

@@ -1,5 +1,5 @@
 import type { ReapContext } from "../../core/contexts.ts";
-import { isRetryable } from "../../support/retry.ts";
+import { HttpError } from "../../services/http/index.ts";
 import { reapRecords } from "../common/reap.ts";
 import { clusterHash, findMark, NO_CLUSTER, namespaceHash, serverHash } from "./owner.ts";
 import type { Entry, ProxyClient } from "./provider.ts";
@@ -20,7 +20,8 @@ export async function reap({ list, remove, isUnchanged }: ProxyClient, context: 
       describe: ({ key }) => key,
       // Quilkin can lose one of two concurrent writes.
       concurrency: 1,
-      shouldStop: (failures) => isThrottledOrDown(failures.at(-1)),
+      isThrottled: (error) => error instanceof HttpError && error.status === 429,
+      shouldStop: (failures) => isDown(failures.at(-1)),
     },
     context,
   );
@@ -40,9 +41,7 @@ export async function reap({ list, remove, isUnchanged }: ProxyClient, context: 
   );
 }
 
-/** A proxy that is throttling needs a pause, and one that does not answer would fail for every other entry too. */
-function isThrottledOrDown(error: unknown): boolean {
-  if (!isRetryable(error)) return false;
-  const { status } = error as { status?: number };
-  return status === undefined || status === 429;
+/** A proxy that does not answer would fail for every other entry too. */
+function isDown(error: unknown): boolean {
+  return error instanceof HttpError && error.retryable && error.status === undefined;
 }

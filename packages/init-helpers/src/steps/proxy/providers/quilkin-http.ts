@@ -1,6 +1,7 @@
 import { baseUrl, oneOf, section } from "../../../options/fields.ts";
 import type { Endpoint } from "../../../services/quilkin/endpoints.ts";
 import { isToken, newToken } from "../../../services/quilkin/tokens.ts";
+import { nowMs } from "../../../support/deadline.ts";
 import { parseHostPort } from "../host-port.ts";
 import { defineProvider, type Entry } from "../provider.ts";
 import { originKeys, quilkinKeys } from "./shared-keys.ts";
@@ -8,6 +9,8 @@ import { originKeys, quilkinKeys } from "./shared-keys.ts";
 const OWNER_KEY = "agones-ts.dev/owner";
 /** Tells apart the entries of two steps that each register a port of one GameServer. */
 const PORT_KEY = "agones-ts.dev/port";
+const ENTRIES_READ_PER_REMOVAL = 100;
+const MAX_LIST_AGE_MS = 100;
 
 export const quilkinHttp = defineProvider({
   options: section({
@@ -41,12 +44,30 @@ export const quilkinHttp = defineProvider({
       list,
       remove: ({ key }) => endpoints.remove(key),
       // Quilkin keys an endpoint by its address, so the key passes to the next GameServer on that host port.
-      isUnchanged: async ({ key, markText }) =>
-        (await list()).some((current) => current.key === key && current.markText === markText),
+      isUnchanged: checkAgainst(list),
     };
   },
   result: ({ token }) => ({ token }),
 });
+
+/**
+ * Quilkin can only list all endpoints, so a list for each removal would cost quadratic time. A long list therefore
+ * serves a few removals in a row, for a moment. A short one is read again for each.
+ */
+function checkAgainst(list: () => Promise<Entry[]>): (entry: Entry) => Promise<boolean> {
+  let marks = new Map<string, string>();
+  let usesLeft = 0;
+  let expiresAt = 0;
+  return async ({ key, markText }) => {
+    if (usesLeft <= 0 || nowMs() > expiresAt) {
+      marks = new Map((await list()).map((entry) => [entry.key, entry.markText]));
+      usesLeft = Math.ceil(marks.size / ENTRIES_READ_PER_REMOVAL);
+      expiresAt = nowMs() + MAX_LIST_AGE_MS;
+    }
+    usesLeft--;
+    return marks.get(key) === markText;
+  };
+}
 
 function toEntry({ address, tokens, metadata }: Endpoint): Entry {
   const mark = metadata[OWNER_KEY];

@@ -2,7 +2,7 @@
 
 import type { BaseContext } from "../../../../core/contexts.ts";
 import { Origin } from "../../../../options/origin.ts";
-import { Template } from "../../../../options/values.ts";
+import { hasLiquid, Template } from "../../../../options/values.ts";
 import { InitError } from "../../../../support/errors.ts";
 import { checkTemplate } from "../../../../template/render.ts";
 import { findMark, type Owner } from "../../owner.ts";
@@ -85,12 +85,13 @@ function checkRequest({ method, path, json, form }: RequestTemplate, origin: Ori
     );
   }
   if (json !== undefined) checkJson(json, origin.at("json"));
+  for (const name of form?.keys() ?? []) checkKey(name, origin.at("form"));
 }
 
 function checkJson(json: JsonTemplate, origin: Origin): void {
   if (!(json instanceof Map || Array.isArray(json))) return;
   for (const [key, value] of json.entries()) {
-    if (/\{[{%]/.test(String(key))) throw origin.at(key).error("a key cannot be a template; only values can");
+    checkKey(String(key), origin);
     if (key === NUMBER_KEY && !(value instanceof Template && json instanceof Map && json.size === 1)) {
       throw origin
         .at(key)
@@ -98,6 +99,10 @@ function checkJson(json: JsonTemplate, origin: Origin): void {
     }
     checkJson(value, origin.at(key));
   }
+}
+
+function checkKey(key: string, origin: Origin): void {
+  if (hasLiquid(key)) throw origin.at(key).error("a key cannot be a template; only values can");
 }
 
 function checkEncoded({ source, origin }: Template): void {

@@ -6,8 +6,8 @@ import {
   flag,
   listOf,
   mapOf,
-  nonEmptyText,
   oneOf,
+  plainName,
   type Section,
   section,
   templateWith,
@@ -59,19 +59,17 @@ const registration = section({
 const removal = section(requestKeys("DELETE", ["key", "entry"]));
 
 const fieldPair = v.pipe(
-  listOf(nonEmptyText),
+  listOf(plainName),
   v.check((fields) => fields.length === 2, "expected one field, or two as [host, port]"),
 );
 
 const listingKeys = {
   /** The reply's field that holds the entries, such as `result`. Default: the whole reply. */
-  entries: v.optional(nonEmptyText),
+  entries: v.optional(plainName),
   /** An entry's field that holds its key, such as `dns.name`. Default: the entries are a mapping by key. */
-  keyField: v.optional(nonEmptyText),
+  keyField: v.optional(plainName),
   /** An entry's field that holds the address and port, or two fields as `[host, port]`. */
-  originField: choice({ one: nonEmptyText, two: fieldPair }, (input) =>
-    Array.isArray(input) ? "two" : "one",
-  ),
+  originField: choice({ one: plainName, two: fieldPair }, (input) => (Array.isArray(input) ? "two" : "one")),
 };
 
 function listing(names: readonly string[]): Section<ReturnType<typeof requestKeys> & typeof listingKeys> {

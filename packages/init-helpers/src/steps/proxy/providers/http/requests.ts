@@ -67,9 +67,12 @@ export function acceptedBody(reply: Reply): unknown {
   throw reply.ok ? new InitError(`${reply.label}: the proxy refused: ${detail}`) : statusError(reply, detail);
 }
 
-/** JSON.parse would round an id above 2^53, which would then name another entry. */
+/**
+ * JSON.parse would round an id above 2^53, which would then name another entry. A string's closing quote is
+ * optional here, since looking for it again from each escaped quote of a cut reply would take quadratic time.
+ */
 function quoteLongIntegers(json: string): string {
-  return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) =>
+  return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/g, (token) =>
     /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
   );
 }
