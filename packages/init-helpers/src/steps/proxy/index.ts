@@ -1,5 +1,17 @@
 import { defineStep, type OptionsOf } from "../../core/step.ts";
-import { optionsSchema, providerFor } from "./providers/registry.ts";
+import { tagged } from "../../options/fields.ts";
+import type { Provider } from "./provider.ts";
+import * as registry from "./providers/registry.ts";
+
+const providers = Object.values(registry);
+const optionsSchema = tagged(
+  "provider",
+  Object.fromEntries(providers.map(({ name, options }) => [name, options])),
+);
+
+function providerFor({ provider }: { provider: string }): Provider {
+  return providers.find(({ name }) => name === provider) as Provider;
+}
 
 export const definition = defineStep({
   name: "proxy",

@@ -16,6 +16,8 @@ export interface CommonOptions {
 
 /** One entry of the table in providers/registry.ts. Every provider's file loads with the step's options. */
 export interface Provider<Options = CommonOptions, Input = unknown> {
+  /** The value of the `provider` option, which `options` must declare too. */
+  name: string;
   options: Field<Input, Options>;
   /** What `release` and `reap` do with these options, for `check` and `inject`. */
   needs(options: Options): Pick<StepNeeds, "release" | "reap" | "reapScope">;

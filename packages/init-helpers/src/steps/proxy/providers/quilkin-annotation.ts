@@ -17,6 +17,7 @@ const CONFLICT_RETRIES = 6;
 
 /** The SDK cannot write Quilkin's annotation, so this provider uses the Kubernetes API. */
 export const quilkinAnnotation = defineProvider({
+  name: "quilkin-annotation",
   options: section({
     provider: oneOf(["quilkin-annotation"]),
     ...quilkinKeys,

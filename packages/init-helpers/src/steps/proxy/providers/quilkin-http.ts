@@ -13,6 +13,7 @@ const ENTRIES_READ_PER_REMOVAL = 100;
 const MAX_LIST_AGE_MS = 100;
 
 export const quilkinHttp = defineProvider({
+  name: "quilkin-http",
   options: section({
     provider: oneOf(["quilkin-http"]),
     /** Where Quilkin's HTTP provider listens. */

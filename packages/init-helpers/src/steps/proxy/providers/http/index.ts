@@ -6,6 +6,7 @@ const USES_OWNER = /\{[{%][^}]*(?<![\w."'])owner\b/;
 
 /** Any proxy with an HTTP API, through requests that the config describes. */
 export const http = defineProvider({
+  name: "http",
   options: httpOptions,
   needs: ({ apiUrl, key, list, remove }) => ({
     release: remove !== undefined,
