@@ -45,6 +45,8 @@ export interface StepNeeds {
   reap?: boolean;
   /** Names the records that `reap` removes. A reaper cleans up after a step only if both have the same scope. */
   reapScope?: string;
+  /** The folder that the options name for a cache that the Pods of a node share. */
+  cacheFolder?: string;
 }
 
 /** Steps that run side by side. None sees another's result. */

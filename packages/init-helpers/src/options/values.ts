@@ -84,10 +84,13 @@ export class Secret extends Located {
 export class InputPath extends Located {
   static override readonly kind = "path";
   readonly written: string;
+  /** Whether the file holds a template, which is read and checked before the wait even for an optional step. */
+  readonly isTemplate: boolean;
 
-  constructor(written: string) {
+  constructor(written: string, { isTemplate = false } = {}) {
     super();
     this.written = written;
+    this.isTemplate = isTemplate;
   }
 
   get absolute(): string {

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import * as v from "valibot";
-import { type Field, inputPath, nonEmptyText, section, text } from "../options/fields.ts";
-import { Template } from "../options/values.ts";
+import { type Field, nonEmptyText, type Scalar, section, text } from "../options/fields.ts";
+import { InputPath, Template } from "../options/values.ts";
 import { ENV_FILE } from "../output/env-file.ts";
 import { writeFilesAtomically } from "../output/files.ts";
 import { STATE_FILE } from "../output/state-file.ts";
@@ -22,10 +22,15 @@ const mode = v.pipe(
   ),
 ) as Field<string, number>;
 
+const templatePath: Field<Scalar, InputPath> = v.pipe(
+  nonEmptyText,
+  v.transform((path) => new InputPath(path, { isTemplate: true })),
+);
+
 /** One entry of a `files` list, in the `render` step and in the monitor. */
 export const templateFile = section({
   /** The Liquid template, relative to the config file. */
-  from: inputPath,
+  from: templatePath,
   /** The file to write, relative to the output folder. */
   to: nonEmptyText,
   /** Default: "0644". */
