@@ -11,7 +11,7 @@ import { Variables } from "./variables.ts";
 export type Role = "init" | "native sidecar" | "ordinary";
 
 export interface Action extends Program {
-  trigger: "command" | keyof typeof HANDLERS;
+  trigger: "command" | (typeof HANDLERS)[number];
 }
 
 export interface Container {
@@ -35,13 +35,7 @@ export interface PodContext {
   parseConfig(text: string | undefined): InitConfig | undefined;
 }
 
-const HANDLERS = {
-  startupProbe: ["startupProbe"],
-  readinessProbe: ["readinessProbe"],
-  livenessProbe: ["livenessProbe"],
-  postStart: ["lifecycle", "postStart"],
-  preStop: ["lifecycle", "preStop"],
-};
+const HANDLERS = ["startupProbe", "readinessProbe", "livenessProbe", "postStart", "preStop"] as const;
 export const NETWORK_PROBES = ["httpGet", "tcpSocket", "grpc"];
 /** A longer value is not a path or a port, and copying it into each use would cost too much. */
 const MAX_EXPANDED_LENGTH = 256;
@@ -68,8 +62,8 @@ export function readContainer(field: Field, role: Role, position: number, pod: P
   const actions = programsIn([...command, ...args], readFile).map(
     (program): Action => ({ ...program, trigger: "command" }),
   );
-  for (const [trigger, path] of Object.entries(HANDLERS) as [Action["trigger"], string[]][]) {
-    const handler = field.at(...path);
+  for (const trigger of HANDLERS) {
+    const handler = trigger.endsWith("Probe") ? field.at(trigger) : field.at("lifecycle", trigger);
     const programs = programsIn(words(handler.at("exec", "command")), readFile);
     for (const program of programs.concat(requestsOf(handler, field))) actions.push({ ...program, trigger });
   }
@@ -90,12 +84,10 @@ function toWord(item: Field, variables: Variables): Word {
 
 function requestsOf(handler: Field, container: Field): Program[] {
   return NETWORK_PROBES.filter((name) => handler.at(name).present).map((name) => {
-    const [host = "localhost", port, path = ""] = ["host", "port", "path"].map(
-      (key) => handler.at(name, key).text,
-    );
+    const probe = handler.at(name);
+    const [host = "localhost", port, path = ""] = ["host", "port", "path"].map((key) => probe.at(key).text);
     const named = container.at("ports").items.find((each) => each.at("name").text === port);
     const address = `${host}:${Number(named?.at("containerPort").text ?? port)}/${path.replace(/^\//, "")}`;
-    const { line } = handler.at(name);
-    return { name, words: [address], assignments: [], setsUp: false, line, ...FOREGROUND };
+    return { name, words: [address], assignments: [], setsUp: false, line: probe.line, ...FOREGROUND };
   });
 }

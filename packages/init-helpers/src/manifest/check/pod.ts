@@ -59,10 +59,8 @@ export function readPod(
     const initRole = field.at("restartPolicy").text === "Always" ? "native sidecar" : "init";
     return readContainer(field, position < inits.length ? initRole : "ordinary", position, context);
   });
-  const owners = [["spec"], layout.gameServerSpec, layout.podSpec].flatMap((path) =>
-    path ? [path.slice(0, -1)] : [],
-  );
-  const annotations = owners.map((path) => root.at(...path, "metadata", "annotations"));
+  const owners = [["spec"], layout.gameServerSpec ?? layout.podSpec, layout.podSpec];
+  const annotations = owners.map((path) => root.at(...path.slice(0, -1), "metadata", "annotations"));
   const gameServer = layout.gameServerSpec && { spec: root.at(...layout.gameServerSpec), release };
   const sidecar = gameServer ? addedSidecar(gameServer.spec, release, inits.length) : writtenSidecar(all);
   const containers = all.filter((container) => container !== sidecar?.container);
@@ -108,13 +106,11 @@ function writtenSidecar(containers: Container[]): Sidecar | undefined {
 }
 
 function findGame(containers: Container[], name: string | undefined): Container | undefined {
-  const isReaper = ({ actions }: Container): boolean =>
-    actions.some((action) => action.name === "agones-init reap");
-  const ordinary = containers.filter((container) => container.role === "ordinary" && !isReaper(container));
-  const named = ordinary.find((container) => container.name === name);
-  if (named || ordinary.length === 1) return named ?? ordinary[0];
-  const others = ordinary.filter(({ actions }) => !actions.some((action) => action.name === MONITOR));
-  return others.length === 1 ? others[0] : undefined;
+  const runs = ({ actions }: Container, program: string): boolean =>
+    actions.some((each) => each.name === program);
+  const ordinary = containers.filter((each) => each.role === "ordinary" && !runs(each, "agones-init reap"));
+  const likely = ordinary.length === 1 ? ordinary : ordinary.filter((each) => !runs(each, MONITOR));
+  return ordinary.find((each) => each.name === name) ?? (likely.length === 1 ? likely[0] : undefined);
 }
 
 /** Whether the containers after this one wait for it to end, or to pass its startup probe. */
@@ -124,11 +120,8 @@ export function blocksStartUp({ role, field }: Container): boolean {
 
 /** Whether the containers after this one wait for an action of it. The kubelet waits for any `postStart`. */
 export function holdsUpStartUp(container: Container, { trigger, detached }: Action): boolean {
-  if (detached) return false;
-  return (
-    trigger === "postStart" ||
-    (blocksStartUp(container) && (trigger === "command" || trigger === "startupProbe"))
-  );
+  const isAwaited = blocksStartUp(container) && (trigger === "command" || trigger === "startupProbe");
+  return !detached && (isAwaited || trigger === "postStart");
 }
 
 /** Whether Agones sets the port variables in this container, overwriting any value from the manifest. */
@@ -148,12 +141,8 @@ export function listedPorts({ gameServer, game, containers }: Pod): ListedPort[]
   const byName = new Map(containers.map((container) => [container.name, container]));
   const read = (port: Field, container: Container | undefined, protocol: string): ListedPort => {
     const { text, line } = port.at("containerPort");
-    return {
-      container,
-      number: Number(text),
-      isTcp: (port.at("protocol").text ?? protocol).includes("TCP"),
-      line,
-    };
+    const isTcp = (port.at("protocol").text ?? protocol).includes("TCP");
+    return { container, number: Number(text), isTcp, line };
   };
   const ownerOf = (port: Field): Container | undefined =>
     byName.get(port.at("container").text ?? game?.name ?? "");

@@ -72,6 +72,7 @@ export function programsIn(commandLine: Word[], readFile: (path: string) => stri
   const programs: Program[] = [];
   const scriptsRead = new Set<string>();
   const host: ShellHost = { readScript, callBudget: MAX_FUNCTION_CALL_LENGTH };
+  const fileNamed = ({ text, line }: Word): Word => ({ text: readScript(text) ?? "", line });
 
   /** Each file is read once, so that scripts which run each other come to an end. */
   function readScript(path: string): string | undefined {
@@ -82,7 +83,7 @@ export function programsIn(commandLine: Word[], readFile: (path: string) => stri
   }
 
   function addScript(script: Word, parameters: Word[], outer: Nesting): void {
-    if (script.text.length > MAX_SCRIPT_LENGTH) return;
+    if (script.text === "" || script.text.length > MAX_SCRIPT_LENGTH) return;
     for (const { words, lineOffset, ...inner } of shellCommands(script.text, host)) {
       const line = script.line + (script.keepsLines ? lineOffset : 0);
       const expanded = words.flatMap((text) => (text === "$@" ? parameters.splice(0) : [{ text, line }]));
@@ -96,11 +97,6 @@ export function programsIn(commandLine: Word[], readFile: (path: string) => stri
     }
   }
 
-  function addScriptFile({ text: path, line }: Word, parameters: Word[], nesting: Nesting): void {
-    const text = readScript(path);
-    if (text !== undefined) addScript({ text, line }, parameters, nesting);
-  }
-
   function addShell(args: Word[], nesting: Nesting): void {
     const start = args.findIndex(
       ({ text }, index) => !/^[-+]/.test(text) && !/^[-+][a-z]*o$/.test(args[index - 1]?.text ?? ""),
@@ -109,7 +105,7 @@ export function programsIn(commandLine: Word[], readFile: (path: string) => stri
     if (!script) return;
     const isInline = args.slice(0, start).some(({ text }) => /^-[a-zA-Z]+$/.test(text) && text.includes("c"));
     if (isInline) addScript(script, args.slice(start + 2), nesting);
-    else addScriptFile(script, args.slice(start + 1), nesting);
+    else addScript(fileNamed(script), args.slice(start + 1), nesting);
   }
 
   function add(words: Word[], nesting: Nesting): void {
@@ -134,7 +130,7 @@ export function programsIn(commandLine: Word[], readFile: (path: string) => stri
       addShell(rest, nesting);
     } else {
       programs.push({ ...found, words: [program.text, ...args] });
-      if (program.text.includes("/")) addScriptFile(program, rest, nesting);
+      if (program.text.includes("/")) addScript(fileNamed(program), rest, nesting);
     }
   }
 
@@ -170,13 +166,8 @@ function ownCommand(program: string, args: string[]): { name: string; flags: Com
   const { values } = parseArgs({ args, options: OWN_OPTIONS, strict: false });
   const text = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
   const onlyPrints = Boolean(values.help || values.version || values["dry-run"]);
-  const flags = {
-    config: text(values.config),
-    output: text(values.output),
-    namespace: text(values.namespace),
-    onlyPrints,
-    conditions: (values.for ?? []).map(String),
-    waitsForSidecar: [RUN, MONITOR, WAIT].includes(name) && !onlyPrints,
-  };
-  return { name, flags };
+  const [config, output, namespace] = [values.config, values.output, values.namespace].map(text);
+  const conditions = (values.for ?? []).map(String);
+  const waitsForSidecar = [RUN, MONITOR, WAIT].includes(name) && !onlyPrints;
+  return { name, flags: { config, output, namespace, conditions, onlyPrints, waitsForSidecar } };
 }

@@ -2,7 +2,15 @@ import { DEFAULT_SDK_PORTS } from "#sdk";
 import { AGONES_SIDECAR } from "../kinds.ts";
 import { declarations, NEEDS_SDK } from "./annotation.ts";
 import type { Action, Container } from "./container.ts";
-import { blocksStartUp, holdsUpStartUp, listedPorts, PORT_VARIABLES, type Pod, TRANSPORTS } from "./pod.ts";
+import {
+  blocksStartUp,
+  getsPortVariables,
+  holdsUpStartUp,
+  listedPorts,
+  PORT_VARIABLES,
+  type Pod,
+  TRANSPORTS,
+} from "./pod.ts";
 import { addressText, isLocalHost, type LocalAddress, localAddresses, possiblePorts } from "./requests.ts";
 import type { Variable } from "./variables.ts";
 
@@ -22,8 +30,8 @@ export interface Client {
   container: Container;
   /** The most certain use comes first. */
   uses: SdkUse[];
-  /** The `AGONES_SDK_*` variables that its commands set. */
-  assigned: ReadonlyMap<string, Variable>;
+  /** The `AGONES_SDK_*` variable that its programs see. A script overrides Agones, and Agones overrides the manifest. */
+  setting(name: string): Variable | undefined;
 }
 
 /** Paths that only the sidecar serves, unlike `/ready` or `/health`. */
@@ -38,11 +46,12 @@ export function clientsOf(pod: Pod): Client[] {
   const isSdkAddress = sdkAddressTest(pod);
   return pod.containers.flatMap((container) => {
     const declaration = declared.get(container.name);
-    const assigned = assignedVariables(container);
-    const hosts = ["GRPC", "HTTP"].map((transport) => `AGONES_SDK_${transport}_HOST`);
-    const isRemote = hosts
-      .map((name) => assigned.get(name) ?? container.variables.get(name))
-      .some((host) => host && !host.unsure && !isLocalHost(host.value ?? "unknown"));
+    const assigned = assignedVariables(pod, container);
+    const setting = (name: string): Variable | undefined =>
+      assigned.get(name) ?? container.variables.get(name);
+    const isRemote = [setting("AGONES_SDK_GRPC_HOST"), setting("AGONES_SDK_HTTP_HOST")].some(
+      (host) => host && !host.unsure && !isLocalHost(host.value ?? "unknown"),
+    );
     if (declaration?.needsSdk === false || isRemote || container.name === AGONES_SIDECAR) return [];
 
     const uses = container.actions.flatMap((action) => usesIn(action, container, isSdkAddress));
@@ -63,7 +72,7 @@ export function clientsOf(pod: Pod): Client[] {
         uses.push({ reason: `has port ${address.port} in ${name}`, line, blocks, finds: address });
       }
     }
-    return [{ container, uses, assigned }];
+    return [{ container, uses, setting }];
   });
 }
 
@@ -111,9 +120,16 @@ function sdkAddressTest(pod: Pod): AddressTest {
   };
 }
 
-function assignedVariables({ actions }: Container): Map<string, Variable> {
+/** The `AGONES_SDK_*` variables that Agones or the container's commands set. */
+function assignedVariables(pod: Pod, container: Container): Map<string, Variable> {
   const assigned = new Map<string, Variable>();
-  for (const { name, words, assignments, line } of actions) {
+  for (const each of getsPortVariables(pod, container) ? TRANSPORTS : []) {
+    assigned.set(PORT_VARIABLES[each], {
+      value: String(pod.sidecar?.ports[each]),
+      line: container.field.line,
+    });
+  }
+  for (const { name, words, assignments, line } of container.actions) {
     for (const word of [...assignments, ...(name === "export" ? words : [])]) {
       const [, variable, value = ""] = /^(AGONES_SDK_\w+)=(.*)$/s.exec(word) ?? [];
       if (variable) assigned.set(variable, { value: value.includes("$") ? undefined : value, line });
@@ -124,10 +140,8 @@ function assignedVariables({ actions }: Container): Map<string, Variable> {
 
 /** Agones gives every container of a Pod the port variables, whether it uses them or not. */
 function isInjected({ kind, sidecar }: Pod, name: string, value: string | undefined): boolean {
+  const transport = TRANSPORTS.find((each) => name === PORT_VARIABLES[each]);
   return (
-    kind === "Pod" &&
-    TRANSPORTS.some(
-      (each) => name === PORT_VARIABLES[each] && (!sidecar || Number(value) === sidecar.ports[each]),
-    )
+    kind === "Pod" && transport !== undefined && (!sidecar || Number(value) === sidecar.ports[transport])
   );
 }

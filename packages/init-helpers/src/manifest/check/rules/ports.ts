@@ -4,16 +4,14 @@ import {
   listedPorts,
   PORT_VARIABLES,
   type Pod,
-  type Sidecar,
   TRANSPORTS,
   type Transport,
 } from "../pod.ts";
 import { type Client, SDK_PATH, type SdkUse } from "../sdk-use.ts";
-import type { Variable } from "../variables.ts";
 import { stuckUse } from "./order.ts";
 import type { Problem, Rule } from "./rule.ts";
 
-type Ports = Sidecar["ports"];
+type Ports = Record<Transport, number>;
 type Mismatch = Omit<Problem, "container">;
 
 const LABELS: Record<Transport, string> = { grpc: "gRPC", http: "HTTP" };
@@ -25,7 +23,7 @@ export const wrongPort: Rule = function* (pod, clients) {
   for (const client of clients) {
     const found = [
       ...client.uses.map((use) => fixedAddress(use, ports)),
-      ...TRANSPORTS.map((transport) => wrongValue(pod, client, transport, ports)),
+      ...TRANSPORTS.map((transport) => wrongValue(client, transport, ports)),
       // If the sidecar never starts for this container, setting a port variable would not help.
       ...(stuckUse(pod, client) ? [] : client.uses.map((use) => missingVariable(pod, client, use, ports))),
     ];
@@ -61,8 +59,8 @@ function fixedAddress({ finds, reason, line }: SdkUse, ports: Ports): Mismatch |
   };
 }
 
-function wrongValue(pod: Pod, client: Client, transport: Transport, ports: Ports): Mismatch | undefined {
-  const variable = portVariable(pod, client, transport, ports);
+function wrongValue(client: Client, transport: Transport, ports: Ports): Mismatch | undefined {
+  const variable = client.setting(PORT_VARIABLES[transport]);
   const port = Number(variable?.value?.trim() || Number.NaN);
   const isRead = client.uses.length > 0 && transportsOf(client).includes(transport);
   if (!variable || !isRead || Number.isNaN(port) || port === ports[transport]) return undefined;
@@ -75,7 +73,8 @@ function wrongValue(pod: Pod, client: Client, transport: Transport, ports: Ports
 
 function missingVariable(pod: Pod, client: Client, use: SdkUse, ports: Ports): Mismatch | undefined {
   const { finds, reason, line } = use;
-  const isUnset = (transport: Transport): boolean => !portVariable(pod, client, transport, ports);
+  const isUnset = (transport: Transport): boolean =>
+    (client.setting(PORT_VARIABLES[transport]) ?? { value: "" }).value?.trim() === "";
   let missing: Transport[] = [];
   if (finds === "as an SDK") {
     // A client that tries both transports needs only one right port.
@@ -99,25 +98,10 @@ function missingVariable(pod: Pod, client: Client, use: SdkUse, ports: Ports): M
   };
 }
 
-/**
- * The value that the container's programs see. A script overrides Agones, and Agones overrides the manifest.
- */
-function portVariable(
-  pod: Pod,
-  { container, assigned }: Client,
-  transport: Transport,
-  ports: Ports,
-): Variable | undefined {
-  const name = PORT_VARIABLES[transport];
-  const given = getsPortVariables(pod, container)
-    ? { value: String(ports[transport]), line: container.field.line }
-    : container.variables.get(name);
-  return assigned.get(name) ?? (given?.value?.trim() === "" ? undefined : given);
-}
-
-function transportsOf({ container, assigned }: Client): Transport[] {
-  const chosen = assigned.get("AGONES_SDK_TRANSPORT") ?? container.variables.get("AGONES_SDK_TRANSPORT");
-  const only = TRANSPORTS.filter((each) => each === chosen?.value?.trim().toLowerCase());
+function transportsOf({ setting }: Client): Transport[] {
+  const only = TRANSPORTS.filter(
+    (each) => each === setting("AGONES_SDK_TRANSPORT")?.value?.trim().toLowerCase(),
+  );
   return only.length > 0 ? only : [...TRANSPORTS];
 }
 

@@ -52,13 +52,6 @@ function outputFolder({ field, configAt }: Container, { flags }: Action): string
   return config && absolutePath(field, config.output ?? DEFAULT_OUTPUT);
 }
 
-/** Where the Steam key is kept. */
-interface KeyPlaces {
-  variables: Set<string>;
-  files: VolumePath[];
-  sources: Reference[];
-}
-
 export function* steamKeyExposed(pod: Pod): Iterable<Problem> {
   const { game } = pod;
   if (!game) return;
@@ -92,6 +85,13 @@ export function* steamKeyExposed(pod: Pod): Iterable<Problem> {
       yield exposed(mount.line, `the volume ${JSON.stringify(volume)}`);
     }
   }
+}
+
+/** Where the Steam key is kept. */
+interface KeyPlaces {
+  variables: Set<string>;
+  files: VolumePath[];
+  sources: Reference[];
 }
 
 function keyPlaces({ containers, volumes }: Pod): KeyPlaces {

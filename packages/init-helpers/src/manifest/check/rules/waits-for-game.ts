@@ -35,18 +35,14 @@ export function* waitsForGame(pod: Pod, clients: Client[]): Iterable<Problem> {
       const state = stateCanChange || !readsState ? undefined : awaitedState(action, readsGameServer);
       const port = startsServers ? undefined : awaitedPort(action, gamePorts);
       if (state === undefined && port === undefined) continue;
-      yield problem(container, action.line, state, port);
+      const cause = `waits for ${state ?? `the game's port ${port}`}, but the game starts only after that wait`;
+      const fix = state
+        ? `Wait in the game container, with agones-wait -- COMMAND. If an earlier container calls Ready, annotate ${NEEDS_SDK}: ${container.name}=false.`
+        : "Wait in a container that does not hold up start-up. If a native sidecar listens there, list the port under its ports.";
+      yield { container, line: action.line, cause, fix };
       break;
     }
   }
-}
-
-function problem(container: Container, line: number, state?: string, port?: number): Problem {
-  const cause = `waits for ${state ?? `the game's port ${port}`}, but the game starts only after that wait`;
-  const fix = state
-    ? `Wait in the game container, with agones-wait -- COMMAND. If an earlier container calls Ready, annotate ${NEEDS_SDK}: ${container.name}=false.`
-    : "Wait in a container that does not hold up start-up. If a native sidecar listens there, list the port under its ports.";
-  return { container, line, cause, fix };
 }
 
 /** Maps each port of the game to whether it accepts TCP. */
