@@ -58,7 +58,7 @@ export function configReader(fallback: Pick<ConfigFile, "name" | "text"> | undef
       for (const action of container.actions) {
         const command = COMMAND.exec(action.name)?.[1] as ConfigCommand | undefined;
         const path = action.flags?.config;
-        if (!command || path === undefined || action.flags?.onlyPrints) continue;
+        if (!command || path === undefined || path === "-" || action.flags?.onlyPrints) continue;
         const text = container.readFile(path);
         const file = text === undefined ? fallback : { name: path, text };
         uses.push({

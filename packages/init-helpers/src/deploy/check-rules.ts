@@ -9,6 +9,7 @@ import type { Problem } from "../manifest/check/rules/rule.ts";
 import type { Field } from "../manifest/field.ts";
 import type { Origin } from "../options/origin.ts";
 import { InputPath, inputsIn, type Located, Secret } from "../options/values.ts";
+import { definitionOf } from "../probes/index.ts";
 import { suggest } from "../support/suggest.ts";
 import type { ConfigUse } from "./check-configs.ts";
 import { whyNoFile, whyNoSecret } from "./check-supplies.ts";
@@ -44,7 +45,7 @@ function stepsOf({ config }: ConfigUse): ConfiguredStep[] {
   return config?.groups.flat() ?? [];
 }
 
-export function* invalidConfig(use: ConfigUse): Iterable<Problem> {
+export function* invalidConfig(use: ConfigUse, { sidecar }: Pod): Iterable<Problem> {
   // Only `run` checks the templates of every step.
   for (const text of use.config && use.command !== "run" ? [] : use.problems) {
     yield problem(use, `has an invalid config: ${text.replace(/\.$/, "")}`, "Correct the config.");
@@ -52,6 +53,12 @@ export function* invalidConfig(use: ConfigUse): Iterable<Problem> {
   if (use.command === "monitor" && use.config && !use.config.monitor) {
     const cause = "runs agones-init monitor, but its config has no monitor section";
     yield problem(use, cause, "Add that section, or remove the container.");
+  }
+  const probe = use.command === "monitor" ? use.config?.monitor?.probe : undefined;
+  const taken: unknown[] = sidecar ? [sidecar.healthPort, ...Object.values(sidecar.ports)] : [];
+  if (probe && !probe.host && definitionOf(probe).protocol(probe) === "TCP" && taken.includes(probe.port)) {
+    const cause = `probes the TCP port ${probe.port}, on which Agones' sidecar listens`;
+    yield problem(use, cause, "Move the game to another port, and probe that.");
   }
 }
 

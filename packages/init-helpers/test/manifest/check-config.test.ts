@@ -59,6 +59,15 @@ describe("the config", () => {
     expect(await outcome(deployment("steps: []", { monitor: {} }))).toEqual(["error invalid-config"]);
   });
 
+  test.each([
+    ["{ type: tcp, port: 8080 }", ["error invalid-config"]],
+    ["{ type: tcp, port: 9358 }", ["error invalid-config"]],
+    ["{ type: tcp, port: 8080, host: game.example }", []],
+    ["{ type: a2s, port: 8080 }", []],
+  ])("the probe %s gives %j", async (probe, expected) => {
+    expect(await outcome(deployment(`monitor: { probe: ${probe} }`, { monitor: {} }))).toEqual(expected);
+  });
+
   test("a template in a key that takes none gets a warning", async () => {
     const config = GSLT(undefined, ', scope: "{{ env.REGION }}"');
     expect(await outcome(deployment(config, { init: KEY }))).toEqual(["warning config-warning"]);

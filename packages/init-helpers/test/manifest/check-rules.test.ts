@@ -336,3 +336,11 @@ describe("port 8080, which the sidecar's health server holds", () => {
     ).toEqual(expected);
   });
 });
+
+test.each([
+  [{ spec: { ports: [{ containerPort: 9358, protocol: "TCP" }] } }, ["wrong-port"]],
+  [{ spec: { ports: [{ containerPort: 9358, protocol: "TCP" }], sdkServer: { httpPort: 9458 } } }, []],
+  [{ game: { ports: [{ containerPort: 9358 }] } }, []],
+])("an SDK port in %j gives %j", (server, expected) => {
+  expect(ruleIds(gameServer(server))).toEqual(expected);
+});

@@ -133,21 +133,23 @@ export interface ListedPort {
   container: Container | undefined;
   number: number;
   isTcp: boolean;
+  /** Whether it is under `spec.ports`, where players are sent. */
+  isForPlayers: boolean;
   line: number;
 }
 
 /** The ports under the GameServer's `spec.ports`, which default to UDP, and the containers' own, which default to TCP. */
 export function listedPorts({ gameServer, game, containers }: Pod): ListedPort[] {
   const byName = new Map(containers.map((container) => [container.name, container]));
-  const read = (port: Field, container: Container | undefined, protocol: string): ListedPort => {
+  const read = (port: Field, container: Container | undefined, isForPlayers: boolean): ListedPort => {
     const { text, line } = port.at("containerPort");
-    const isTcp = (port.at("protocol").text ?? protocol).includes("TCP");
-    return { container, number: Number(text), isTcp, line };
+    const isTcp = (port.at("protocol").text ?? (isForPlayers ? "UDP" : "TCP")).includes("TCP");
+    return { container, number: Number(text), isTcp, isForPlayers, line };
   };
   const ownerOf = (port: Field): Container | undefined =>
     byName.get(port.at("container").text ?? game?.name ?? "");
   return [
-    ...(gameServer?.spec.at("ports").items ?? []).map((port) => read(port, ownerOf(port), "UDP")),
-    ...containers.flatMap((each) => each.field.at("ports").items.map((port) => read(port, each, "TCP"))),
+    ...(gameServer?.spec.at("ports").items ?? []).map((port) => read(port, ownerOf(port), true)),
+    ...containers.flatMap((each) => each.field.at("ports").items.map((port) => read(port, each, false))),
   ];
 }

@@ -35,13 +35,15 @@ export const wrongPort: Rule = function* (pod, clients) {
 /** The containers of a Pod share one network, so only one of them can listen on a TCP port. */
 function* takenPorts(pod: Pod): Iterable<Problem> {
   const { sidecar } = pod;
-  for (const { container, number, isTcp, line } of listedPorts(pod)) {
-    if (!isTcp || number !== sidecar?.healthPort) continue;
+  for (const { container, number, isTcp, isForPlayers, line } of listedPorts(pod)) {
+    // Some manifests list an SDK port on a container that only connects to it, which is harmless.
+    const isSdkPort = isForPlayers && Object.values(sidecar?.ports ?? {}).includes(number);
+    if (!sidecar || !isTcp || (number !== sidecar.healthPort && !isSdkPort)) continue;
     if (container?.role === "init" && container.position < sidecar.position) continue;
     yield {
       container,
       line,
-      cause: `${container ? "has" : "The GameServer has"} the TCP port ${number}, which the health server of Agones' sidecar holds`,
+      cause: `${container ? "has" : "The GameServer has"} the TCP port ${number}, on which Agones' sidecar listens`,
       fix: "Make the program listen on another port, and set containerPort to that.",
     };
   }
