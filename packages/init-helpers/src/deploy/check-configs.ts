@@ -1,13 +1,11 @@
 // Finds the config of each agones-init command in a Pod, and loads it without running any of the user's code.
 import { posix } from "node:path";
 import { type Config, type ConfigFile, parseConfig } from "../config/load-config.ts";
-import { isModulePath } from "../config/schema.ts";
 import type { Action, Container } from "../manifest/check/container.ts";
 import type { Pod } from "../manifest/check/pod.ts";
 import { absolutePath } from "../manifest/check/sources.ts";
-import { inputsIn, type Located, Template } from "../options/values.ts";
 import { InitError } from "../support/errors.ts";
-import { checkTemplate } from "../template/render.ts";
+import { templateProblems } from "./check-templates.ts";
 import type { ConfigCommand } from "./needs.ts";
 
 const COMMAND = /^agones-init (run|monitor|release|reap)$/;
@@ -61,13 +59,18 @@ export function configReader(fallback: Pick<ConfigFile, "name" | "text"> | undef
         if (!command || path === undefined || path === "-" || action.flags?.onlyPrints) continue;
         const text = container.readFile(path);
         const file = text === undefined ? fallback : { name: path, text };
+        const { config, problems } = file ? await loadOnce(file) : { config: undefined, problems: [] };
+        const folder = posix.dirname(absolutePath(container.field, path) ?? `${UNKNOWN_FOLDER}/config`);
         uses.push({
-          ...(file ? await loadOnce(file) : { config: undefined, problems: [] }),
+          config,
+          // Only `run` checks the templates of every step.
+          problems:
+            config && command === "run" ? await templateProblems(config, container, folder) : problems,
           container,
           action,
           command,
           path,
-          folder: posix.dirname(absolutePath(container.field, path) ?? `${UNKNOWN_FOLDER}/config`),
+          folder,
           isDirect: isDirect && action.trigger === "command" && !action.background,
         });
       }
@@ -77,31 +80,14 @@ export function configReader(fallback: Pick<ConfigFile, "name" | "text"> | undef
 }
 
 async function load(name: string, text: string): Promise<LoadedConfig> {
-  let config: Config | undefined;
   try {
     // The rules resolve paths themselves, since containers may mount one config in different folders.
-    config = await parseConfig({ name, folder: UNKNOWN_FOLDER, text }, { importModules: false });
-    await checkTemplates(config);
-    return { config, problems: [] };
+    return {
+      config: await parseConfig({ name, folder: UNKNOWN_FOLDER, text }, { importModules: false }),
+      problems: [],
+    };
   } catch (error) {
     if (!(error instanceof InitError)) throw error;
-    return { config, problems: error.message.split("\n") };
+    return { config: undefined, problems: error.message.split("\n") };
   }
-}
-
-/** Checks the templates that are written in the config, as `run` does before it waits. */
-async function checkTemplates({ groups, monitor }: Config): Promise<void> {
-  // A module that was not imported does not tell its name, so any `steps.<name>` could be right.
-  const namesAreKnown = groups.flat().every(({ uses, settings }) => !isModulePath(uses) || settings.name);
-  const earlier: string[] = [];
-  const check = async (inputs: Located[]): Promise<void> => {
-    for (const input of inputs) {
-      if (input instanceof Template) await checkTemplate(input, namesAreKnown ? earlier : undefined);
-    }
-  };
-  for (const group of groups) {
-    await check(group.flatMap(({ inputs }) => inputs));
-    earlier.push(...group.map(({ name }) => name));
-  }
-  await check(inputsIn(monitor));
 }

@@ -13,16 +13,18 @@ import { definitionOf } from "../probes/index.ts";
 import { suggest } from "../support/suggest.ts";
 import type { ConfigUse } from "./check-configs.ts";
 import { whyNoFile, whyNoSecret } from "./check-supplies.ts";
-import { secretsFor, stepsNeeding } from "./needs.ts";
+import { stepsNeeding } from "./needs.ts";
 
 export type ConfigRule = (use: ConfigUse, pod: Pod) => Iterable<Problem>;
 
-/**
- * Whether the run fails if this step cannot do its work. Every step's secrets and templates are read before the
- * first step runs, so those are needed either way.
- */
-function mustSucceed({ settings, step }: ConfiguredStep): boolean {
-  return !(settings.optional ?? step.optional);
+/** A step with a condition may be skipped, and then needs nothing but its templates. */
+function alwaysRuns({ conditions }: ConfiguredStep): boolean {
+  return conditions === undefined;
+}
+
+/** Whether the run fails if this step cannot do its work. An optional step's secrets are read before it runs, so it still needs those. */
+function mustSucceed(configured: ConfiguredStep): boolean {
+  return alwaysRuns(configured) && !(configured.settings.optional ?? configured.step.optional);
 }
 
 /** A problem is an error only if it is certain to fail the container. */
@@ -46,8 +48,7 @@ function stepsOf({ config }: ConfigUse): ConfiguredStep[] {
 }
 
 export function* invalidConfig(use: ConfigUse, { sidecar }: Pod): Iterable<Problem> {
-  // Only `run` checks the templates of every step.
-  for (const text of use.config && use.command !== "run" ? [] : use.problems) {
+  for (const text of use.problems) {
     yield problem(use, `has an invalid config: ${text.replace(/\.$/, "")}`, "Correct the config.");
   }
   if (use.command === "monitor" && use.config && !use.config.monitor) {
@@ -114,40 +115,34 @@ function portNames(port: Field): string[] {
 
 export function* missingFile(use: ConfigUse, pod: Pod): Iterable<Problem> {
   const { container, command, config, folder } = use;
-  const files: { path: string; origin: Origin | string; isCertain: boolean }[] = [
-    { path: use.path, origin: "--config", isCertain: true },
-  ];
-  const add = (written: string, origin: Origin, isCertain: boolean): void => {
-    files.push({ path: posix.resolve(folder, written), origin, isCertain });
-  };
-  const addPaths = (inputs: Located[], isCertain: boolean): void => {
-    for (const input of inputs) if (input instanceof InputPath) add(input.written, input.origin, isCertain);
+  const files = new Map<string, Origin | string>([[use.path, "--config"]]);
+  const addPaths = (inputs: Located[], needsAll: boolean): void => {
+    for (const input of inputs.filter((each) => each instanceof InputPath)) {
+      if (needsAll || input.isTemplate) files.set(posix.resolve(folder, input.written), input.origin);
+    }
   };
   for (const step of stepsOf(use)) {
-    // Every command imports the modules. The path of an optional step may be one that it opens only when it runs.
-    if (step.uses && isModulePath(step.uses)) add(step.uses, step.origin, true);
+    // Every command imports the modules.
+    if (step.uses && isModulePath(step.uses)) files.set(posix.resolve(folder, step.uses), step.origin);
     if (command === "run") addPaths(step.inputs, mustSucceed(step));
   }
-  if (command === "run" || command === "monitor") addPaths(inputsIn(config?.monitor), true);
-  for (const { path, origin, isCertain } of files) {
+  if (command === "run" || command === "monitor") addPaths(inputsIn(config?.monitor), false);
+  for (const [path, origin] of files) {
     const why = whyNoFile(pod, container, path);
     const fix =
       "Add the file to the ConfigMap, and to the volume's items if it lists them. Or correct the path.";
-    if (why) yield problem(use, `needs the file ${path} (${origin}), but ${why}`, fix, isCertain);
+    if (why) yield problem(use, `needs the file ${path} (${origin}), but ${why}`, fix);
   }
 }
 
 export function* missingSecret(use: ConfigUse, pod: Pod): Iterable<Problem> {
   const { command, config } = use;
   if (!config || !use.isDirect) return;
-  if (command === "run")
-    yield* lacking(
-      use,
-      pod,
-      stepsOf(use).flatMap(({ inputs }) => inputs),
-    );
+  const steps = stepsOf(use);
+  const ofRun = steps.filter(alwaysRuns).flatMap(({ inputs }) => inputs);
+  if (command === "run") yield* lacking(use, pod, ofRun);
   if (command === "monitor") yield* lacking(use, pod, inputsIn(config.monitor));
-  for (const { inputs, origin } of command === "reap" ? stepsNeeding("reap", stepsOf(use)) : []) {
+  for (const { inputs, origin } of command === "reap" ? stepsNeeding("reap", steps) : []) {
     // A secret deeper in a step's options may belong to a request that `reap` never makes.
     yield* lacking(use, pod, inputs, (secret) => secret.origin.path.length === origin.path.length + 1);
   }
@@ -159,8 +154,8 @@ export function* releaseWithoutSecret(use: ConfigUse, pod: Pod): Iterable<Proble
   // A hook gets the container's variables, whatever the container's command does with them.
   const hook = container.actions.filter(({ trigger }) => trigger === action.trigger);
   if (!config || !releases || hook.some(({ words, setsUp }) => words.length > 0 || setsUp)) return;
-  const secrets = secretsFor(config, "release").map(({ secret }) => secret);
-  for (const found of lacking(use, pod, secrets))
+  const inputs = stepsNeeding("release", stepsOf(use)).flatMap((step) => step.inputs);
+  for (const found of lacking(use, pod, inputs))
     yield { ...found, cause: `cannot release: it ${found.cause}` };
 }
 

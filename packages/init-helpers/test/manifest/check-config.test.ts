@@ -55,6 +55,17 @@ describe("the config", () => {
     ]);
   });
 
+  test.each([
+    [
+      "{{ ports.game }}\n{% if %}",
+      [{ rule: "invalid-config", cause: expect.stringContaining("/config/a:2") }],
+    ],
+    ["{{ gameSrever.name }}", [{ rule: "invalid-config", severity: "error" }]],
+    ["{{ gameServer.name }}", []],
+  ])("the template file %j gives %j", async (a, expected) => {
+    expect(await findings(deployment(RENDER("a"), { files: { a } }))).toMatchObject(expected);
+  });
+
   test("a monitor needs a monitor section", async () => {
     expect(await outcome(deployment("steps: []", { monitor: {} }))).toEqual(["error invalid-config"]);
   });
@@ -159,6 +170,7 @@ describe("ports, counters and lists", () => {
   test.each([
     "steps: [{ uses: ports, require: [game, both, both-tcp, both-udp] }]",
     "steps: [{ uses: ports, require: [query], optional: true }]",
+    "steps: [{ uses: ports, require: [query], when: env.RANKED }]",
     "steps: [{ uses: validate, ports: { a: { present: false }, b: { optional: true } }, lists: [maps] }]",
     monitored("port: both }, counter: players"),
   ])("%j passes", async (config) => {
@@ -203,6 +215,7 @@ describe("secrets", () => {
     [GSLT(), { init: KEY }],
     [GSLT(), { init: KEY, others: [secret({})] }],
     [GSLT(), { init: imported }],
+    [GSLT(undefined, ", when: env.PUBLIC"), {}],
     [GSLT(), { init: imported, others: [secret({ KEY: "" })] }],
     [GSLT(), { init: shell(`. /vault/env; exec agones-init run --config ${PATH}`) }],
     [GSLT(), { init: shell(`KEY=a agones-init run --config ${PATH}`) }],
@@ -254,6 +267,7 @@ describe("files", () => {
 
   test.each([
     [RENDER("b"), { files: { a: "" } }, 'the ConfigMap "config" has no key "b"'],
+    [RENDER("b", ", optional: true"), {}, "/config/b"],
     [RENDER("a"), listing(), "no item with that path"],
     [RENDER("templates/a"), { files: { a: "" } }, "/config/templates/a"],
     ["steps: [{ uses: ./seat.mjs }]", {}, "/config/seat.mjs"],
@@ -292,6 +306,7 @@ describe("files", () => {
       },
     ],
     ["steps: [{ uses: exec, command: [ls] }]", {}],
+    ["steps: [{ uses: exec, command: [ls], cwd: scripts, optional: true }]", {}],
     ["steps: [{ uses: exec, command: [ls], cwd: scripts }]", listing("scripts/a")],
   ])("%j with %j passes", async (config, rest) => {
     expect(await outcome(deployment(config, rest))).toEqual([]);

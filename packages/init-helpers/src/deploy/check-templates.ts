@@ -1,0 +1,50 @@
+import { posix } from "node:path";
+import type { Config } from "../config/load-config.ts";
+import { isModulePath } from "../config/schema.ts";
+import type { Container } from "../manifest/check/container.ts";
+import { InputPath, inputsIn, type Located, Template } from "../options/values.ts";
+import { InitError } from "../support/errors.ts";
+import { checkTemplate } from "../template/render.ts";
+
+/** The last template that passed for each option. Many Pods may share a config, and a template can be large. */
+const passed = new WeakMap<Located, string>();
+
+/** Checks the templates in a config and in the container's ConfigMaps, as `run` does before it waits. */
+export async function templateProblems(
+  { groups, monitor }: Config,
+  container: Container,
+  folder: string,
+): Promise<string[]> {
+  // A module that was not imported does not tell its name, so any `steps.<name>` could be right.
+  const namesAreKnown = groups.flat().every(({ uses, settings }) => !isModulePath(uses) || settings.name);
+  const earlier: string[] = [];
+  const problems: string[] = [];
+
+  function templateOf(input: Located): Template | undefined {
+    if (input instanceof Template) return input;
+    if (!(input instanceof InputPath && input.isTemplate)) return undefined;
+    const file = posix.resolve(folder, input.written);
+    return new Template(container.readFile(file) ?? "", { file });
+  }
+
+  async function check(inputs: Located[]): Promise<void> {
+    for (const input of inputs) {
+      const template = templateOf(input);
+      if (!template || passed.get(input) === template.source) continue;
+      try {
+        await checkTemplate(template, namesAreKnown ? earlier : undefined);
+        passed.set(input, template.source);
+      } catch (error) {
+        if (!(error instanceof InitError)) throw error;
+        problems.push(error.message);
+      }
+    }
+  }
+
+  for (const group of groups) {
+    await check(group.flatMap(({ inputs }) => inputs));
+    earlier.push(...group.map(({ name }) => name));
+  }
+  await check(inputsIn(monitor));
+  return problems;
+}
