@@ -13,7 +13,7 @@ export interface ParseOptions {
    * Importing a user's module runs its code. If this is false, such a step keeps its `uses`, its settings and the
    * secret references in its `with`, but it has no hooks and cannot be run.
    */
-  importModules: boolean;
+  importModules: boolean | ((uses: string) => boolean);
 }
 
 /** Checks one entry of a list of steps, and loads the step that it uses. */
@@ -58,7 +58,7 @@ async function configureModule(
   const run = (): never => {
     throw origin.error(`${uses} cannot run, because it was not imported`);
   };
-  const step: Step = importModules
+  const step: Step = (typeof importModules === "function" ? importModules(uses) : importModules)
     ? await (await import("./step-module.ts")).importStep(uses, origin.at("uses"))
     : { name: uses, run };
   const configured = await configureUserStep(step, own.with ?? step.with, origin.at("with"));
