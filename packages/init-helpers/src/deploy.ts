@@ -1,4 +1,11 @@
 export {
+  checkDeployment,
+  type DeploymentCheckOptions,
+  type DeploymentCheckResult,
+  type DeploymentFinding,
+  type DeploymentRuleId,
+} from "./deploy/check.ts";
+export {
   type InjectNote,
   type InjectOptions,
   type InjectResult,

@@ -1,9 +1,9 @@
 import { defineCommand } from "../cli/command.ts";
 import { print } from "../cli/main.ts";
 import { injectManifests } from "../deploy/inject/index.ts";
-import { abandonOnAbort } from "../support/deadline.ts";
+
 import { displayName } from "../support/text-file.ts";
-import { manifestArgument, readArgument, usageError } from "./manifest-filter.ts";
+import { letSignalsEndProcess, manifestArgument, readArgument, usageError } from "./manifest-filter.ts";
 
 export const command = defineCommand({
   help: `Usage: agones-init inject [FILE] --config FILE --image IMAGE [--secret NAME=SECRET/KEY]...
@@ -45,7 +45,9 @@ Example:
     const file = manifestArgument("inject", files, config);
     const secrets = parseSecrets(flags.secret ?? []);
 
-    const injecting = injectManifests(await readArgument(file, { session, signal }), {
+    const text = await readArgument(file, { session, signal });
+    await letSignalsEndProcess(signal);
+    const options = {
       config,
       image,
       secrets,
@@ -57,13 +59,24 @@ Example:
       agonesVersion: flags["agones-version"],
       featureGates: flags["feature-gates"]?.join(","),
       ignore: flags.ignore?.flatMap((rules) => rules.split(",").map((rule) => rule.trim())),
-    });
-    const { output, notes } = await abandonOnAbort(injecting, signal);
+    };
+    const { output, notes } = await withStdoutDiverted(() => injectManifests(text, options));
     for (const { level, message } of notes) session.log[level](message);
     print(output);
     return 0;
   },
 });
+
+/** A step module may print while it is imported, and stdout must hold manifests alone. */
+async function withStdoutDiverted<T>(work: () => Promise<T>): Promise<T> {
+  const { write } = process.stdout;
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  try {
+    return await work();
+  } finally {
+    process.stdout.write = write;
+  }
+}
 
 function parseSecrets(flags: readonly string[]): Record<string, string> {
   const secrets = new Map<string, string>();

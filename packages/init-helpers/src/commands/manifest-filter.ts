@@ -1,5 +1,7 @@
 // What `patch` and `inject` share: each filters one manifest file with the help of a second file.
+import { setImmediate } from "node:timers/promises";
 import type { Invocation } from "../cli/command.ts";
+import { releaseStopSignals } from "../cli/signals.ts";
 import { MAX_MANIFEST_BYTES } from "../manifest/limits.ts";
 import { abandonOnAbort } from "../support/deadline.ts";
 import { configError } from "../support/errors.ts";
@@ -27,4 +29,10 @@ export function readArgument(
 ): Promise<string> {
   const reading = abandonOnAbort(readTextArgument(path, MAX_MANIFEST_BYTES), signal);
   return whileWaiting(session.log, () => displayName(path), reading);
+}
+
+/** Parsing never yields to a signal handler, and there is nothing to clean up, so let a signal end the process. */
+export async function letSignalsEndProcess(signal: AbortSignal): Promise<void> {
+  await abandonOnAbort(setImmediate(), signal);
+  releaseStopSignals();
 }

@@ -4,7 +4,7 @@ import { parseOrder, patchManifests } from "../manifest/patch/patch-manifests.ts
 import { locate, type PatchStage, stageError } from "../manifest/patch/place.ts";
 import { messageOf } from "../support/errors.ts";
 import { displayName } from "../support/text-file.ts";
-import { manifestArgument, readArgument, usageError } from "./manifest-filter.ts";
+import { letSignalsEndProcess, manifestArgument, readArgument, usageError } from "./manifest-filter.ts";
 
 export const command = defineCommand({
   help: `Usage: agones-init patch [FILE] --patch FILE [--order prepend|append]
@@ -28,7 +28,9 @@ Example:
       readArgument(path, { session, signal }).catch((error: unknown) => {
         throw signal.aborted ? error : stageError(stage, messageOf(error), error);
       });
-    const { output, notes } = patchManifests(await read("base", file), await read("patch", flags.patch), {
+    const [base, patch] = [await read("base", file), await read("patch", flags.patch)];
+    await letSignalsEndProcess(signal);
+    const { output, notes } = patchManifests(base, patch, {
       order,
       file: displayName(file),
       patchFile: displayName(flags.patch),

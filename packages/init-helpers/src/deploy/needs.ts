@@ -30,8 +30,9 @@ export function secretsFor(config: Pick<Config, "groups" | "monitor">, command: 
   return [...secretsAmong(inputsIn(config.monitor), false), ...released];
 }
 
-function secretsOfStep({ inputs }: ConfiguredStep): SecretNeed[] {
-  return secretsAmong(inputs, false);
+/** A step with a `when` may be skipped, and then reads nothing. */
+function secretsOfStep({ inputs, conditions }: ConfiguredStep): SecretNeed[] {
+  return secretsAmong(inputs, conditions !== undefined);
 }
 
 function secretsAmong(inputs: readonly Located[], optional: boolean): SecretNeed[] {

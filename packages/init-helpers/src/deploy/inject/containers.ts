@@ -7,8 +7,8 @@ import type { ConfigMapSource } from "./config-map.ts";
 import {
   CONFIG_MOUNT,
   CONTAINERS,
+  DEFAULT_SECRET,
   keyOfPath,
-  MOD_CACHE_MOUNT,
   OWN_VOLUMES,
   secretsVolumeOf,
   VOLUMES,
@@ -21,13 +21,13 @@ import {
   type Volume,
   type WantedContainer,
 } from "./pod-patch.ts";
-import { secretKeyOf, type WantedSecret } from "./secrets.ts";
+import { type SecretKey, secretKeyOf, type WantedSecret } from "./secrets.ts";
 
-const IMAGE_USER = "65532";
+export const IMAGE_USER = "65532";
 const SERVICE_ACCOUNT_FOLDER = /^(?:\/var)?\/run\/secrets\/kubernetes\.io\/serviceaccount\//;
 
 /** What the restricted Pod Security Standard asks of a container, and a read-only root. */
-const RESTRICTED = {
+export const RESTRICTED = {
   runAsNonRoot: true,
   readOnlyRootFilesystem: true,
   allowPrivilegeEscalation: false,
@@ -75,10 +75,14 @@ export function buildContainer(plan: ContainerPlan): BuiltContainer {
       `inject needs the name of the container "${name}", which has a command of its own; rename or remove it`,
     );
   }
-  const variables = plan.secrets
-    .filter(({ path }) => path === undefined)
-    .flatMap((secret) => sourceOfVariable(secret, plan));
-  const files = plan.secrets.filter(({ path }) => path !== undefined && !isSupplied(path, plan));
+  const needed = plan.secrets.filter(({ path }) => path === undefined);
+  const usersVariables = needed.filter((secret) => isSetByUser(secret, existing)).map(({ id }) => id);
+  const variables = needed
+    .filter(({ id }) => !usersVariables.includes(id))
+    .map((secret) => withSource(secret, plan));
+  const files = plan.secrets.filter(
+    ({ path, explicit }) => path !== undefined && (explicit || !isSupplied(path, plan)),
+  );
   const secretFiles = secretFileMounts(secretsVolumeOf(name), files, configMap);
   const container: WantedContainer = {
     name,
@@ -98,6 +102,7 @@ export function buildContainer(plan: ContainerPlan): BuiltContainer {
         overrides: explicit,
       })),
     ],
+    usersVariables,
     mounts: [...secretFiles.mounts, ...mounts],
   };
   if (!mounts.some(({ mountPath }) => mountPath === "/tmp"))
@@ -128,15 +133,22 @@ function argumentsOf({ command, flags, firstArgs = [], existing }: ContainerPlan
   ];
 }
 
-/** Without `--secret`, a variable keeps the source that it has. Nothing is returned if that is not a Secret. */
-function sourceOfVariable(secret: WantedSecret, { existing, init }: ContainerPlan): WantedSecret[] {
-  if (secret.explicit) return [secret];
-  const own = itemNamed(existing?.at("env"), secret.id);
-  const from = secretKeyOf(own ?? itemNamed(init?.at("env"), secret.id));
-  if (own && !from) return [];
+/** Whether the container has the variable from something other than a Secret. */
+function isSetByUser({ id, explicit }: WantedSecret, container: Field | undefined): boolean {
+  const variable = itemNamed(container?.at("env"), id);
+  return !explicit && variable !== undefined && !secretKeyOf(variable);
+}
+
+/** Without `--secret`, a variable keeps the Secret that it has. */
+function withSource(secret: WantedSecret, { existing, init }: ContainerPlan): WantedSecret {
+  if (secret.explicit) return secret;
+  const sourceIn = (container: Field | undefined): SecretKey | undefined =>
+    secretKeyOf(itemNamed(container?.at("env"), secret.id));
+  const from = sourceIn(existing) ?? sourceIn(init) ?? secret.from;
   // The container's `envFrom` may supply the variable, and then the default Secret need not exist.
-  const optional = secret.optional || (!from && existing?.at("envFrom").present === true);
-  return [{ ...secret, from: from ?? secret.from, optional }];
+  const optional =
+    secret.optional || (from.name === DEFAULT_SECRET && existing?.at("envFrom").present === true);
+  return { ...secret, from, optional };
 }
 
 /** Whether a secret file comes from Kubernetes, from a step, or from a volume that the user mounts. */
@@ -163,12 +175,12 @@ function secretFileMounts(
   files: readonly WantedSecret[],
   configMap: ConfigMapSource,
 ): { mounts: Mount[]; volumes: Volume[] } {
-  const configMount = { name: VOLUMES.config, mountPath: CONFIG_MOUNT, readOnly: true };
+  const configMount: Mount = { name: VOLUMES.config, mountPath: CONFIG_MOUNT, readOnly: true };
   const mounts: Mount[] = [configMount];
   const sources: object[] = files.map(({ path = "", from, optional }) => {
     const besideConfig = within(CONFIG_MOUNT, path)?.slice(1);
     const inVolume = besideConfig ?? posix.join(".secrets", keyOfPath(path));
-    if (besideConfig) configMount.name = volume as typeof configMount.name;
+    if (besideConfig) configMount.name = volume;
     else mounts.push({ name: volume, mountPath: path, subPath: inVolume, readOnly: true });
     return {
       secret: {
@@ -182,38 +194,6 @@ function secretFileMounts(
   return { mounts, volumes: sources.length === 0 ? [] : [{ name: volume, projected: { sources } }] };
 }
 
-function podUser(pod: Field | undefined): string | undefined {
+export function podUser(pod: Field | undefined): string | undefined {
   return pod?.at("securityContext", "runAsUser").text;
-}
-
-/**
- * Kubernetes makes a `hostPath` that only root can write to, and `fsGroup` does not apply to it. So each user
- * gets a subfolder, which a container that runs first hands over. The folder that was named is never changed.
- */
-export function modCache(
-  hostPath: string,
-  image: string,
-  pod: Field,
-  init: Field | undefined,
-): { container: WantedContainer; mount: Mount; volume: Volume } {
-  const user =
-    init?.at("securityContext", "runAsUser").text ?? podUser(pod)?.replace(/^0$/, IMAGE_USER) ?? IMAGE_USER;
-  const mount = { name: VOLUMES.modCache, mountPath: MOD_CACHE_MOUNT, subPath: `uid-${user}` };
-  const securityContext = {
-    ...RESTRICTED,
-    runAsNonRoot: false,
-    runAsUser: 0,
-    capabilities: { drop: ["ALL"], add: ["CHOWN"] },
-  };
-  return {
-    container: {
-      name: CONTAINERS.cache,
-      fields: { image, command: ["chown", user, MOD_CACHE_MOUNT] },
-      defaults: { resources: { requests: { cpu: "10m", memory: "16Mi" } }, securityContext },
-      env: [],
-      mounts: [mount],
-    },
-    mount,
-    volume: { name: VOLUMES.modCache, hostPath: { path: hostPath, type: "DirectoryOrCreate" } },
-  };
 }

@@ -54,7 +54,7 @@ export class FileSet {
     }
     const text = isUtf8(bytes) ? bytes.toString() : "";
     if (PRIVATE_KEY.test(text))
-      throw refuse("it holds a private key; name it as a secret, with { file: PATH }, and pass that on");
+      throw refuse("it holds a private key; keep it in a Secret, and pass --secret PATH=SECRET/KEY");
     // Linux takes a byte order mark or a carriage return in a script as part of a command's name.
     if (text !== "" && (/^\uFEFF?#!/.test(text) || path.endsWith(".sh")))
       bytes = Buffer.from(text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n"));

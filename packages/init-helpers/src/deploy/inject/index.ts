@@ -1,8 +1,10 @@
 import { posix } from "node:path";
-import { type CheckOptions, checkManifests, type Finding } from "../../manifest/check/index.ts";
+import type { CheckOptions } from "../../manifest/check/index.ts";
 import type { ManifestObject } from "../../manifest/documents.ts";
 import { configError, InitError } from "../../support/errors.ts";
+import { checkDeployment, type DeploymentFinding } from "../check.ts";
 import { Edits } from "./edits.ts";
+import { cacheFolders } from "./mod-cache.ts";
 import { INJECT_ANNOTATION, workloadName } from "./names.ts";
 import { packConfig } from "./pack.ts";
 import { createSecretCommand, secretPlanner, type WantedSecret } from "./secrets.ts";
@@ -48,7 +50,7 @@ export interface InjectResult {
  * @throws InitError `CONFIG` for bad input, and `FAILED` if `check` finds an error in the result.
  */
 export async function injectManifests(text: string, options: InjectOptions): Promise<InjectResult> {
-  const { image, modCache, mounts = [], keepCommand = false, file = "manifest" } = options;
+  const { image, modCache, mounts = [], secrets = {}, keepCommand = false, file = "manifest" } = options;
   if (!/^[\w][\w.:/@-]*$/.test(image ?? ""))
     throw configError("--image must name an image, such as registry.example/agones-init:0.2");
   if (modCache !== undefined && (!posix.isAbsolute(modCache) || modCache.split("/").includes("..")))
@@ -58,8 +60,8 @@ export async function injectManifests(text: string, options: InjectOptions): Pro
   const edits = new Edits({ name: file, text });
   if (edits.objects.length === 0)
     throw configError(`${file} contains no Kubernetes object; give it a Fleet or a GameServer`);
-  const packed = await packConfig(options.config, options.include ?? []);
-  const secretsOf = secretPlanner(packed, options.secrets ?? {});
+  const packed = await packConfig(options.config, options.include ?? [], Object.keys(secrets));
+  const secretsOf = secretPlanner(packed, secrets);
   const injection: Injection = { packed, image, mounts, modCache, keepCommand, secretsOf, edits };
 
   const warnings: string[] = [];
@@ -75,10 +77,10 @@ export async function injectManifests(text: string, options: InjectOptions): Pro
       continue;
     }
     try {
-      const secrets = injectWorkload(workload, injection, note);
+      const used = injectWorkload(workload, injection, note);
       secretsByNamespace.set(workload.namespace, [
         ...(secretsByNamespace.get(workload.namespace) ?? []),
-        ...secrets,
+        ...used,
       ]);
     } catch (error) {
       throw error instanceof InitError ? configError(`${subject}: ${error.message}`, error) : error;
@@ -86,7 +88,12 @@ export async function injectManifests(text: string, options: InjectOptions): Pro
   }
   const output = edits.write();
 
-  const { findings } = checkManifests([{ name: file, text: output }], options);
+  const { agonesVersion, featureGates, ignore } = options;
+  const { findings } = await checkDeployment([{ name: file, text: output }], {
+    agonesVersion,
+    featureGates,
+    ignore,
+  });
   const errors = findings.filter(({ severity }) => severity === "error");
   if (errors.length > 0) throw new InitError(errors.map(describe).join("\n"));
   warnings.push(...findings.map(describe));
@@ -95,8 +102,8 @@ export async function injectManifests(text: string, options: InjectOptions): Pro
     warnings.push(...packed.notes, ...optionWarnings(injection));
     advice.push(`packed ${packed.files.map(({ path }) => path).join(", ")}`);
   }
-  for (const [namespace, secrets] of secretsByNamespace) {
-    const command = createSecretCommand(secrets, namespace);
+  for (const [namespace, used] of secretsByNamespace) {
+    const command = createSecretCommand(used, namespace);
     if (command) advice.push(`create the Secret, unless it exists: ${command}`);
   }
   const notes = [
@@ -120,6 +127,8 @@ function* optionWarnings({ image, modCache, packed }: Injection): Generator<stri
   }
   if (modCache !== undefined) {
     yield "--mod-cache adds a hostPath volume and a container that runs as root, so the namespace must allow the privileged Pod Security Standard";
+    for (const folder of cacheFolders(packed.config).filter((each) => !posix.isAbsolute(each)))
+      yield `the config's cache, ${folder}, is inside the output folder, so --mod-cache does not hold it; remove that path from the config`;
   }
   const size = packed.files.reduce((total, { bytes }) => total + bytes.length, 0);
   // Base64 and JSON's escapes make the copy larger than the files.
@@ -128,6 +137,6 @@ function* optionWarnings({ image, modCache, packed }: Injection): Generator<stri
 }
 
 /** A finding's line is one of the output, which the user may never see, so it is left out. */
-function describe({ kind, name, rule, cause, fix }: Finding): string {
+function describe({ kind, name, rule, cause, fix }: DeploymentFinding): string {
   return `${name === undefined ? kind : `${kind} ${name}`} [${rule}]: ${cause} Fix: ${fix}`;
 }

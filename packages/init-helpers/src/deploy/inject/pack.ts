@@ -15,6 +15,8 @@ const COMMAND_KEYS: readonly unknown[] = ["command", "undo"];
 export interface PackedFile extends FileContent {
   /** Inside the config's volume. */
   path: string;
+  /** On this machine. */
+  source: string;
 }
 
 export interface PackedConfig {
@@ -26,11 +28,16 @@ export interface PackedConfig {
   notes: string[];
 }
 
-export async function packConfig(path: string, include: readonly string[]): Promise<PackedConfig> {
+/** `secretNames` are those of `--secret`. A file with such a name is not packed. */
+export async function packConfig(
+  path: string,
+  include: readonly string[],
+  secretNames: readonly string[],
+): Promise<PackedConfig> {
   const file = await readConfigFile(path);
   const config = await parseConfig(file, { importModules: true });
   const configFile = config.origin.resolve(path === "-" ? "init.yaml" : basename(path));
-  const packer = new Packer(config);
+  const packer = new Packer(config, secretNames);
   packer.set.add(configFile, Buffer.from(file.text));
   packer.addNamedFiles();
   for (const extra of include) {
@@ -45,7 +52,7 @@ export async function packConfig(path: string, include: readonly string[]): Prom
   while (root !== dirname(root) && paths.some((each) => !isInside(root, each))) root = dirname(root);
   const inVolume = (file: string): string => relative(root, file).replaceAll(sep, "/");
   const files = [...packer.set.files]
-    .map(([file, content]) => ({ ...content, path: inVolume(file) }))
+    .map(([file, content]) => ({ ...content, path: inVolume(file), source: file }))
     .sort((one, other) => (one.path < other.path ? -1 : 1));
   const unfit = files.find((file) => file.path.startsWith(".."));
   if (unfit) throw configError(`Kubernetes cannot mount ${unfit.path}, since it starts with ".."; rename it`);
@@ -68,12 +75,11 @@ class Packer {
   readonly #folders: string[] = [];
   readonly #modules = new Map<string, string>();
 
-  constructor(config: Config) {
+  constructor(config: Config, secretNames: readonly string[]) {
     this.#config = config;
     const secrets = config.inputs.filter((input) => input instanceof Secret);
-    this.set = new FileSet(
-      secrets.flatMap(({ source, origin }) => ("file" in source ? origin.resolve(source.file) : [])),
-    );
+    const declared = secrets.flatMap(({ source }) => ("file" in source ? source.file : []));
+    this.set = new FileSet([...declared, ...secretNames].map((name) => config.origin.resolve(name)));
   }
 
   addNamedFiles(): void {

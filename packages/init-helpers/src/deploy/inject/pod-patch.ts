@@ -31,6 +31,8 @@ export interface WantedContainer {
   /** Fields that are set only where the container has no value of its own. */
   defaults?: Record<string, unknown>;
   env: Variable[];
+  /** Variables that are needed, and that the user has taken over. */
+  usersVariables?: string[];
   mounts: Mount[];
 }
 
@@ -119,10 +121,10 @@ export function podPatch(
 
 function containerPatch(
   existing: Field | undefined,
-  { name, fields, defaults = {}, env, mounts }: WantedContainer,
+  { name, fields, defaults = {}, env, usersVariables = [], mounts }: WantedContainer,
   record: AddedByContainer,
 ): { patch: object; added: string[]; volumes: (string | undefined)[] } {
-  const before = new Set(existing && record.get(name));
+  const before = new Set(existing && record.get(name)?.filter((key) => !usersVariables.includes(key)));
   const variables = env.filter(
     (each) => each.overrides || before.has(each.name) || !itemNamed(existing?.at("env"), each.name),
   );

@@ -6,10 +6,12 @@ import { configError } from "../../support/errors.ts";
 import { maskKeyLike } from "../../support/redactor.ts";
 import { suggest } from "../../support/suggest.ts";
 import { type ConfigCommand, secretsFor } from "../needs.ts";
+import { mentionsSecret } from "./named-secrets.ts";
 import { DEFAULT_SECRET, keyOfPath } from "./names.ts";
 import type { PackedConfig } from "./pack.ts";
 
 const REFERENCE = /^([a-z\d](?:[a-z\d.-]{0,251}[a-z\d])?)\/((?!\.\.|\.$)[\w.-]{1,253})$/;
+const LOOKS_LIKE_PATH = /[./]/;
 
 /** One key of a Kubernetes Secret. */
 export interface SecretKey {
@@ -34,29 +36,32 @@ function idOf(source: SecretSource): string {
 
 /** Returns a function that lists the secrets of a command, each once. `given` is what `--secret` said. */
 export function secretPlanner(
-  { config, mountedAt }: PackedConfig,
+  packed: PackedConfig,
   given: Readonly<Record<string, string>>,
 ): (command: ConfigCommand) => WantedSecret[] {
+  const { config, mountedAt } = packed;
   const secrets = config.inputs.filter((input) => input instanceof Secret);
-  for (const { source, origin } of secrets) {
-    // A tool may have expanded `{ env: $KEY }` into the secret itself, which must not reach the output.
-    const isName = "file" in source || /^[A-Za-z_][\w.-]*$/.test(source.env);
-    if (!isName || maskKeyLike(idOf(source)) !== idOf(source))
-      throw origin.error(
-        "this looks like a secret's value; give the name of a variable, with no $, or a path",
-      );
+  secrets.forEach(refusePastedValue);
+  const declared = [...new Set(secrets.map(({ source }) => idOf(source)))];
+  const explicit = new Map(
+    Object.entries(given).map(([id, reference]) => [posix.normalize(id), parseReference(id, reference)]),
+  );
+  const undeclared = [...explicit.keys()].filter((id) => !declared.includes(id));
+  const unknown = undeclared.find((id) => !mentionsSecret(packed, "run", id));
+  if (unknown !== undefined) {
+    const name = maskKeyLike(unknown);
+    const advice = declared.length === 0 ? "leave the flag out" : suggest(name, declared);
+    throw configError(`--secret: neither the config nor its files name "${name}"; ${advice}`);
   }
-  const ids = [...new Set(secrets.map(({ source }) => idOf(source)))];
-  const explicit = new Map(Object.entries(given).map(([id, reference]) => parseSecret(id, reference, ids)));
   const defaultKey = (id: string): string => {
     const name = posix.basename(id);
-    return keyOfPath(ids.filter((other) => posix.basename(other) === name).length === 1 ? name : id);
+    return keyOfPath(declared.filter((other) => posix.basename(other) === name).length === 1 ? name : id);
   };
+
   return (command) => {
     const wanted = new Map<string, WantedSecret>();
-    for (const { secret, optional } of secretsFor(config, command)) {
-      const id = idOf(secret.source);
-      const path = "file" in secret.source ? posix.resolve(posix.dirname(mountedAt), id) : undefined;
+    const want = (id: string, isFile: boolean, optional: boolean): void => {
+      const path = isFile ? posix.resolve(posix.dirname(mountedAt), id) : undefined;
       wanted.set(path ?? id, {
         id,
         path,
@@ -64,22 +69,36 @@ export function secretPlanner(
         from: explicit.get(id) ?? { name: DEFAULT_SECRET, key: defaultKey(id) },
         explicit: explicit.has(id),
       });
+    };
+    for (const { secret, optional } of secretsFor(config, command))
+      want(idOf(secret.source), "file" in secret.source, optional);
+    for (const written of Object.keys(given)) {
+      const id = posix.normalize(written);
+      if (undeclared.includes(id) && mentionsSecret(packed, command, id))
+        want(id, LOOKS_LIKE_PATH.test(written), false);
     }
     return [...wanted.values()];
   };
 }
 
-/** Errors never quote the reference, since someone may have typed the secret's value there. */
-function parseSecret(written: string, reference: string, ids: string[]): [string, SecretKey] {
-  const id = posix.normalize(written);
-  if (!ids.includes(id)) {
-    const advice = ids.length === 0 ? "it has none, so leave the flag out" : suggest(maskKeyLike(id), ids);
-    throw configError(`--secret: the config has no secret "${maskKeyLike(written)}"; ${advice}`);
-  }
+/** A tool may have expanded `{ env: $KEY }` into the secret itself, which must not reach the output. */
+function refusePastedValue({ source, origin }: Secret): void {
+  const id = idOf(source);
+  const isFine =
+    "env" in source
+      ? /^[A-Za-z_][\w.-]*$/.test(id) && maskKeyLike(id) === id
+      : LOOKS_LIKE_PATH.test(source.file) || maskKeyLike(id) === id;
+  if (!isFine)
+    throw origin.error("this looks like a secret's value; give the name of a variable, with no $, or a path");
+}
+
+/** The error never quotes the reference, since someone may have typed the secret's value there. */
+function parseReference(id: string, reference: string): SecretKey {
   const [, name, key] = REFERENCE.exec(reference) ?? [];
-  if (name && key) return [id, { name, key }];
+  if (name && key) return { name, key };
+  const shown = maskKeyLike(id);
   throw configError(
-    `--secret ${written}: give a Secret's name and a key, as in ${written}=steam/api-key, and never the value`,
+    `--secret ${shown}: give a Secret's name and a key, as in ${shown}=steam/api-key, and never the value`,
   );
 }
 

@@ -8,10 +8,11 @@ import { DEFAULT_OUTPUT } from "../../output/files.ts";
 import { configError } from "../../support/errors.ts";
 import { type ConfigCommand, reapScopeOf, stepsNeeding } from "../needs.ts";
 import { type ConfigMapSource, configMapFor, workloadLabel } from "./config-map.ts";
-import { type BuiltContainer, buildContainer, modCache } from "./containers.ts";
+import { type BuiltContainer, buildContainer } from "./containers.ts";
 import type { Edits } from "./edits.ts";
 import { findGame, gameCommand, mountsOfVolume, outputMount } from "./game.ts";
-import { CONTAINERS, MOD_CACHE_MOUNT, nameFor, SCOPES_ANNOTATION, VOLUMES, WORKLOAD_LABEL } from "./names.ts";
+import { modCache } from "./mod-cache.ts";
+import { CONTAINERS, nameFor, SCOPES_ANNOTATION, VOLUMES, WORKLOAD_LABEL } from "./names.ts";
 import type { PackedConfig } from "./pack.ts";
 import { podNotes, refuseWindows } from "./pod-notes.ts";
 import { itemNamed, type Mount, podPatch, readRecord, type Volume } from "./pod-patch.ts";
@@ -60,10 +61,17 @@ export function injectWorkload(workload: ManifestObject, injection: Injection, n
     .flatMap((each) => podOf(each).at("volumes").items.flatMap(projections))
     .map(({ source }) => source.name);
   for (const old of madeForIt("ConfigMap")) {
-    if (old.name !== configMap.name && !inUse.includes(old.name ?? ""))
-      edits.patch(old, { $patch: "delete" });
+    // The name promises the content, so an edit by hand is undone.
+    if (old.name === configMap.name)
+      edits.patch(old, { data: whole(object.data), binaryData: whole(object.binaryData) });
+    else if (!inUse.includes(old.name ?? "")) edits.patch(old, { $patch: "delete" });
   }
   return secrets;
+}
+
+/** The patch that makes a mapping equal to `data`. */
+function whole(data: unknown): object | null {
+  return data ? { ...data, $patch: "replace" } : null;
 }
 
 function podSpecPath({ layout }: ManifestObject): readonly string[] {
@@ -99,7 +107,10 @@ function injectPod(
     shared,
     ...injection.mounts.flatMap((volume) => mountsOfVolume(game, volume)),
   ]);
-  const cache = injection.modCache === undefined ? undefined : modCache(injection.modCache, image, pod, init);
+  const cache =
+    injection.modCache === undefined
+      ? undefined
+      : modCache(injection.modCache, { image, config: packed.config }, pod, init);
 
   const flags = { "--config": packed.mountedAt, "--output": posix.isAbsolute(written) ? undefined : output };
   const build = (command: "run" | "monitor"): BuiltContainer => {
@@ -108,8 +119,8 @@ function injectPod(
       ...{ command, image, flags, configMap, pod, init },
       existing: existing(CONTAINERS[command]),
       secrets: secretsOf(command),
-      env: withCache ? [{ name: "AGONES_INIT_MOD_CACHE", value: MOD_CACHE_MOUNT }] : [],
-      mounts: withCache ? [...mounts, cache.mount] : mounts,
+      env: withCache ? cache.env : [],
+      mounts: withCache ? uniqueBy("mountPath", [...mounts, ...cache.mounts]) : mounts,
     });
   };
   const built = [build("run"), ...(packed.config.monitor ? [build("monitor")] : [])];
