@@ -8,6 +8,8 @@ export interface VersionSpec {
   number?: string;
   /** Default: release. */
   type?: string;
+  /** Such as `client_only`. Default: `unknown`, as for a version whose author has not said. */
+  environment?: string;
   /** Leaves it out of the project's lists. */
   unlisted?: boolean;
   /** Default: 1.21.1. */
@@ -23,6 +25,7 @@ export interface VersionSpec {
 }
 
 export interface ProjectSpec {
+  /** Default: as in Modrinth's source, it follows from the environment of the oldest version. */
   serverSide?: string;
   type?: string;
   /** Oldest first. Default: one, with every default. */
@@ -47,21 +50,30 @@ interface Version {
   [field: string]: unknown;
 }
 
+const SERVER_SIDES: Record<string, string> = {
+  client_and_server: "required",
+  client_only: "unsupported",
+  client_only_server_optional: "optional",
+  singleplayer_only: "required",
+  server_only: "required",
+  server_only_client_optional: "required",
+  dedicated_server_only: "required",
+  client_or_server: "optional",
+  client_or_server_prefers_both: "optional",
+};
+
 /** The part of Modrinth's API v2 that reads projects and versions, and its CDN. `projects` is by slug. */
 export async function startModrinth(projects: Record<string, ProjectSpec> = {}): Promise<ModrinthMock> {
   const cdn = await startFileServer();
   const faults: Outcome[] = [];
   const published = new Map<string, { project: object; versions: Version[] }>();
-  const publish = (
-    slug: string,
-    { serverSide = "required", type = "mod", versions: specs = [{}] }: ProjectSpec,
-  ): void => {
+  const publish = (slug: string, { serverSide, type = "mod", versions: specs = [{}] }: ProjectSpec): void => {
     const versions = specs.map((spec, index) => toVersion(slug, spec, index + 1, cdn));
     const project = {
       id: `id-${slug}`,
       slug,
       project_type: type,
-      server_side: serverSide,
+      server_side: serverSide ?? SERVER_SIDES[specs[0]?.environment ?? ""] ?? "unknown",
       versions: versions.filter(isListed).map(({ id }) => id),
     };
     published.set(slug, { project, versions });
@@ -112,6 +124,7 @@ function toVersion(slug: string, spec: VersionSpec, count: number, cdn: FileServ
     project_id: `id-${slug}`,
     version_number: number,
     version_type: spec.type ?? "release",
+    environment: spec.environment ?? "unknown",
     status: spec.unlisted ? "unlisted" : "listed",
     date_published: new Date(Date.UTC(2024, 0, count)).toISOString(),
     game_versions: spec.gameVersions ?? ["1.21.1"],

@@ -1,62 +1,8 @@
 // Builds archives byte by byte, since ordinary tools refuse to make the broken ones.
-import { crc32, deflateRawSync, gzipSync } from "node:zlib";
+import { gzipSync } from "node:zlib";
 import { Header } from "tar";
 
-/** Each entry has `path`, and may have `content`, `mode`, `link` (a symbolic link's target) and `size` (a lie). */
-export function zip(entries) {
-  const [bodies, directory] = [[], []];
-  let offset = 0;
-  for (const {
-    path,
-    link,
-    content = link ?? "",
-    mode = 0o600,
-    size,
-    crc = crc32(content),
-    flags = 0,
-  } of entries) {
-    const [name, data] = [Buffer.from(path), deflateRawSync(content)];
-    const shared = [
-      [2, 20],
-      [2, flags],
-      [2, 8],
-      [4, 0],
-      [4, crc],
-      [4, data.length],
-      [4, size ?? Buffer.byteLength(content)],
-      [2, name.length],
-      [2, 0],
-    ];
-    const attributes = ((link ? 0o120000 : 0) | mode) * 0x10000;
-    directory.push(
-      fields([4, 0x02014b50], [2, 0x314], ...shared, [6, 0], [4, attributes], [4, offset]),
-      name,
-    );
-    bodies.push(Buffer.concat([fields([4, 0x04034b50], ...shared), name, data]));
-    offset += bodies.at(-1).length;
-  }
-  const listing = Buffer.concat(directory);
-  const end = fields(
-    [4, 0x06054b50],
-    [4, 0],
-    [2, entries.length],
-    [2, entries.length],
-    [4, listing.length],
-    [4, offset],
-    [2, 0],
-  );
-  return Buffer.concat([...bodies, listing, end]);
-}
-
-function fields(...values) {
-  return Buffer.concat(
-    values.map(([width, value]) => {
-      const bytes = Buffer.alloc(width);
-      bytes.writeUIntLE(value, 0, width);
-      return bytes;
-    }),
-  );
-}
+export { zip } from "../../../../test/support/zip.ts";
 
 /** As `zip`; an entry may also have a tar `type`. */
 export function tar(entries) {
@@ -71,3 +17,20 @@ export function tar(entries) {
 }
 
 export const tarGz = (entries) => gzipSync(tar(entries));
+
+/**
+ * Made by 7-Zip with `-mm=Deflate64`. `b.txt` is 500 times "b". `far.txt` has one sentence before and after 50,000
+ * times "x", which is further apart than plain Deflate can refer back.
+ */
+export const DEFLATE64_ZIP = Buffer.from(
+  [
+    "UEsDBBUAAAAJAPmDmV3I/RwTEQAAAPQBAAAFAAAAYi50eHTlwYEAAAAAgCDX/SEGqeJ5BlBLAwQVAAAACQD5g5ldMw8pZu0AAACo",
+    "wwAABwAAAGZhci50eHTl30cRhFAUAEErT8GqWQMb2ED65KQeLHCjqvs6Kub+y6Id/68inl2a6/ikJfKxavpIU9bFcOTysa3xTt/b",
+    "wuPxeDwej8fj8Xg8Ho/H4/F4PB6Px+PxeDwej8fj8Xg8Ho/H4/F4PB6Px+PxeDwej8fj8Xg8Ho/H4/F4PB6Px+PxeDwej8fj8Xg8",
+    "Ho/H4/F4PB6Px+PxeDwej8fj8Xg8Ho/H4/F4PB6Px+PxeDwej8fj8Xg8Ho/H4/F4PB6Px+PxeDwej8fj8Xg8Ho/H4/F4PB6Px+Px",
+    "eDwej8fj8Xg8Ho/H4/F4PB6Px+Ndypn3hh1QSwECPwMVAAAACQD5g5ldyP0cExEAAAD0AQAABQAkAAAAAAAAACCApIEAAAAAYi50",
+    "eHQKACAAAAAAAAEAGAAuDFxwjZTdAQAAAAAAAAAAAAAAAAAAAABQSwECPwMVAAAACQD5g5ldMw8pZu0AAACowwAABwAkAAAAAAAA",
+    "ACCApIE0AAAAZmFyLnR4dAoAIAAAAAAAAQAYAOIBXHCNlN0BAAAAAAAAAAAAAAAAAAAAAFBLBQYAAAAAAgACALAAAABGAQAAAAA=",
+  ].join(""),
+  "base64",
+);

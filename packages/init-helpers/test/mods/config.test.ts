@@ -18,7 +18,21 @@ test.each([
   [() => ({ items: [{ modrinth: "a" }] }), "modrinth: { gameVersion"],
   [() => ({ items: [{ collection: 1 }] }), "workshop: { appId"],
   [() => ({ items: [], to: "" }), 'to: "" is empty'],
-  [() => ({ items: [], cache: { path: "{{ env.CACHE }}" } }), "cache.path: cannot be a template"],
+  [() => ({ items: [], cache: { path: "{{ env.CACHE }}" } }), "cache.path: this key is not a template"],
+  [() => ({ items: [], conflicts: [["a", "{{ env.B }}"]] }), "conflicts[0][1]: this key is not a template"],
+  [
+    () => ({ items: [], workshop: { appId: 1, steamcmd: "{{ env.A }}" } }),
+    "steamcmd: this key is not a template",
+  ],
+  [
+    () => ({ items: [], workshop: { appId: 1, exclude: ["{{ env.A }}"] } }),
+    "exclude[0]: this key is not a template",
+  ],
+  [
+    () => ({ items: [], modrinth: { gameVersion: "1", loader: "a", exclude: ["{{ env.A }}"] } }),
+    "exclude[0]: this key is not a template",
+  ],
+  [() => ({}), "items: is required"],
   [() => ({ items: [], cache: { path: "c", maxSize: 10 } }), "cache.maxSize: expected a size with a unit"],
 ])("refuses a wrong config before it waits for Agones (%#)", async (step, message) => {
   const { install, url, server, sidecar } = await modsHarness();

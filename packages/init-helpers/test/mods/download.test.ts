@@ -229,3 +229,47 @@ describe("users' text", () => {
     expect(server.requests).toEqual([]);
   });
 });
+
+test("follows a redirect whose Location is raw UTF-8", async () => {
+  const location = Buffer.from("/café.jar").toString("latin1");
+  const { install, url, contents } = await modsHarness({
+    "a.jar": () => ({ status: 302, headers: { location } }),
+    "café.jar": "A",
+  });
+  await install({ items: [{ url: url("a.jar") }] });
+  expect(contents()).toEqual({ "a.jar": "A" });
+});
+
+describe("a URL that does not end in the file's name", () => {
+  const redirect = (location) => () => ({ status: 302, headers: { location } });
+  const files = {
+    "editor/latest": redirect("/editor-7.2.jar"),
+    "editor/7.2": redirect("/editor-7.2.jar"),
+    "editor.jar": redirect("/0f3a9c"),
+    "stable.jar": redirect("/editor-7.2.jar"),
+    "get.php": { content: "E", headers: { "content-disposition": 'attachment; filename="editor-7.2.jar"' } },
+    "editor-7.2.jar": "E",
+    "0f3a9c": "E",
+  };
+
+  test.each([
+    ["editor/latest", "latest"],
+    ["editor/7.2", "7.2"],
+    ["get.php", "get.php"],
+  ])("keeps its name, with a warning (%s)", async (path, name) => {
+    const { install, url, contents, warnings } = await modsHarness(files);
+    await install({ items: [{ url: url(path) }] });
+    expect(contents()).toEqual({ [name]: "E" });
+    expect(warnings()).toEqual([expect.stringMatching(/"editor-7\.2\.jar".*name it with "as"/)]);
+  });
+
+  test.each([
+    ["editor/latest", { as: "editor" }],
+    ["editor.jar", {}],
+    ["stable.jar", {}],
+  ])("needs no warning if the name is chosen, or has the right extension (%s)", async (path, keys) => {
+    const { install, url, warnings } = await modsHarness(files);
+    await install({ items: [{ url: url(path), ...keys }] });
+    expect(warnings()).toEqual([]);
+  });
+});

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
-import { tar, tarGz, zip } from "./archives.ts";
+import { DEFLATE64_ZIP, tar, tarGz, zip } from "./archives.ts";
 import { contentsOf, modeOf, modsHarness, pathsIn } from "./harness.ts";
 
 async function setUp(archive) {
@@ -206,4 +206,31 @@ describe("a link that the game left in the target", () => {
     expect(readFileSync(join(target, "a"), "utf8")).toBe("a");
     expect(pathsIn(outside)).toEqual([]);
   });
+});
+
+test("unpacks Deflate64", async () => {
+  const { extract, contents } = await setUp(DEFLATE64_ZIP);
+  await extract();
+  const sentence = "The quick brown fox jumps over the lazy dog.";
+  expect(contents()).toEqual({
+    "b.txt": "b".repeat(500),
+    "far.txt": sentence + "x".repeat(50_000) + sentence,
+  });
+});
+
+test("refuses damaged Deflate64", async () => {
+  const damaged = DEFLATE64_ZIP.map((byte, index) => (index === 130 ? ~byte : byte));
+  await expectRefusal(damaged, /cannot be read|is damaged/);
+});
+
+test("unpacks a zip entry that is too large to be read at once", async () => {
+  const content = "0123456789".repeat(300_000);
+  const { extract, contents } = await setUp(
+    zip([
+      { path: "a", content },
+      { path: "b", content: "b" },
+    ]),
+  );
+  await extract();
+  expect(contents()).toEqual({ a: content, b: "b" });
 });

@@ -115,13 +115,13 @@ test("reports every incompatibility at once, and downloads nothing", async () =>
       .slice(1)
       .map((line) => line.split(";")[0]),
   ).toEqual([
-    "shaders does not run on a server",
     "pack is a modpack",
     "b is listed twice",
     'Modrinth has no project "typo"',
     "old 1.0.0 is for Minecraft 1.20.1, not 1.21.1",
     "forged 1.0.0 is for forge, not fabric",
     'c has no version "old-v1"',
+    "shaders does not run on a server",
     "a 1.0.0 requires id-gone, which Modrinth no longer has",
     "lib, which a 1.0.0 requires, has no version for fabric on 1.21.1",
     "sly 1.0.0 has a file name that contains a slash",
@@ -244,8 +244,8 @@ test("says which dependencies it leaves out, and when only a beta fits", async (
   await install(["a"], { modrinth: { exclude: ["own", "id-gone"] } });
   expect(names()).toEqual(["a-1.0.0.jar", "lib-2.0.0.jar"]);
   expect(warnings()).toEqual([
-    "hud, which a 1.0.0 requires, is left out: it is for clients only",
     "a 1.0.0 requires x.jar, which is not on Modrinth",
+    "hud, which a 1.0.0 requires, is left out: it is for clients only",
     "lib has no compatible release, so its beta is used",
   ]);
 });
@@ -308,4 +308,57 @@ test("a reply of another shape names apiUrl", async () => {
   const { install, api } = await setUp({});
   api.faults.push({ json: [{ id: 7 }] });
   await expect(install(["a"])).rejects.toThrow("unexpected shape at 0.id; check apiUrl");
+});
+
+test("says that the API version is retired when Modrinth answers 410", async () => {
+  const { install, api } = await setUp({});
+  api.faults.push({ status: 410 });
+  await expect(install(["a"])).rejects.toThrow("HTTP 410: Modrinth has retired this version of its API");
+});
+
+describe("a version's environment", () => {
+  const builds = (...environments) => ({
+    versions: environments.map((environment) => ({ environment, number: "1", content: environment })),
+  });
+  const requests = [
+    ["a listed mod", ["a"]],
+    ["a mod pinned by number", [{ modrinth: "a", version: "1" }]],
+    ["a dependency", ["user"]],
+  ];
+
+  describe.each([
+    ["whose oldest version was for clients", builds("client_only", "server_only")],
+    ["whose newest build is for clients", builds("server_only", "client_only")],
+    ["whose newest build is for single player", builds("server_only", "singleplayer_only")],
+  ])("in a project %s", (_, a) => {
+    test.each(requests)("gives the server's build to %s", async (_, items) => {
+      const { install, contents, warnings } = await setUp({ a, user: needing({ project: "a" }) });
+      await install(items);
+      expect([contents()["a-1.jar"], warnings()]).toEqual(["server_only", []]);
+    });
+  });
+
+  test("replaces a client's build that another mod asks for", async () => {
+    const { install, contents } = await setUp({
+      a: builds("server_only", "client_only"),
+      user: needing({ version: "a-v2" }),
+    });
+    await install(["user"]);
+    expect(contents()["a-1.jar"]).toBe("server_only");
+  });
+
+  test("is only a warning for a version that the config pins", async () => {
+    const { install, names, warnings } = await setUp({ a: builds("client_only") });
+    await install([{ modrinth: "a", version: "a-v1" }]);
+    expect([names(), warnings()]).toEqual([["a-1.jar"], [expect.stringContaining("for clients only")]]);
+  });
+
+  test("refuses a mod that has stopped running on servers", async () => {
+    const versions = [
+      { environment: "client_and_server", gameVersions: ["1.20"] },
+      { environment: "client_only" },
+    ];
+    const { install } = await setUp({ a: { versions } });
+    await expect(install(["a"])).rejects.toThrow("a does not run on a server");
+  });
 });

@@ -119,9 +119,23 @@ test.each([
   }
 });
 
-test("a failure that steamcmd only prints fails the step, and leaves no file", async () => {
-  const { install, target } = await setUp({ 12: { files: { a: "a" }, steamcmdFailures: ["Failure"] } });
-  await expect(install([{ workshop: 12 }])).rejects.toThrow(
+test("an item at which steamcmd prints Failure gets one more try, in a clean folder", async () => {
+  const { install, contents, steam } = await setUp({
+    12: { files: { a: "a" } },
+    13: { files: { b: "b" }, steamcmdFailures: ["Failure"] },
+  });
+  await install([{ workshop: 12 }, { workshop: 13 }]);
+  expect(contents()).toEqual({ "12/a": "a", "13/b": "b" });
+  const [first, second] = steam.steamcmdRuns;
+  expect(second.slice(4)).toEqual(["+workshop_download_item", "730", "13", "+quit"]);
+  expect(second[1]).not.toBe(first[1]);
+});
+
+test("a second failure that steamcmd only prints fails the step, and leaves no file", async () => {
+  const { install, target } = await setUp({
+    12: { files: { a: "a" }, steamcmdFailures: ["Failure", "Failure"] },
+  });
+  await expect(install([{ workshop: 12 }], { retries: 3 })).rejects.toThrow(
     /item 12: steamcmd could not download it \(Failure\).*anonymous/,
   );
   expect(pathsIn(target)).toEqual([]);

@@ -7,6 +7,10 @@ import { parseReply } from "../http/parse-reply.ts";
 
 const IDS_PER_REQUEST = 100;
 const RATE_WINDOW_MS = 60_000;
+const ADVICE: Record<number, string> = {
+  404: "check modrinth.apiUrl",
+  410: "Modrinth has retired this version of its API; upgrade agones-init, or list the mods by URL",
+};
 
 const project = v.object({
   id: v.string(),
@@ -29,6 +33,7 @@ const version = v.object({
   version_number: v.string(),
   version_type: v.optional(v.string(), "release"),
   date_published: v.optional(v.string(), ""),
+  environment: v.fallback(v.string(), "unknown"),
   game_versions: v.array(v.string()),
   loaders: v.array(v.string()),
   dependencies: v.nullish(v.array(dependency), []),
@@ -121,7 +126,7 @@ export class Modrinth {
         { retryable: true, retryAfterMs: retryAfterMs(reset ?? after) ?? RATE_WINDOW_MS },
       );
     }
-    if (!reply.ok) throw statusError(reply, reply.status === 404 ? "check modrinth.apiUrl" : undefined);
+    if (!reply.ok) throw statusError(reply, ADVICE[reply.status]);
     const list = parseReply(reply, v.array(item));
     replies.set(url, list);
     return list;

@@ -1,4 +1,4 @@
-import { rm } from "node:fs/promises";
+import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { StepContext } from "../../core/contexts.ts";
 import { ChildError, runChild } from "../../support/child-process.ts";
@@ -7,6 +7,11 @@ import { codeOf, InitError } from "../../support/errors.ts";
 const OUTCOME =
   /(Success\. Downloaded item|ERROR! Download item|ERROR! Timeout downloading item) (\d+)(?: failed \(([^)]*)\)| to "(\/[^"]*\/workshop\/content\/\d+\/\2)[/"])?/g;
 const TRANSIENT_REASONS = /timeout|connection|busy|unavailable|limit|locking/i;
+
+type Outcomes = Map<string, string | InitError>;
+
+/** steamcmd says only "Failure" both for a game that forbids the download and for damage in its own folder. */
+class UnexplainedFailure extends InitError {}
 
 interface SteamcmdOptions {
   /** The program. */
@@ -21,11 +26,22 @@ interface SteamcmdOptions {
  * Downloads all items in one anonymous session. Returns each one's error, or its folder, whose files the
  * caller moves away.
  */
-export async function steamcmdDownload(
+export async function steamcmdDownload(context: StepContext, options: SteamcmdOptions): Promise<Outcomes> {
+  const outcomes = await runSession(context, options);
+  const ids = options.ids.filter((id) => outcomes.get(id) instanceof UnexplainedFailure);
+  if (ids.length === 0) return outcomes;
+  context.log.warn(
+    `steamcmd gave no reason for failing at ${ids.join(", ")}; trying once more, in a clean folder`,
+  );
+  const folder = await mkdtemp(join(options.folder, "retry-"));
+  return new Map([...outcomes, ...(await runSession(context, { ...options, ids, folder }))]);
+}
+
+async function runSession(
   { env, signal, log }: StepContext,
   { steamcmd: program, appId, ids, folder }: SteamcmdOptions,
-): Promise<Map<string, string | InitError>> {
-  const outcomes = new Map<string, string | InitError>();
+): Promise<Outcomes> {
+  const outcomes: Outcomes = new Map();
   // steamcmd can exit with 0 after a failure, and leave part of the item. Only its output shows that.
   const onLine = (line: string): void => {
     log.info(`steamcmd: ${line}`);
@@ -67,5 +83,6 @@ function downloadError(reason: string): InitError {
   const advice = retryable
     ? ""
     : "; check that the game allows anonymous Workshop downloads, and the free disk space";
-  return new InitError(`steamcmd could not download it (${reason})${advice}`, { retryable });
+  const message = `steamcmd could not download it (${reason})${advice}`;
+  return reason === "Failure" ? new UnexplainedFailure(message) : new InitError(message, { retryable });
 }

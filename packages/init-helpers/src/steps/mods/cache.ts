@@ -1,16 +1,18 @@
 // The Pods of a node share the cache without locks or PID files. A writer renames each finished entry into place,
 // and a reader copies an entry and then verifies its own copy.
 import { randomUUID } from "node:crypto";
-import { constants, lstatSync, statSync } from "node:fs";
-import { chmod, copyFile, lstat, readdir, rename, rm, writeFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { lstatSync, statSync } from "node:fs";
+import { chmod, lstat, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
 import * as v from "valibot";
 import type { StepContext } from "../../core/contexts.ts";
 import { FILE_MODE, makeFolder } from "../../output/files.ts";
 import { codeOf, messageOf } from "../../support/errors.ts";
 import { hasDigest, keyOf } from "./digest.ts";
+import { copy } from "./files.ts";
 import type { Digest } from "./mod.ts";
 import type { Options } from "./options.ts";
+import { pause } from "./pause.ts";
 import { FORMAT_VERSION, readRecord, writeRecord } from "./records.ts";
 import { formatSize } from "./size.ts";
 
@@ -42,6 +44,10 @@ export class Cache {
   readonly #settings: Options["cache"];
   readonly #context: StepContext;
   readonly #folder: string;
+  /** The size of each entry, least recently used first. Listing the folder for every mod would take too long. */
+  readonly #sizes = new Map<string, number>();
+  #totalBytes = 0;
+  #firstListing: Promise<unknown> | undefined;
   #hasWarned = false;
 
   private constructor(folder: string, settings: Options["cache"], context: StepContext) {
@@ -74,7 +80,8 @@ export class Cache {
     const entry = this.#blobPath(digest);
     const isCopied = await this.#bestEffort(async () => {
       if ((await lstat(entry)).isFile()) {
-        await copyFile(entry, destination, constants.COPYFILE_FICLONE);
+        await rm(destination, { force: true });
+        await copy(entry, destination, this.#context.signal);
         await chmod(destination, FILE_MODE);
         if (await hasDigest(destination, digest, this.#context.signal)) return true;
       }
@@ -95,10 +102,13 @@ export class Cache {
       );
       return;
     }
-    await this.trim(size);
+    this.#firstListing ??= this.#bestEffort(() => this.#list());
+    await this.#firstListing;
+    this.#count(basename(this.#blobPath(digest)), size);
+    await this.#evict();
     const temporary = join(this.#folder, `${randomUUID()}.tmp`);
     await this.#bestEffort(async () => {
-      await copyFile(source, temporary, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
+      await copy(source, temporary, this.#context.signal);
       await chmod(temporary, READ_ONLY);
       await rename(temporary, this.#blobPath(digest));
     });
@@ -125,29 +135,50 @@ export class Cache {
     await this.#bestEffort(() => rm(`${this.#notePath(key)}.json`, { force: true }));
   }
 
-  /** Removes abandoned files, then the least recently used entries, until `room` more bytes fit. */
-  async trim(room = 0): Promise<void> {
+  /** Brings the cache within its size, with what other Pods have added since it was listed. */
+  async trim(): Promise<void> {
+    await this.#bestEffort(() => this.#list());
+    await this.#evict();
+  }
+
+  /** Also removes abandoned files. */
+  async #list(): Promise<void> {
+    const entries = new Map<string, { bytes: number; usedAt: number }>();
+    for (const name of await readdir(this.#folder)) {
+      await pause(this.#context.signal);
+      const path = join(this.#folder, name);
+      const stats = lstatSync(path, { throwIfNoEntry: false });
+      if (!stats?.isFile()) continue;
+      if (name.endsWith(".tmp") && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS)
+        await rm(path, { force: true });
+      const stem = ENTRY_NAME.exec(name)?.[1];
+      if (stem === undefined) continue;
+      const { bytes = 0, usedAt = 0 } = entries.get(stem) ?? {};
+      entries.set(stem, { bytes: Math.max(bytes, stats.size), usedAt: Math.max(usedAt, stats.mtimeMs) });
+    }
+    this.#sizes.clear();
+    this.#totalBytes = 0;
+    for (const [stem, { bytes }] of [...entries].sort(([, a], [, b]) => a.usedAt - b.usedAt))
+      this.#count(stem, bytes);
+  }
+
+  /** Counts an entry as the most recently used one. */
+  #count(stem: string, size: number): void {
+    const bytes = Math.max(size, MIN_ENTRY_BYTES);
+    this.#totalBytes += bytes - (this.#sizes.get(stem) ?? 0);
+    this.#sizes.delete(stem);
+    this.#sizes.set(stem, bytes);
+  }
+
+  async #evict(): Promise<void> {
     await this.#bestEffort(async () => {
-      const entries = new Map<string, { paths: string[]; bytes: number; usedAt: number }>();
-      for (const name of await readdir(this.#folder)) {
-        const path = join(this.#folder, name);
-        const stats = lstatSync(path, { throwIfNoEntry: false });
-        if (!stats?.isFile()) continue;
-        if (name.endsWith(".tmp") && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS)
-          await rm(path, { force: true });
-        const stem = ENTRY_NAME.exec(name)?.[1];
-        if (stem === undefined) continue;
-        const { paths = [], bytes = MIN_ENTRY_BYTES, usedAt = 0 } = entries.get(stem) ?? {};
-        entries.set(stem, {
-          paths: [...paths, path],
-          bytes: Math.max(bytes, stats.size),
-          usedAt: Math.max(usedAt, stats.mtimeMs),
-        });
-      }
-      let free = this.#settings.maxSize - room;
-      for (const { paths, bytes } of [...entries.values()].sort((a, b) => b.usedAt - a.usedAt)) {
-        free -= bytes;
-        if (free < 0) for (const path of paths) await rm(path, { force: true });
+      for (const [stem, bytes] of this.#sizes) {
+        if (this.#totalBytes <= this.#settings.maxSize) return;
+        this.#context.signal.throwIfAborted();
+        this.#sizes.delete(stem);
+        this.#totalBytes -= bytes;
+        for (const suffix of ["", ".json", ".used"])
+          await rm(join(this.#folder, stem + suffix), { force: true });
       }
     });
   }
@@ -165,6 +196,8 @@ export class Cache {
    * replace. In a read-only cache this does nothing.
    */
   async #markUsed(entry: string): Promise<void> {
+    const bytes = this.#sizes.get(basename(entry));
+    if (bytes) this.#count(basename(entry), bytes);
     await rm(`${entry}.used`, { force: true })
       .then(() => writeFile(`${entry}.used`, "", { flag: "wx" }))
       .catch(() => {});

@@ -2,6 +2,7 @@ import { join, resolve } from "node:path";
 import type { StepContext } from "../../core/contexts.ts";
 import { isRetryable } from "../../support/retry.ts";
 import { Cache } from "./cache.ts";
+import { checkFabricDependencies } from "./fabric/check.ts";
 import { installAll } from "./install-all.ts";
 import { type Attempt, bytesOf, type Installed, type Progress } from "./installer.ts";
 import { isOneFile, type Mod } from "./mod.ts";
@@ -23,23 +24,25 @@ export async function openInstallation(
   const installed: Progress["installed"] = new Map();
   const progress: Progress = { target, workspace, installed, transfers: new Map(), replies: new Map() };
   let mods: Mod[] | undefined;
-  const cleanUp = (): void => {
-    workspace.cleanUp();
+  let hasUndo = false;
+  const cleanUp = (): Promise<void> => {
     target.owners.release((mod) => installed.has(mod));
+    return workspace.cleanUp();
   };
   target.open();
-  workspace.removeAbandoned();
-  first.onUndo(cleanUp);
+  await workspace.removeAbandoned(first.signal);
   return async (context) => {
     try {
       const attempt = { ...context, ...progress, options, cache: await Cache.open(options.cache, context) };
       mods ??= await resolveMods(attempt);
       const result = await install(mods, attempt);
-      cleanUp();
+      await cleanUp();
       return result;
     } catch (error) {
       // Partial downloads are kept for as long as another attempt could resume them.
-      if (context.signal.aborted || !isRetryable(error)) cleanUp();
+      if (context.signal.aborted || !isRetryable(error)) await cleanUp();
+      else if (!hasUndo) context.onUndo(cleanUp);
+      hasUndo = true;
       throw error;
     }
   };
@@ -48,9 +51,10 @@ export async function openInstallation(
 async function install(mods: readonly Mod[], attempt: Attempt): Promise<object> {
   const { options, target, installed, cache, log } = attempt;
   await installAll(mods, attempt);
-  const pruned = options.prune ? target.prune(mods) : 0;
+  const pruned = options.prune ? await target.prune(mods, attempt.signal) : 0;
   if (pruned > 0) log.info(`removed ${pruned} of the mods that earlier runs installed`);
   await cache?.trim();
+  await checkFabricDependencies(mods, attempt);
   const items = mods.map((mod) => resultFor(mod, installed.get(mod) as Installed, target.root));
   return { folder: target.root, items };
 }

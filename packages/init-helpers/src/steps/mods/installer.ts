@@ -1,5 +1,4 @@
 // Installs individual mods into the target.
-import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as v from "valibot";
 import type { StepContext } from "../../core/contexts.ts";
@@ -10,6 +9,7 @@ import { UnpackedTree } from "./archive/tree.ts";
 import { adopt, unpack } from "./archive/unpack.ts";
 import type { Cache } from "./cache.ts";
 import { digestOf } from "./digest.ts";
+import { removeTree } from "./files.ts";
 import { type Digest, isOneFile, type Mod } from "./mod.ts";
 import type { Options } from "./options.ts";
 import { digestSchema } from "./records.ts";
@@ -66,6 +66,10 @@ export async function installFromUrl(mod: Mod, attempt: Attempt): Promise<void> 
   transfers.set(mod, transfer);
   const digest = await transfer.finish(attempt);
   transfers.delete(mod);
+  if (transfer.betterName) {
+    const problem = `the server calls this file ${JSON.stringify(transfer.betterName)}, but it is saved as ${JSON.stringify(mod.fileName)}`;
+    attempt.log.warn(`${mod.label}: ${problem}, which the game may not load; name it with "as"`);
+  }
   // Unpacking comes first, so that an error page sent with status 200 is not cached.
   const staged = await stage(mod, digest, attempt);
   await addToCache(mod, { digest, validator: transfer.validator }, attempt);
@@ -75,11 +79,11 @@ export async function installFromUrl(mod: Mod, attempt: Attempt): Promise<void> 
 /** Installs a folder that steamcmd has filled. */
 export async function installFolder(mod: Mod, folder: string, attempt: Attempt): Promise<void> {
   const tree = new UnpackedTree(folder, attempt.options.limits);
-  await adopt(tree);
-  tree.finish();
+  await adopt(tree, attempt.signal);
+  await tree.finish(attempt.signal);
   if (attempt.cache) {
     const packed = workFile(mod, attempt);
-    await (await import("./archive/tar.ts")).packTar(folder, packed);
+    await (await import("./archive/tar.ts")).packTar(folder, packed, attempt.signal);
     await addToCache(mod, { digest: await digestOf(packed, "sha256", attempt.signal) }, attempt);
   }
   await install(mod, stagedTree(tree, undefined), "download", attempt);
@@ -115,9 +119,8 @@ async function stage(mod: Mod, digest: Digest, attempt: Attempt): Promise<Staged
 }
 
 async function install(mod: Mod, staged: Staged, from: Installed["from"], attempt: Attempt): Promise<void> {
-  attempt.signal.throwIfAborted();
-  record(mod, { ...attempt.target.install(mod, staged), from }, attempt);
-  await rm(attempt.workspace.folderFor(mod.slot), { recursive: true, force: true });
+  record(mod, { ...(await attempt.target.install(mod, staged, attempt.signal)), from }, attempt);
+  await removeTree(attempt.workspace.folderFor(mod.slot), attempt.signal);
 }
 
 function record(mod: Mod, entry: Installed, { installed, log }: Attempt): void {

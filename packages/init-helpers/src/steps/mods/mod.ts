@@ -34,6 +34,8 @@ export interface Mod extends Placement {
   url?: string;
   headers?: Record<string, string>;
   fileName: string;
+  /** Whether `fileName` is only the end of the URL, which nobody has chosen as a name. */
+  isNamedByUrl?: boolean;
   digest?: Digest | undefined;
   size?: number | undefined;
 }

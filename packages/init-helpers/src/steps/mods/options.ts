@@ -8,7 +8,9 @@ import {
   listOf,
   nonEmptyText,
   oneOf,
+  plainName,
   section,
+  template,
   templateOrSecret,
 } from "../../options/fields.ts";
 import { headers } from "../../options/request-parts.ts";
@@ -79,7 +81,7 @@ function sourceOf(input: unknown): (typeof SOURCES)[number] {
   );
 }
 
-const item = v.pipe(
+export const item = v.pipe(
   choice(itemForms, sourceOf),
   v.check(({ strip, extract }) => extract || strip === 0, '"strip" needs "extract: true"'),
   v.check((given) => !("sha256" in given && given.sha256 && given.sha512), "give sha256 or sha512, not both"),
@@ -91,7 +93,18 @@ export const options = section({
   /** The target folder, relative to `output`. It is a template, whose values may not be absolute or contain `..`. */
   to: v.optional(checkedTemplate(rules.nonEmpty), "mods"),
   /** The mods to install. Each has one of `url`, `modrinth`, `workshop` and `collection`. */
-  items: listOf(item),
+  items: v.optional(listOf(item)),
+  /** Further items, from a list that is only known when the step runs. */
+  itemsFrom: v.optional(
+    section({
+      /** A template that gives a JSON list of items, or names separated by commas. */
+      list: template,
+      /** The list's URLs are relative to this one, and must stay under it. Without it, the list can name no URL. */
+      baseUrl: v.optional(baseUrl),
+      /** Sent with the list's URLs. */
+      headers: v.optional(headers, {}),
+    }),
+  ),
   /** Needed by `modrinth` items. */
   modrinth: v.optional(
     section({
@@ -111,7 +124,7 @@ export const options = section({
       /** The least stable kind of version to prefer. */
       channel: v.optional(oneOf(["release", "beta", "alpha"]), "release"),
       /** Dependencies not to install, by slug or ID. */
-      exclude: v.optional(listOf(nonEmptyText), []),
+      exclude: v.optional(listOf(plainName), []),
       /** The API's base URL. */
       apiUrl: v.optional(baseUrl, "https://api.modrinth.com/v2"),
     }),
@@ -122,9 +135,9 @@ export const options = section({
       /** The game's app ID, not its dedicated server's. */
       appId: integer(1, 2 ** 32 - 1),
       /** Members of collections not to install, by ID. */
-      exclude: v.optional(listOf(nonEmptyText), []),
+      exclude: v.optional(listOf(plainName), []),
       /** The program that fetches items which have no URL. */
-      steamcmd: v.optional(nonEmptyText, "steamcmd"),
+      steamcmd: v.optional(plainName, "steamcmd"),
       /** The API's base URL. */
       apiUrl: v.optional(baseUrl, "https://api.steampowered.com"),
     }),
@@ -133,7 +146,7 @@ export const options = section({
   conflicts: v.optional(
     listOf(
       v.pipe(
-        listOf(nonEmptyText),
+        listOf(plainName),
         v.check((group) => group.length > 1, "name at least two mods"),
       ),
     ),
@@ -146,7 +159,7 @@ export const options = section({
       path: v.optional(
         v.pipe(
           nonEmptyText,
-          v.check((path) => !hasLiquid(path), "cannot be a template; write the volume's path"),
+          v.check((path) => !hasLiquid(path), "write the volume's path"),
         ),
       ),
       /** When the cache grows past this size, the least recently used entries are removed. */
@@ -168,6 +181,8 @@ export const options = section({
     }),
     {},
   ),
+  /** What to do when a Fabric jar requires a mod that its folder lacks. */
+  missingDependencies: v.optional(oneOf(["warn", "error", "ignore"]), "warn"),
   /** How many items are fetched at a time. */
   concurrency: v.optional(integer(1, 64), 4),
   /** Removes the mods that earlier runs put in `to` and this one does not name. */
@@ -175,6 +190,15 @@ export const options = section({
 });
 
 export type Options = v.InferOutput<typeof options>;
-export type Item = Options["items"][number];
+export type Item = v.InferOutput<typeof item>;
 export type ItemWith<Key extends string> = Extract<Item, Record<Key, unknown>>;
 export type Limits = Options["limits"];
+
+/** Says which key the step lacks for an item of this source, if it lacks one. */
+export function missingSettings(given: Item, { modrinth, workshop }: Options): string | undefined {
+  if ("modrinth" in given && !modrinth)
+    return "a Modrinth item needs this key on its step: modrinth: { gameVersion: VERSION, loader: LOADER }";
+  if ("flat" in given && !workshop)
+    return "a Workshop item needs this key on its step: workshop: { appId: THE_GAME'S_ID }";
+  return undefined;
+}

@@ -2,7 +2,8 @@ import { join } from "node:path";
 import type { StepContext } from "../../core/contexts.ts";
 import { InitError } from "../../support/errors.ts";
 import type { Mod } from "./mod.ts";
-import { parentsOf } from "./paths.ts";
+import { foldersFor } from "./paths.ts";
+import { pause } from "./pause.ts";
 
 export type PathKind = "file" | "folder";
 
@@ -23,11 +24,16 @@ export class PathOwners {
   }
 
   /** Reserves the paths for `mod`. Throws if another mod writes one of the files, or needs a folder there. */
-  reserve(mod: Mod, files: readonly string[], folders: readonly string[] = []): void {
+  async reserve(mod: Mod, files: readonly string[], folders: readonly string[]): Promise<void> {
     this.#mods.add(mod);
-    for (const path of files) this.#reservePath(mod, path, "file");
-    for (const path of new Set([...folders, ...[...files, ...folders].flatMap(parentsOf)])) {
-      this.#reservePath(mod, path, "folder");
+    for (const [kind, paths] of [
+      ["file", files],
+      ["folder", foldersFor(files, folders)],
+    ] as const) {
+      for (const path of paths) {
+        await pause();
+        this.#reservePath(mod, path, kind);
+      }
     }
   }
 

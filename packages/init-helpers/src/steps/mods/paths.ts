@@ -37,3 +37,12 @@ export function joinInside(...paths: string[]): string {
 export function parentsOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
+
+/** `folders`, and the folders above them and above `files`. Each comes after its parent. */
+export function foldersFor(files: readonly string[], folders: readonly string[] = []): string[] {
+  const deepest = new Set([
+    ...files.map((path) => path.slice(0, path.lastIndexOf("/") + 1)),
+    ...folders.map((path) => `${path}/`),
+  ]);
+  return [...new Set([...deepest].flatMap(parentsOf))];
+}

@@ -3,6 +3,7 @@ import { InitError, messageOf } from "../../support/errors.ts";
 import { isRetryable } from "../../support/retry.ts";
 import type { Attempt } from "./installer.ts";
 import { isOneFile, type Mod, type Resolution } from "./mod.ts";
+import type { Item } from "./options.ts";
 import { joinInside } from "./paths.ts";
 import { digestSchema, insidePath } from "./records.ts";
 import { rules } from "./rules.ts";
@@ -21,10 +22,13 @@ const resolutionSchema = v.object({
 /** Turns the items into mods. Throws, with every problem at once, if they cannot all be installed. */
 export async function resolveMods(attempt: Attempt): Promise<Mod[]> {
   const { options, target, log } = attempt;
-  const urls = await Promise.all(
-    options.items.flatMap((item) => ("url" in item ? urlMod(item, attempt) : [])),
-  );
-  const found = [await fromModrinth(attempt), await fromWorkshop(attempt)].filter((one) => one !== undefined);
+  const { items: written = [], itemsFrom } = options;
+  const listed =
+    itemsFrom && (await (await import("./sources/list.ts")).itemsFromList(itemsFrom, options, attempt));
+  const items = [...written, ...(listed ?? [])];
+  const urls = await Promise.all(items.flatMap((item) => ("url" in item ? urlMod(item, attempt) : [])));
+  const answers = [await fromModrinth(items, attempt), await fromWorkshop(items, attempt)];
+  const found = answers.filter((one) => one !== undefined);
   const mods = [...withUniqueSlots(urls), ...found.flatMap((one) => one.mods)];
   for (const warning of found.flatMap(({ warnings }) => warnings)) log.warn(warning);
   const problems = [...found.flatMap((one) => one.problems), ...conflictsIn(mods, options.conflicts)];
@@ -33,7 +37,7 @@ export async function resolveMods(attempt: Attempt): Promise<Mod[]> {
     if (size > options.limits.download)
       problems.push(`${label} is ${formatSize(size)}, which is over the limit; raise limits.download`);
     try {
-      if (isOneFile(mod)) target.owners.reserve(mod, [joinInside(mod.folder, mod.fileName)]);
+      if (isOneFile(mod)) await target.owners.reserve(mod, [joinInside(mod.folder, mod.fileName)], []);
     } catch (error) {
       problems.push(messageOf(error));
     }
@@ -44,9 +48,10 @@ export async function resolveMods(attempt: Attempt): Promise<Mod[]> {
 
 /** Two URLs can end in the same file name. They are then told apart by their position among the URL items. */
 function withUniqueSlots(mods: readonly Mod[]): Mod[] {
+  const counts = new Map<string, number>();
+  for (const { slot } of mods) counts.set(slot, (counts.get(slot) ?? 0) + 1);
   return mods.map((mod, index) => {
-    const sameSlot = mods.filter(({ slot }) => slot === mod.slot);
-    if (sameSlot.length === 1) return mod;
+    if (counts.get(mod.slot) === 1) return mod;
     return { ...mod, slot: `${mod.slot} ${index}`, label: `${mod.label} (${mod.id})` };
   });
 }
@@ -63,9 +68,9 @@ function conflictsIn(mods: readonly Mod[], groups: readonly string[][]): string[
   });
 }
 
-async function fromModrinth(attempt: Attempt): Promise<Resolution | undefined> {
+async function fromModrinth(all: readonly Item[], attempt: Attempt): Promise<Resolution | undefined> {
   const { options } = attempt;
-  const listed = options.items.filter((item) => "modrinth" in item);
+  const listed = all.filter((item) => "modrinth" in item);
   if (!options.modrinth || listed.length === 0) return undefined;
   const { apiUrl, gameVersion, loader, channel, exclude } = options.modrinth;
   const loaders = await Promise.all([loader].flat().map((one) => renderChecked(one, rules.word, attempt)));
@@ -87,9 +92,9 @@ async function fromModrinth(attempt: Attempt): Promise<Resolution | undefined> {
   );
 }
 
-async function fromWorkshop(attempt: Attempt): Promise<Resolution | undefined> {
+async function fromWorkshop(all: readonly Item[], attempt: Attempt): Promise<Resolution | undefined> {
   const { options } = attempt;
-  const listed = options.items.filter((item) => "flat" in item);
+  const listed = all.filter((item) => "flat" in item);
   if (!options.workshop || listed.length === 0) return undefined;
   const { apiUrl, appId, exclude } = options.workshop;
   const items = listed.map(async (item) => ({

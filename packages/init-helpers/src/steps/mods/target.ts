@@ -5,10 +5,11 @@ import type { StepContext } from "../../core/contexts.ts";
 import { makeFolder } from "../../output/files.ts";
 import { configError, InitError, messageOf } from "../../support/errors.ts";
 import { hasDigest, keyOf } from "./digest.ts";
-import { move, removeIfEmpty } from "./file-moves.ts";
+import { move, removeIfEmpty } from "./files.ts";
 import { type Digest, isOneFile, type Mod } from "./mod.ts";
 import type { PathKind, PathOwners } from "./path-owners.ts";
-import { joinInside, parentsOf, RECORDS_FOLDER } from "./paths.ts";
+import { foldersFor, joinInside, parentsOf, RECORDS_FOLDER } from "./paths.ts";
+import { pause } from "./pause.ts";
 import { digestSchema, insidePath, readRecord, writeRecord } from "./records.ts";
 
 /** File times are floating-point numbers, which lose a little precision when a file is copied. */
@@ -60,80 +61,92 @@ export class Target {
   /** Returns the receipt of an earlier run, if it is for the same content and its files are unchanged. */
   async find(mod: Mod, signal: AbortSignal): Promise<Receipt | undefined> {
     const receipt = readRecord(this.#receiptPath(mod), receiptSchema);
-    if (receipt?.key !== this.#keyFor(mod) || !receipt.files.every((file) => this.#isIntact(file)))
-      return undefined;
+    if (receipt?.key !== this.#keyFor(mod)) return undefined;
+    for (const file of receipt.files) {
+      await pause(signal);
+      if (!this.#isIntact(file)) return undefined;
+    }
     const paths = receipt.files.map(({ path }) => path);
     if (isOneFile(mod)) {
       const [path, digest] = [joinInside(mod.folder, mod.fileName), mod.digest ?? receipt.digest];
       if (!digest || paths[0] !== path || !(await hasDigest(join(this.root, path), digest, signal)))
         return undefined;
     }
-    this.owners.reserve(mod, paths);
+    await this.owners.reserve(mod, paths, []);
     return receipt;
   }
 
   /** Puts all of a mod in place, or none of it, and removes its earlier version. */
-  install(mod: Mod, staged: Staged): Receipt {
-    const moves = staged.files.map((path) => ({
-      from: staged.sourceOf(path),
-      path: joinInside(mod.folder, path),
-    }));
-    const paths = moves.map(({ path }) => path);
+  async install(mod: Mod, staged: Staged, signal: AbortSignal): Promise<Receipt> {
+    const files: Receipt["files"] = [];
+    for (const name of staged.files) {
+      await pause(signal);
+      const { size, mtimeMs } = statSync(staged.sourceOf(name));
+      files.push({ path: mod.folder ? joinInside(mod.folder, name) : name, size, mtimeMs });
+    }
+    const paths = files.map(({ path }) => path);
     const wanted = staged.folders.map((path) => joinInside(mod.folder, path));
-    const folders = new Set([...[...paths, ...wanted].flatMap(parentsOf), ...wanted]);
-    this.owners.reserve(mod, paths, wanted);
-    this.#uninstall(this.#receiptPath(mod));
-    for (const folder of folders) this.#checkFolder(folder);
-    const blocked = paths.find((path) => this.#stat(path)?.isDirectory());
-    if (blocked)
-      throw new InitError(`${join(this.root, blocked)} is a folder; remove it, or choose another "to"`);
+    const folders = foldersFor(paths, wanted);
+    await this.owners.reserve(mod, paths, wanted);
+    await this.#uninstall(this.#receiptPath(mod));
+    for (const folder of folders) await pause(signal).then(() => this.#checkFolder(folder));
+    for (const path of paths) {
+      await pause(signal);
+      if (this.#stat(path)?.isDirectory())
+        throw new InitError(`${join(this.root, path)} is a folder; remove it, or choose another "to"`);
+    }
 
-    const files = moves.map(({ from, path }) => {
-      const { size, mtimeMs } = statSync(from);
-      return { path, size, mtimeMs };
-    });
     const receipt = { key: this.#keyFor(mod), digest: staged.digest, files };
     // The receipt is written first, so that after a kill the next run knows every file that may be there.
     writeRecord(this.#receiptPath(mod), receipt);
     try {
-      for (const folder of folders) makeFolder(join(this.root, folder));
-      for (const { from, path } of moves) move(from, join(this.root, path));
+      for (const folder of folders) await pause(signal).then(() => makeFolder(join(this.root, folder)));
+      for (const name of staged.files)
+        await move(staged.sourceOf(name), join(this.root, mod.folder, name), signal);
     } catch (error) {
-      this.#uninstall(this.#receiptPath(mod), { keepsReserved: false });
+      await this.#uninstall(this.#receiptPath(mod), { keepsReserved: false });
       throw error;
     }
     return receipt;
   }
 
   /** Uninstalls every mod except `kept`, and returns how many it removed. */
-  prune(kept: readonly Mod[]): number {
+  async prune(kept: readonly Mod[], signal: AbortSignal): Promise<number> {
     const receipts = new Set(kept.map((mod) => this.#receiptPath(mod)));
     makeFolder(this.#recordsFolder);
     const others = readdirSync(this.#recordsFolder)
       .map((name) => join(this.#recordsFolder, name))
       .filter((path) => path.endsWith(".json") && !receipts.has(path));
-    for (const path of others) this.#uninstall(path);
+    for (const path of others) await pause(signal).then(() => this.#uninstall(path));
     return others.length;
   }
 
-  /** A file that has changed since it was installed may contain someone's edits, so it is not removed. */
-  #uninstall(receiptPath: string, { keepsReserved = true } = {}): void {
+  /**
+   * A file that has changed since it was installed may contain someone's edits, so it is not removed. An abort does
+   * not leave half a mod: this goes on for as long as the process does, and the receipt is removed last.
+   */
+  async #uninstall(receiptPath: string, { keepsReserved = true } = {}): Promise<void> {
     const isKept = (path: string, kind: PathKind): boolean =>
       keepsReserved && this.owners.kindOf(path) === kind;
     const { files = [] } = readRecord(receiptPath, receiptSchema) ?? {};
-    const paths = files
-      .filter((file) => !isKept(file.path, "file") && this.#isIntact(file))
-      .map(({ path }) => path);
-    for (const path of paths) rmSync(join(this.root, path), { force: true });
-    const left = files.filter(({ path }) => !this.owners.kindOf(path) && this.#statFile(path));
+    const [removed, left]: [string[], string[]] = [[], []];
+    for (const file of files) {
+      await pause();
+      if (isKept(file.path, "file")) continue;
+      if (this.#isIntact(file)) {
+        rmSync(join(this.root, file.path), { force: true });
+        removed.push(file.path);
+      } else if (!this.owners.kindOf(file.path) && this.#statFile(file.path)) left.push(file.path);
+    }
     if (left[0]) {
       const more = left.length > 1 ? ` and ${left.length - 1} more` : "";
-      const subject = `${join(this.root, left[0].path)}${more}`;
+      const subject = `${join(this.root, left[0])}${more}`;
       this.#context.log.warn(
         `these files of a removed mod or version were edited, so they are kept: ${subject}; delete any that the game should not load`,
       );
     }
-    for (const folder of [...new Set(paths.flatMap(parentsOf))].reverse()) {
+    for (const folder of foldersFor(removed).reverse()) {
+      await pause();
       if (!isKept(folder, "folder")) removeIfEmpty(join(this.root, folder));
     }
     rmSync(receiptPath, { force: true, recursive: true });

@@ -11,6 +11,7 @@ import { digestOf } from "./digest.ts";
 import { compressionIn, decodeFile, shouldStayCompressed } from "./encoding.ts";
 import type { Algorithm, Digest, Mod } from "./mod.ts";
 import { formatSize } from "./size.ts";
+import { betterName } from "./sources/url.ts";
 
 /** After this many dropped connections the attempt fails, so that the pipeline pauses before it retries. */
 const MAX_RESUMES_PER_ATTEMPT = 100;
@@ -22,6 +23,7 @@ export class Transfer {
   bytes = 0;
   totalBytes: number | undefined;
   validator: string | undefined;
+  betterName: string | undefined;
   readonly #mod: Mod;
   readonly #path: string;
   readonly #maxBytes: number;
@@ -86,6 +88,7 @@ export class Transfer {
   async #receive(reply: Download): Promise<void> {
     if (STATUSES_WITH_NO_FILE.has(reply.status))
       throw statusError(reply, "the reply contains no file; check the URL");
+    if (this.#mod.isNamedByUrl) this.betterName = betterName(this.#mod.fileName, reply);
     const compression = compressionIn(reply.headers["content-encoding"]);
     const totalBytes = compression ? reply.totalBytes : (this.#mod.size ?? reply.totalBytes);
     this.#isResumed = reply.offset > 0;

@@ -1,9 +1,9 @@
-import { lstatSync, readdirSync, rmSync } from "node:fs";
+import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { StepContext } from "../../core/contexts.ts";
 import { makeFolder } from "../../output/files.ts";
 import { keyOf } from "./digest.ts";
-import { removeIfEmpty } from "./file-moves.ts";
+import { removeIfEmpty, removeTree } from "./files.ts";
 import { RECORDS_FOLDER } from "./paths.ts";
 
 const randomPrefix = (): string => `${keyOf(Math.random()).slice(0, 8)}-`;
@@ -28,20 +28,19 @@ export class Workspace {
   }
 
   /** Removes the folders that killed runs left. Those of this run stay, since its other steps may be using them. */
-  removeAbandoned(): void {
-    this.#remove((name) => !name.startsWith(this.#runPrefix));
+  removeAbandoned(signal: AbortSignal): Promise<void> {
+    return this.#remove((name) => !name.startsWith(this.#runPrefix), signal);
   }
 
-  cleanUp(): void {
-    this.#remove((name) => name.startsWith(this.#prefix));
+  async cleanUp(): Promise<void> {
+    await this.#remove((name) => name.startsWith(this.#prefix));
     removeIfEmpty(this.#folder);
   }
 
-  #remove(shouldRemove: (name: string) => boolean): void {
+  async #remove(shouldRemove: (name: string) => boolean, signal?: AbortSignal): Promise<void> {
     if (!lstatSync(this.#folder, { throwIfNoEntry: false })?.isDirectory()) return;
     for (const name of readdirSync(this.#folder)) {
-      if (name.endsWith(".tmp") && shouldRemove(name))
-        rmSync(join(this.#folder, name), { recursive: true, force: true });
+      if (name.endsWith(".tmp") && shouldRemove(name)) await removeTree(join(this.#folder, name), signal);
     }
   }
 }

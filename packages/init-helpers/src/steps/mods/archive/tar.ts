@@ -1,24 +1,55 @@
 import { createReadStream } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { create, Parser, type ReadEntry } from "tar";
 import { MIB } from "../../../support/text-file.ts";
+import { pause } from "../pause.ts";
 import { entryError, tooLarge, type UnpackedTree } from "./tree.ts";
 
 const FILE_TYPES = new Set(["File", "OldFile", "ContiguousFile"]);
 const OVERHEAD_BYTES_PER_ENTRY = 4096;
 const CHUNK_BYTES = 256 * 1024;
 
-/** The parser calls back within `write`, so an error from `tree` is thrown by the loop below. */
+/** The share of `limits.entries` after which the rest of an archive is counted before more of it is written. */
+const COUNT_AHEAD_SHARE = 0.05;
+
+/**
+ * A tar file does not say how many entries it has. Counting them takes a second pass, which is much faster than
+ * writing them, but is wasted on most archives. So only one with many entries is counted.
+ */
 export async function readTar(
   path: string,
   isGzip: boolean,
   tree: UnpackedTree,
   signal: AbortSignal,
 ): Promise<void> {
+  let [written, counted] = [0, 0];
+  const write = (entry: ReadEntry): void => {
+    written++;
+    addEntry(entry, tree);
+  };
+  const count = (entry: ReadEntry): void => {
+    tree.checkEntryCount(++counted);
+    entry.resume();
+  };
+  for await (const _ of parse(path, isGzip, tree, write)) {
+    await pause(signal);
+    if (counted > 0 || written <= tree.limits.entries * COUNT_AHEAD_SHARE) continue;
+    for await (const _ of parse(path, isGzip, tree, count)) await pause(signal);
+  }
+}
+
+/** Yields after each chunk. The parser calls back within `write`, so an error from `onEntry` is thrown from here. */
+async function* parse(
+  path: string,
+  isGzip: boolean,
+  tree: UnpackedTree,
+  onEntry: (entry: ReadEntry) => void,
+): AsyncGenerator<void> {
   const parser = new Parser({ strict: true, brotli: false, zstd: false });
   let hasEnded = false;
-  parser.on("entry", (entry: ReadEntry) => addEntry(entry, tree));
+  parser.on("entry", onEntry);
   parser.on("ignoredEntry", rejectEntry);
   parser.on("eof", () => {
     hasEnded = true;
@@ -29,11 +60,11 @@ export async function readTar(
   // `tree` counts only file contents. Headers and padding could be a decompression bomb too, so they are limited here.
   let allowance = tree.limits.extracted + tree.limits.entries * OVERHEAD_BYTES_PER_ENTRY + MIB;
   for await (const chunk of bytes) {
-    signal.throwIfAborted();
     allowance -= chunk.length;
     if (allowance < 0) throw tooLarge(tree.limits);
     // Reading on past the end lets gzip check its CRC.
     if (!hasEnded) parser.write(chunk);
+    yield;
   }
   if (!hasEnded) throw new Error("it is truncated, or is not a tar archive");
 }
@@ -55,6 +86,8 @@ function rejectEntry({ path, type }: ReadEntry): never {
 }
 
 /** Packs a folder of regular files, so that the cache can keep it as one entry. */
-export async function packTar(folder: string, file: string): Promise<void> {
-  await create({ file, cwd: folder, portable: true, noMtime: true, strict: true }, ["."]);
+export async function packTar(folder: string, file: string, signal: AbortSignal): Promise<void> {
+  await writeFile(file, create({ cwd: folder, portable: true, noMtime: true, strict: true }, ["."]), {
+    signal,
+  });
 }

@@ -1,7 +1,8 @@
-import { chmodSync, closeSync, copyFileSync, fchmodSync, openSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, closeSync, fchmodSync, openSync, statSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { FILE_MODE, makeFolder } from "../../../output/files.ts";
 import { InitError } from "../../../support/errors.ts";
+import { copy } from "../files.ts";
 import type { Limits } from "../options.ts";
 import { parentsOf, pathProblem, segmentsOf } from "../paths.ts";
 import { formatSize } from "../size.ts";
@@ -69,7 +70,7 @@ export class UnpackedTree {
     this.#links.set(path, this.#stripped(inArchive));
   }
 
-  finish(): void {
+  async finish(signal: AbortSignal): Promise<void> {
     this.close();
     for (const path of this.#links.keys()) {
       let target = path;
@@ -77,7 +78,7 @@ export class UnpackedTree {
       if (!this.files.has(target))
         throw entryError(path, "is a link that does not point to a file of this archive");
       this.#countBytes(statSync(join(this.root, target)).size);
-      copyFileSync(join(this.root, target), this.#reserve(path));
+      await copy(join(this.root, target), this.#reserve(path), signal);
     }
     if (this.files.size === 0) {
       throw new InitError(
@@ -93,7 +94,7 @@ export class UnpackedTree {
 
   /** Checks an entry and returns its path under `root`, or "" if the entry is skipped or stripped away. */
   #checkEntry(name: string): string {
-    this.#countEntries(++this.#entries);
+    this.checkEntryCount(++this.#entries);
     const problem = pathProblem(name);
     if (problem) throw entryError(name, problem);
     return segmentsOf(name)[0] === FINDER_FOLDER ? "" : this.#stripped(name);
@@ -115,12 +116,12 @@ export class UnpackedTree {
       if (this.files.has(path)) throw entryError(path, "is both a file and a folder");
       this.folders.add(path);
       // Folders that the archive only implies count too.
-      this.#countEntries(this.folders.size + this.files.size);
+      this.checkEntryCount(this.folders.size + this.files.size);
       makeFolder(join(this.root, path));
     }
   }
 
-  #countEntries(count: number): void {
+  checkEntryCount(count: number): void {
     const { entries } = this.limits;
     if (count > entries)
       throw new InitError(`it contains over ${entries} files and folders; raise limits.entries`);

@@ -17,7 +17,7 @@ export async function unpack(archive: string, tree: UnpackedTree, signal: AbortS
     else if (isGzip || head.startsWith("ustar", 257)) {
       await (await import("./tar.ts")).readTar(archive, isGzip, tree, signal);
     } else throw new InitError('it is not a zip, tar.gz or tar file; check the URL, or remove "extract"');
-    tree.finish();
+    await tree.finish(signal);
   } catch (error) {
     signal.throwIfAborted();
     if (error instanceof InitError || "syscall" in Object(error)) throw error;
@@ -34,15 +34,16 @@ async function headOf(path: string): Promise<string> {
 }
 
 /** Applies the checks and limits for archives to the files that another program put under `tree.root`. */
-export async function adopt(tree: UnpackedTree, folder = ""): Promise<void> {
+export async function adopt(tree: UnpackedTree, signal: AbortSignal, folder = ""): Promise<void> {
   for (const name of await readdir(join(tree.root, folder))) {
+    signal.throwIfAborted();
     const path = join(folder, name);
     const stats = await lstat(join(tree.root, path));
     if (name.includes("\\")) throw entryError(path, "has a backslash in its name");
     if (stats.isFile()) tree.adoptFile(path, stats);
     else if (stats.isDirectory()) {
       tree.addFolder(path);
-      await adopt(tree, path);
+      await adopt(tree, signal, path);
     } else throw entryError(path, "is not a regular file or folder");
   }
 }

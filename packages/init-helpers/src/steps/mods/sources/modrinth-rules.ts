@@ -5,6 +5,8 @@ import { rules } from "../rules.ts";
 /** Most stable first. */
 const CHANNELS = ["release", "beta", "alpha"];
 const MAX_LISTED = 6;
+/** The environments that Modrinth's own app marks as unsupported on a dedicated server. */
+const CLIENT_ENVIRONMENTS = ["client_only", "singleplayer_only"];
 
 export interface Choice {
   project: Project;
@@ -17,6 +19,16 @@ export function nameOf({ slug, id }: Project): string {
 
 export function labelOf({ project, version }: Choice): string {
   return `${nameOf(project)} ${version.version_number}`;
+}
+
+/**
+ * A project's `server_side` describes only its oldest version, so it counts only for a version that declares no
+ * environment, as resource packs and shaders do not.
+ */
+export function runsOnServer({ project, version: { environment } }: Choice): boolean {
+  return environment === "unknown"
+    ? project.server_side !== "unsupported"
+    : !CLIENT_ENVIRONMENTS.includes(environment);
 }
 
 /** Why the version does not run on the platform, if it does not. */
@@ -46,18 +58,21 @@ export function isLessStable({ version_type }: Version, channel: string): boolea
 
 /** One problem for each pair of mods in which either declares the other incompatible. */
 export function conflictsAmong(choices: readonly Choice[]): string[] {
-  const rejects = (one: Choice, { project, version }: Choice): boolean =>
-    one.version.dependencies.some(
-      ({ dependency_type, project_id, version_id }) =>
-        dependency_type === "incompatible" &&
-        (version_id ? version_id === version.id : project_id === project.id),
-    );
-  return choices.flatMap((one, index) =>
-    choices
-      .slice(index + 1)
-      .filter((other) => rejects(one, other) || rejects(other, one))
-      .map((other) => `${labelOf(one)} and ${labelOf(other)} are declared incompatible; remove one`),
+  const byId = new Map(
+    choices.flatMap((one) => [[one.project.id, one] as const, [one.version.id, one] as const]),
   );
+  const problems = new Map<string, string>();
+  for (const one of choices) {
+    for (const { dependency_type, project_id, version_id } of one.version.dependencies) {
+      const other = dependency_type === "incompatible" && byId.get(version_id ?? project_id ?? "");
+      if (!other || other === one || problems.has(`${other.project.id} ${one.project.id}`)) continue;
+      problems.set(
+        `${one.project.id} ${other.project.id}`,
+        `${labelOf(one)} and ${labelOf(other)} are declared incompatible; remove one`,
+      );
+    }
+  }
+  return [...problems.values()];
 }
 
 /** Returns the mod for the version's primary file, or a message that says why it cannot be installed. */

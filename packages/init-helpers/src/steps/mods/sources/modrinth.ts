@@ -1,6 +1,7 @@
 import type { ModrinthApi, Platform, Project, Version } from "../../../services/modrinth/client.ts";
 import { Modrinth } from "../../../services/modrinth/client.ts";
 import type { Mod, Placement, Resolution } from "../mod.ts";
+import { pause } from "../pause.ts";
 import {
   type Choice,
   conflictsAmong,
@@ -10,6 +11,7 @@ import {
   labelOf,
   nameOf,
   newest,
+  runsOnServer,
   toMod,
 } from "./modrinth-rules.ts";
 
@@ -42,6 +44,7 @@ export async function resolveModrinth(query: ModrinthQuery, api: ModrinthApi): P
   // A mod deep in the graph can pin a project that is already chosen, and that version has pins of its own.
   // So each walk starts from the pins that the previous one found, until a set of pins repeats.
   for (let pins: Pins = new Map(); ; ) {
+    await pause(api.signal);
     tried.add(keyOfPins(pins));
     const walk = new DependencyWalk(query, client, pins);
     const resolution = await walk.run();
@@ -120,40 +123,59 @@ class DependencyWalk {
         this.#problems.push(`Modrinth has no project "${name}"; use the slug from its page's address`);
       else if (this.#requirements.has(project.id))
         this.#problems.push(`${nameOf(project)} is listed twice; remove one`);
-      else if (project.server_side === "unsupported") {
-        this.#problems.push(`${nameOf(project)} does not run on a server; remove it`);
-      } else if (project.project_type === "modpack") {
+      else if (project.project_type === "modpack") {
         this.#problems.push(`${nameOf(project)} is a modpack; list its mods instead`);
       } else this.#requirements.set(project.id, { project, placement, pin, requiredBy: [] });
     }
     return [...this.#requirements.values()];
   }
 
-  async #versionFor({ project, pin, by }: Requirement): Promise<Version | undefined> {
-    const query = this.#query;
-    const subject = by ? `${nameOf(project)}, which ${labelOf(by)} requires,` : nameOf(project);
+  async #versionFor(requirement: Requirement): Promise<Version | undefined> {
+    const { project, pin } = requirement;
     const exact = this.pins.get(project.id) ?? this.#earlierPins.get(project.id);
-    const version = pin
-      ? await this.#findPinned(project, pin)
-      : (exact?.version ?? (await this.#newest(project)));
-    if (version && isCompatible(version, query)) return version;
-    const platform = `${query.loaders.join(" or ")} on ${query.gameVersion}`;
-    let problem = `${subject} has no version for ${platform}; check gameVersion and loader, or leave the mod out`;
-    if (version)
-      problem = `${labelOf({ project, version })} ${incompatibility(version, query)}; pin another version`;
-    else if (pin) problem = `${subject} has no version "${pin}"; use an ID or number from its versions page`;
-    this.#problems.push(problem);
-    return undefined;
+    if (!pin) return exact?.version ?? this.#newest(requirement);
+    const version = await this.#findPinned(project, pin);
+    if (!version) {
+      this.#problems.push(
+        `${nameOf(project)} has no version "${pin}"; use an ID or number from its versions page`,
+      );
+      return undefined;
+    }
+    const label = labelOf({ project, version });
+    const problem = incompatibility(version, this.#query);
+    if (problem) this.#problems.push(`${label} ${problem}; pin another version`);
+    else if (!runsOnServer({ project, version }))
+      this.#warnings.push(
+        `${label} is marked as for clients only, but is installed because the config pins it`,
+      );
+    return problem ? undefined : version;
   }
 
-  async #newest(project: Project): Promise<Version | undefined> {
-    const { channel } = this.#query;
-    const version = newest(await this.#compatibleVersions(project), channel);
-    if (version && isLessStable(version, channel))
-      this.#warnings.push(
-        `${nameOf(project)} has no compatible ${channel}, so its ${version.version_type} is used`,
+  async #newest({ project, by }: Requirement): Promise<Version | undefined> {
+    const { channel, loaders, gameVersion } = this.#query;
+    const compatible = await this.#compatibleVersions(project);
+    const version = newest(
+      compatible.filter((one) => runsOnServer({ project, version: one })),
+      channel,
+    );
+    const name = nameOf(project);
+    if (version) {
+      if (isLessStable(version, channel))
+        this.#warnings.push(`${name} has no compatible ${channel}, so its ${version.version_type} is used`);
+      return version;
+    }
+    const subject = by ? `${name}, which ${labelOf(by)} requires,` : name;
+    if (compatible.length === 0 && project.server_side !== "unsupported") {
+      const platform = `${loaders.join(" or ")} on ${gameVersion}`;
+      this.#problems.push(
+        `${subject} has no version for ${platform}; check gameVersion and loader, or leave the mod out`,
       );
-    return version;
+    } else if (by) this.#warnings.push(`${subject} is left out: it is for clients only`);
+    else
+      this.#problems.push(
+        `${name} does not run on a server; remove it, or pin a version to install it anyway`,
+      );
+    return undefined;
   }
 
   /** Newest first. Modrinth's own filter lets others through, so they are filtered again. */
@@ -163,8 +185,8 @@ class DependencyWalk {
   }
 
   /**
-   * Finds a version by ID or number. Builds for several loaders often share a number, so a compatible one is
-   * preferred.
+   * Finds a version by ID or number. Builds for several loaders, or for clients and servers, often share a number,
+   * so one that suits this server is preferred.
    */
   async #findPinned(project: Project, pin: string): Promise<Version | undefined> {
     const isPinned = ({ id, version_number }: Version): boolean => id === pin || version_number === pin;
@@ -172,8 +194,9 @@ class DependencyWalk {
     if (ID_PATTERN.test(pin)) await this.#client.loadVersions([pin]);
     const byId = this.#client.versions.get(pin);
     if (byId?.project_id === project.id) return byId;
-    const compatible = await this.#compatibleVersions(project);
-    return compatible.find(isPinned) ?? (await this.#client.versionsOf(project.id)).find(isPinned);
+    const builds = (await this.#compatibleVersions(project)).filter(isPinned);
+    const best = builds.find((version) => runsOnServer({ project, version })) ?? builds[0];
+    return best ?? (await this.#client.versionsOf(project.id)).find(isPinned);
   }
 
   async #requiredBy(choices: readonly Choice[]): Promise<Requirement[]> {
@@ -198,7 +221,9 @@ class DependencyWalk {
         )
       )
         continue;
-      if (project) this.#require(project, by, exact && isCompatible(exact, this.#query) ? exact : undefined);
+      const fits =
+        project && exact && isCompatible(exact, this.#query) && runsOnServer({ project, version: exact });
+      if (project) this.#require(project, by, fits ? exact : undefined);
       else if (wanted) {
         const fix = "supply it by URL and add that ID to modrinth.exclude";
         this.#problems.push(`${labelOf(by)} requires ${wanted}, which Modrinth no longer has; ${fix}`);
@@ -209,12 +234,6 @@ class DependencyWalk {
   }
 
   #require(project: Project, by: Choice, exact: Version | undefined): void {
-    if (project.server_side === "unsupported") {
-      this.#warnings.push(
-        `${nameOf(project)}, which ${labelOf(by)} requires, is left out: it is for clients only`,
-      );
-      return;
-    }
     const { folder } = (this.#requirements.get(by.project.id) as Requirement).placement;
     const placement = { folder, extract: false, strip: 0 };
     const requirement = this.#requirements.get(project.id) ?? { project, placement, by, requiredBy: [] };

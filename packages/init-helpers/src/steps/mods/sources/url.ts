@@ -1,8 +1,9 @@
+import { extname } from "node:path";
 import { unescape as decodePercent } from "node:querystring";
 import type { StepContext } from "../../../core/contexts.ts";
 import { encodeForUrl, renderHeaders } from "../../../options/request-parts.ts";
 import { Secret, type Template } from "../../../options/values.ts";
-import { displayUrl } from "../../../services/http/index.ts";
+import { type Download, displayUrl } from "../../../services/http/index.ts";
 import { InitError } from "../../../support/errors.ts";
 import type { Digest, Mod } from "../mod.ts";
 import type { ItemWith } from "../options.ts";
@@ -42,9 +43,23 @@ export async function urlMod(item: ItemWith<"url">, context: StepContext): Promi
     url,
     headers: await renderHeaders(item.headers, context),
     fileName,
+    isNamedByUrl: !item.as && !item.extract,
     digest,
     ...placement,
   };
+}
+
+/**
+ * The server's own name for the file, if that has an extension which `fileName` lacks. Games pick their files by
+ * extension. A CDN's opaque name has none.
+ */
+export function betterName(fileName: string, { url, headers }: Download): string | undefined {
+  const declared = /filename\*?=(?:UTF-8''|")?([^";]+)/i.exec(headers["content-disposition"] ?? "")?.[1];
+  const served = declared ?? fileNameIn(url);
+  const extension = extname(served).toLowerCase();
+  return /^\.[a-z][a-z\d]{1,7}$/.test(extension) && !fileName.toLowerCase().endsWith(extension)
+    ? served
+    : undefined;
 }
 
 function fileNameIn({ pathname }: URL): string {

@@ -1,0 +1,92 @@
+// Mod sites list only the dependencies that an author has entered there. Fabric Loader goes by each jar's own list.
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { InitError, messageOf } from "../../../support/errors.ts";
+import type { Attempt } from "../installer.ts";
+import type { Mod } from "../mod.ts";
+import type { FabricMod } from "./jar.ts";
+
+/** The game, Java, the loader, and the library that is nested in the loader from version 0.15. */
+const SUPPLIED_IDS = new Set(["minecraft", "java", "fabricloader", "mixinextras"]);
+/** Fabric API and its modules, such as fabric-api-base and fabric-command-api-v2. */
+const FABRIC_API_ID = /^fabric(-api(-base)?|-(?!permissions-).+-v\d+)?$/;
+
+/** Reports the mods that a jar requires and its folder lacks. */
+export async function checkFabricDependencies(mods: readonly Mod[], attempt: Attempt): Promise<void> {
+  const { options, target, log } = attempt;
+  if (options.missingDependencies === "ignore") return;
+  // One jar can serve several loaders, and the others take its dependencies from other files.
+  const loaders = mods.some(({ source }) => source === "modrinth")
+    ? [options.modrinth?.loader ?? []].flat()
+    : [];
+  for (const loader of loaders) if ((await attempt.render(loader)).toLowerCase() !== "fabric") return;
+  const folders = mods.flatMap(({ folder, extract }) => (extract ? [folder, join(folder, "mods")] : folder));
+  const problems: string[] = [];
+  for (const folder of new Set(folders))
+    problems.push(...(await problemsIn(join(target.root, folder), attempt)));
+  if (options.missingDependencies === "warn") for (const problem of problems) log.warn(problem);
+  else if (problems.length > 0) throw new InitError(problems.join("\n"));
+}
+
+async function problemsIn(folder: string, attempt: Attempt): Promise<string[]> {
+  const jars = await readJars(folder, attempt);
+  const missingFor = dependencySolver([...jars.values()].flat());
+  return [...jars].flatMap(([name, [mod]]) => {
+    const missing = mod ? missingFor(mod) : [];
+    if (missing.length === 0) return [];
+    const fix = missing.every((id) => FABRIC_API_ID.test(id))
+      ? "add Fabric API to items, as { modrinth: fabric-api }"
+      : "add the missing mods to items";
+    return `${name} (${mod?.id}) requires ${missing.join(", ")}, which no jar in ${folder} provides, so Fabric will not start; ${fix}`;
+  });
+}
+
+/** The mods in each file that the loader would open, whoever put it in the folder. */
+async function readJars(folder: string, attempt: Attempt): Promise<Map<string, FabricMod[]>> {
+  const jars = new Map<string, FabricMod[]>();
+  const unreadable: string[] = [];
+  let isForFabric = false;
+  const names = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : [];
+  for (const name of names.filter((one) => /^[^.].*\.jar$/.test(one)).sort()) {
+    const { MetadataError, modsInJar } = await import("./jar.ts");
+    const path = join(folder, name);
+    try {
+      if (!statSync(path, { throwIfNoEntry: false })?.isFile()) continue;
+      const mods = await modsInJar(path, join(attempt.workspace.folderFor("fabric"), "jar"), attempt.signal);
+      jars.set(name, mods);
+      isForFabric ||= mods.length > 0;
+    } catch (error) {
+      attempt.signal.throwIfAborted();
+      unreadable.push(`the dependencies of ${path} cannot be checked: ${messageOf(error)}`);
+      isForFabric ||= error instanceof MetadataError;
+    }
+  }
+  if (isForFabric) for (const warning of unreadable) attempt.log.warn(warning);
+  return jars;
+}
+
+/**
+ * Returns a function that gives the IDs that a mod lacks. The loader leaves out a nested mod that lacks something,
+ * so that counts only against the mods that require it.
+ */
+function dependencySolver(mods: readonly FabricMod[]): (mod: FabricMod) => string[] {
+  const providers = new Map<string, FabricMod[]>();
+  for (const mod of mods) {
+    for (const id of [mod.id, ...mod.provides]) providers.set(id, [...(providers.get(id) ?? []), mod]);
+  }
+  const known = new Map<FabricMod, string[]>();
+  const missingBehind = (id: string): string[] => {
+    if (SUPPLIED_IDS.has(id)) return [];
+    const candidates = (providers.get(id) ?? []).map((one) => (one.isNested ? missingFor(one) : []));
+    return candidates.sort((a, b) => a.length - b.length)[0] ?? [id];
+  };
+  const missingFor = (mod: FabricMod): string[] => {
+    if (!known.has(mod)) {
+      // Mods may require each other, so one that is being worked out counts as complete.
+      known.set(mod, []);
+      known.set(mod, [...new Set(mod.depends.flatMap(missingBehind))]);
+    }
+    return known.get(mod) ?? [];
+  };
+  return missingFor;
+}

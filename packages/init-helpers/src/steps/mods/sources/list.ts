@@ -1,0 +1,77 @@
+// Items from a list that an annotation or an earlier step gives. Whoever wrote the list is not trusted.
+import { unescape as decodePercent } from "node:querystring";
+import * as v from "valibot";
+import type { StepContext } from "../../../core/contexts.ts";
+import { Origin } from "../../../options/origin.ts";
+import { parseOptions } from "../../../options/parse-options.ts";
+import { inputsIn, Template } from "../../../options/values.ts";
+import { InitError, messageOf } from "../../../support/errors.ts";
+import { isMapping } from "../../../support/is-mapping.ts";
+import { type Item, item, missingSettings, type Options } from "../options.ts";
+import { segmentsOf } from "../paths.ts";
+
+const MAX_ITEMS = 1000;
+
+type ItemsFrom = NonNullable<Options["itemsFrom"]>;
+
+export async function itemsFromList(
+  from: ItemsFrom,
+  options: Options,
+  context: StepContext,
+): Promise<Item[]> {
+  const text = await context.render(from.list);
+  const origin = Origin.inCode("the list");
+  try {
+    const entries = entriesIn(text).map((entry) =>
+      isMapping(entry) ? entry : { [bareKey(options)]: entry },
+    );
+    return parseOptions(v.array(item), entries, origin).map((one, index) => {
+      const isPlain = inputsIn(one).every((value) => value instanceof Template && value.isLiteral);
+      if (!isPlain || ("url" in one && one.headers.size > 0))
+        throw origin.at(index).error("an item of a list cannot hold a template, a secret or headers");
+      const problem = missingSettings(one, options);
+      if (problem) throw origin.at(index).error(problem);
+      return "url" in one
+        ? { ...one, url: underBase(one.url as Template, from), headers: from.headers }
+        : one;
+    });
+  } catch (cause) {
+    // The fault is in the list and not in the config, so it does not keep the exit code of a config error.
+    throw new InitError(`${from.list.origin}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+function entriesIn(text: string): unknown[] {
+  const isJson = /^\s*[[{]/.test(text);
+  const entries: unknown = isJson ? parseJson(text) : text.split(/[\s,]+/).filter((name) => name !== "");
+  if (!Array.isArray(entries))
+    throw new Error('expected a JSON list, or names separated by commas; add "| json" to a step\'s result');
+  if (entries.length > MAX_ITEMS) throw new Error(`the list has over ${MAX_ITEMS} items`);
+  return entries;
+}
+
+/** The parser's own message quotes the text, which may hold a signed URL. */
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The key that a bare name in the list stands for. */
+function bareKey({ modrinth, workshop }: Options): string {
+  if (modrinth) return "modrinth";
+  return workshop ? "workshop" : "url";
+}
+
+/** Some servers decode `%2F` before routing, or drop what follows `;` in a name, so `..` is refused in those forms too. */
+function underBase({ source, origin }: Template, { baseUrl }: ItemsFrom): Template {
+  if (!baseUrl) throw origin.error("a list can name a URL only under itemsFrom.baseUrl; set that key");
+  const base = new URL(`${baseUrl}/`).href;
+  const url = URL.canParse(source, base) ? new URL(source, base) : undefined;
+  const climbs = segmentsOf(decodePercent(url?.pathname ?? "")).some((name) => /^\.\.(;|$)/.test(name));
+  if (!url?.href.startsWith(base) || climbs) throw origin.error("the URL is not under itemsFrom.baseUrl");
+  // Resolving can join characters into Liquid, as by dropping a tab between two braces.
+  return Template.from(url.href.replaceAll("{", "%7B"), origin);
+}
