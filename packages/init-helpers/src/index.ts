@@ -1,4 +1,10 @@
-export type { PrepareContext, ReapContext, ReleaseContext, StepContext } from "./core/contexts.ts";
+export type {
+  PrepareContext,
+  ReapContext,
+  RehearsalContext,
+  ReleaseContext,
+  StepContext,
+} from "./core/contexts.ts";
 export { defineStep, type ParallelSteps, type Step, type StepNeeds, type StepSettings } from "./core/step.ts";
 export type { SecretSource } from "./options/values.ts";
 export type { InitState, StepResult } from "./output/state-file.ts";

@@ -2,11 +2,13 @@ import { defineCommand } from "../cli/command.ts";
 import { print } from "../cli/main.ts";
 import { useConfig } from "../cli/use-config.ts";
 import type { ConfiguredStep } from "../core/configured-step.ts";
+import { Rehearsal } from "../core/rehearsal.ts";
 import { planInSession, runInSession } from "../pipeline/run.ts";
 import { parseTimeout } from "../support/duration.ts";
 
 export const command = defineCommand({
   help: `Usage: agones-init run [--config FILE] [--output DIR] [--timeout 10m] [--sdk-timeout 60s] [--dry-run]
+                       [--rehearse]
 
 Waits for the Agones sidecar, runs the config's steps, and writes agones.env and agones.json.
 
@@ -15,6 +17,8 @@ Waits for the Agones sidecar, runs the config's steps, and writes agones.env and
   --timeout TIME      limit for the whole run, or none (default: 10m)
   --sdk-timeout TIME  limit for the wait for the sidecar, or none (default: 60s)
   --dry-run           check the config and print the plan; change and contact nothing
+  --rehearse          run with no cluster and no credentials: missing secrets get placeholders, and steps
+                      that would take something outside the Pod give stand-in results
 
 Example:
   agones-init run --config /config/init.yaml`,
@@ -24,12 +28,14 @@ Example:
     timeout: { type: "string" },
     "sdk-timeout": { type: "string" },
     "dry-run": { type: "boolean" },
+    rehearse: { type: "boolean" },
   },
-  async run({ flags, session, signal }) {
+  async run({ flags, session }) {
     const timeoutMs = parseTimeout(flags.timeout ?? "10m", "--timeout");
     const sdkTimeoutMs = parseTimeout(flags["sdk-timeout"] ?? "60s", "--sdk-timeout");
-    const loadSteps = async (bounded: AbortSignal): Promise<ConfiguredStep[][]> => {
-      const config = await useConfig({ flags, session, signal: bounded });
+    if (flags.rehearse) session.rehearsal = new Rehearsal();
+    const loadSteps = async (signal: AbortSignal): Promise<ConfiguredStep[][]> => {
+      const config = await useConfig({ flags, session, signal });
       if (!config) return [];
       if (config.monitor) {
         // A monitor that exits is only restarted, so its config is checked here, where a mistake fails the Pod.
@@ -39,7 +45,7 @@ Example:
       if (config.groups.length === 0) session.log.warn(`${config.origin.source.name} has no steps`);
       return config.groups;
     };
-    const options = { loadSteps, timeoutMs, sdkTimeoutMs, signal };
+    const options = { loadSteps, timeoutMs, sdkTimeoutMs };
     if (flags["dry-run"]) print(await planInSession(session, options));
     else await runInSession(session, options);
     return 0;

@@ -9,7 +9,7 @@ import { formatDuration } from "../support/duration.ts";
 import { messageOf } from "../support/errors.ts";
 
 const IMPORT_TIMEOUT_MS = 30_000;
-const OPTIONAL_HOOKS = ["prepare", "release", "reap", "needs"] as const;
+const OPTIONAL_HOOKS = ["prepare", "rehearse", "release", "reap", "needs"] as const;
 
 /** The CommonJS build turns a written `import()` into `require`, which cannot load an ES module on Node 20. */
 const importModule = new Function("url", "return import(url)") as (

@@ -28,6 +28,19 @@ export interface BaseContext {
   origin: Origin;
   /** State that the steps of one command share. `create` is called the first time that `key` is asked for. */
   shared<State>(key: string, create: () => State): State;
+  /** Set only in a rehearsal. */
+  rehearsal?: RehearsalContext | undefined;
+}
+
+export interface RehearsalContext {
+  /** A new random value, to stand in for one that a service would have given. */
+  placeholder(): string;
+  /** A mapping that stands in for a reply of unknown shape. Any field that a template reads from it is a placeholder. */
+  unknownData(): Record<string, unknown>;
+  /** Whether the text holds a placeholder, or was made from one. A request that needs it should not be sent. */
+  holdsPlaceholder(text: string): boolean;
+  /** Says that the step has left out some of its work. A step whose `rehearse` is called need not say so. */
+  standIn(): void;
 }
 
 export interface PrepareContext extends BaseContext {

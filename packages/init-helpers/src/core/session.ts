@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { inspect } from "node:util";
 import type { GameServer } from "#sdk";
 import { Origin } from "../options/origin.ts";
-import { readSecret } from "../options/read-secret.ts";
+import { MissingSecretError, readSecret } from "../options/read-secret.ts";
 import { type Located, Secret, type SecretSource, Template } from "../options/values.ts";
 import { DEFAULT_OUTPUT } from "../output/files.ts";
 import { portsByName } from "../output/game-server-env.ts";
@@ -13,12 +13,15 @@ import { Redactor } from "../support/redactor.ts";
 import { type RenderOptions, renderTemplate } from "../template/render.ts";
 import type { ConfiguredStep } from "./configured-step.ts";
 import type { BaseContext, TemplateScope } from "./contexts.ts";
+import { Rehearsal } from "./rehearsal.ts";
+import { isInCluster } from "./sidecar.ts";
 
 export interface SessionOptions {
   output?: string | undefined;
   env?: Readonly<Record<string, string | undefined>> | undefined;
   log?: LogSink | undefined;
   signal?: AbortSignal | undefined;
+  rehearse?: boolean | undefined;
 }
 
 /** The state that one command shares among its steps: its variables, its secrets and its log. */
@@ -31,6 +34,8 @@ export class Session {
   readonly durationsMs: Record<string, number> = {};
   /** Aborts when the command is stopped. */
   readonly signal: AbortSignal | undefined;
+  /** Set only in a rehearsal. */
+  rehearsal: Rehearsal | undefined;
   readonly #sink: LogSink;
   readonly #hidden = new Set<string>();
   /** Why each step last had to try again, from the warnings of `retry`. */
@@ -39,10 +44,17 @@ export class Session {
   /** Values that may be secret. They are masked in logs, but steps can still use them as plain text. */
   readonly #possibleSecrets = new Redactor();
 
-  constructor({ output = DEFAULT_OUTPUT, env = process.env, log = stderrSink, signal }: SessionOptions = {}) {
+  constructor({
+    output = DEFAULT_OUTPUT,
+    env = process.env,
+    log = stderrSink,
+    signal,
+    rehearse,
+  }: SessionOptions = {}) {
     this.output = resolve(output);
     this.env = env;
     this.signal = signal;
+    if (rehearse) this.rehearsal = new Rehearsal();
     this.#sink = ({ time, level, ...rest }) => {
       if (typeof rest.retryCause === "string") this.#retryCauses.set(rest.step, rest.retryCause);
       log({ time, level, ...this.#mask(rest) });
@@ -68,6 +80,17 @@ export class Session {
     return exported;
   }
 
+  /**
+   * Carries on the rehearsal that wrote `state`, if it was one for this GameServer. A game could write the mark to
+   * keep its Steam account from being released, so the mark never counts in a cluster.
+   */
+  followRehearsal(state: InitState | undefined, gameServer: GameServer): void {
+    const isOwn = state?.gameServer.uid === gameServer.uid && state.gameServer.name === gameServer.name;
+    if (state?.rehearsal !== true || !isOwn || isInCluster(gameServer, this.env)) return;
+    this.rehearsal ??= new Rehearsal();
+    for (const name of state.stoodInSteps ?? []) this.rehearsal.stoodIn.add(name);
+  }
+
   /** What every hook of `step` gets. With no step, the context is the command's own. */
   context(
     signal: AbortSignal,
@@ -81,6 +104,7 @@ export class Session {
       containerEnv: this.env,
       options: step?.options,
       origin,
+      rehearsal: this.rehearsal?.contextFor(step?.name),
       secret: (source: SecretSource | Secret) => this.#readSecret(source, origin),
       markSecret: (value) => this.redactor.add(value),
       visibleEnv: () => this.#visibleEnv(),
@@ -108,7 +132,11 @@ export class Session {
     return {
       ...names,
       render: (template: string | Template, options?: RenderOptions) =>
-        renderTemplate(Template.from(template), names, this.redactor, { ...options, signal }),
+        renderTemplate(Template.from(template), names, this.redactor, {
+          ...options,
+          signal,
+          rehearsal: this.rehearsal,
+        }),
     };
   }
 
@@ -159,7 +187,13 @@ export class Session {
     const { source, origin } =
       reference instanceof Secret ? reference : { source: reference, origin: stepOrigin };
     this.#hide(source);
-    const secret = readSecret(source, origin, this.env);
+    let secret: string;
+    try {
+      secret = readSecret(source, origin, this.env);
+    } catch (error) {
+      if (!this.rehearsal || !(error instanceof MissingSecretError)) throw error;
+      secret = this.rehearsal.secret(source);
+    }
     this.redactor.add(secret);
     return secret;
   }

@@ -1,7 +1,13 @@
 // The contract of every step, whether it is built in or a user's.
 import type { OptionsSchema } from "../options/standard-schema.ts";
 import type { Duration } from "../support/duration.ts";
-import type { PrepareContext, ReapContext, ReleaseContext, StepContext } from "./contexts.ts";
+import type {
+  PrepareContext,
+  ReapContext,
+  RehearsalContext,
+  ReleaseContext,
+  StepContext,
+} from "./contexts.ts";
 
 export interface StepSettings {
   /** Later steps see the result as `steps.<name>`. */
@@ -22,6 +28,8 @@ export interface Step<Prepared = unknown> extends StepSettings {
   prepare?(context: PrepareContext): Prepared | Promise<Prepared>;
   /** An object that it returns becomes `steps.<name>`; any other value becomes `steps.<name>.value`. */
   run(context: StepContext, prepared: Prepared): unknown;
+  /** Called in place of `run` in a rehearsal. It gives a result of the same shape, and changes nothing outside the Pod. */
+  rehearse?(context: StepContext & { rehearsal: RehearsalContext }, prepared: Prepared): unknown;
   /** Gives back what `run` took. It must be safe to call twice, and gets no SDK, since the sidecar may be gone. */
   release?(context: ReleaseContext): unknown;
   /** Removes what GameServers that are gone have left behind. */
@@ -63,6 +71,10 @@ export function defineStep<Schema extends OptionsSchema, Prepared = void>(
     optionsSchema: Schema;
     prepare?(context: PrepareContext & OptionsFrom<Schema>): Prepared | Promise<Prepared>;
     run(context: StepContext & OptionsFrom<Schema>, prepared: Prepared): unknown;
+    rehearse?(
+      context: StepContext & OptionsFrom<Schema> & { rehearsal: RehearsalContext },
+      prepared: Prepared,
+    ): unknown;
     release?(context: ReleaseContext & OptionsFrom<Schema>): unknown;
     reap?(context: ReapContext & OptionsFrom<Schema>): unknown;
     needs?(options: OptionsFrom<Schema>["options"]): StepNeeds;

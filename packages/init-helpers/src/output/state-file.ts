@@ -33,6 +33,10 @@ export interface InitState {
   skippedSteps?: string[];
   /** How long each step took, by name. Absent in a file from release 0.1. */
   durationsMs?: Record<string, number>;
+  /** Present only after `run --rehearse`. */
+  rehearsal?: true;
+  /** The steps of a rehearsal that gave a stand-in result. */
+  stoodInSteps?: string[];
 }
 
 /** `agones.json` for `writeFilesAtomically`. The caller has masked any secrets. */
@@ -67,6 +71,7 @@ export function readState(output: string): InitState | undefined {
   }
   if (!Array.isArray(state.secretNames)) delete state.secretNames;
   if (!Array.isArray(state.skippedSteps)) delete state.skippedSteps;
+  if (!Array.isArray(state.stoodInSteps)) delete state.stoodInSteps;
   if (!isMapping(state.durationsMs)) delete state.durationsMs;
   return { ...state, ports: state.ports ?? {}, steps: state.steps ?? {} } as InitState;
 }

@@ -26,6 +26,8 @@ export interface RunInitOptions {
   env?: Readonly<Record<string, string | undefined>>;
   /** Default: standard error, readable on a terminal and JSON lines elsewhere. */
   log?: LogSink;
+  /** Runs with no cluster and no credentials, as `run --rehearse` does. Default: false. */
+  rehearse?: boolean;
 }
 
 export interface ReleaseInitOptions

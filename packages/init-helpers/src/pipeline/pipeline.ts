@@ -17,7 +17,7 @@ const REFRESH_RETRIES = 5;
 
 export interface StepTiming {
   name: string;
-  outcome: "ok" | "skipped" | "failed" | "aborted";
+  outcome: "ok" | "stood in" | "skipped" | "failed" | "aborted";
   durationMs: number;
 }
 
@@ -105,7 +105,7 @@ export class Pipeline {
       log.info("started");
       if (step.missingSecret) throw step.missingSecret;
       const output = await runStep(step, { session: this.#session, sdk: this.#sdk, scope, signal, onUndo });
-      const { durationMs, took } = finish("ok");
+      const { durationMs, took } = finish(this.#session.rehearsal?.stoodIn.has(name) ? "stood in" : "ok");
       log.info(`done in ${took}`, { durationMs });
       return { name, durationMs, ...output };
     } catch (error) {

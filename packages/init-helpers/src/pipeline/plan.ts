@@ -75,6 +75,11 @@ async function prepare(
   { name, step, inputs, conditions }: ConfiguredStep,
   context: PrepareContext,
 ): Promise<Pick<PlannedStep, "prepared" | "missingSecret">> {
+  if (context.rehearsal && step.reap && !step.rehearse) {
+    context.log.warn(
+      "has no rehearse hook, so it really runs, and may leave something behind that only reap removes",
+    );
+  }
   for (const { written } of conditions ?? []) context.plan(`only when ${written}`);
   try {
     await checkInputs(inputs, context);

@@ -45,6 +45,7 @@ export async function releaseSteps({ groups, session, gameServer: known, signal 
   } catch (error) {
     session.log.warn(`the values that run exported are ignored: ${messageOf(error)}`);
   }
+  session.followRehearsal(state, gameServer);
   const results = state?.steps ?? {};
   const scope = session.scope(gameServer, results, [], signal);
   const outcomes = steps.map(async (configured) => {
@@ -57,8 +58,15 @@ export async function releaseSteps({ groups, session, gameServer: known, signal 
       getClusterId: () => getClusterId(session),
     };
     // Labels change at allocation, so `when` may no longer give what it gave in `run`. Only the record counts.
-    if (state?.skippedSteps?.includes(configured.name)) {
-      context.log.info("was skipped, so it has nothing to release");
+    const wasSkipped = state?.skippedSteps?.includes(configured.name);
+    // A step with a rehearse hook took nothing in a rehearsal, even if the record has been damaged since.
+    if (
+      wasSkipped ||
+      (session.rehearsal && (configured.step.rehearse || session.rehearsal.stoodIn.has(configured.name)))
+    ) {
+      context.log.info(
+        `was ${wasSkipped ? "skipped" : "stood in for in a rehearsal"}, so it has nothing to release`,
+      );
       return undefined;
     }
     const failure = await tryHook(configured, context, () => configured.step.release?.(context));

@@ -68,7 +68,12 @@ async function runAttempt(planned: PlannedStep, run: StepRun, attempt: number): 
       exported.set(variable, text);
     },
   };
-  const returned = await planned.step.run(context, planned.prepared);
+  const { step, prepared } = planned;
+  const { rehearsal } = context;
+  if (step.rehearse) rehearsal?.standIn();
+  const returned = await (rehearsal && step.rehearse
+    ? step.rehearse({ ...context, rehearsal }, prepared)
+    : step.run(context, prepared));
   // A step that ignored its signal and finished after its deadline has still failed.
   signal.throwIfAborted();
   return { result: toResult(returned), exported };

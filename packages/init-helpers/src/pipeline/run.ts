@@ -12,6 +12,7 @@ import { formatDuration, parseTimeout } from "../support/duration.ts";
 import { InitError } from "../support/errors.ts";
 import type { Logger } from "../support/log.ts";
 import type { Redactor } from "../support/redactor.ts";
+import { assertNoCluster, assertNoRealOutput, discardRehearsalOutput } from "./earlier-output.ts";
 import { Pipeline, type StepTiming } from "./pipeline.ts";
 import { describePlan, makePlan, type Plan } from "./plan.ts";
 
@@ -52,6 +53,7 @@ export function runInSession(session: Session, options: RunOptions): Promise<Ini
     const run = new Run(session, options);
     const plan = await run.plan();
     assertWritableFolder(session.output);
+    if (session.rehearsal) assertNoRealOutput(session);
     const sdk = await run.connect();
     try {
       return await run.execute(plan, sdk);
@@ -97,11 +99,13 @@ class Run {
   }
 
   async execute(plan: Plan, sdk: AgonesClient): Promise<InitResult> {
-    const { log, output, redactor } = this.#session;
+    const { log, output, redactor, rehearsal } = this.#session;
     const first = await this.#stage(
       () => `waiting for ${AWAITED_ADDRESS}`,
       (signal) => waitForAddress(sdk, log, signal),
     );
+    if (rehearsal) assertNoCluster(first, this.#session);
+    else discardRehearsalOutput(this.#session);
     removeTemporaryFiles(output);
     const pipeline = new Pipeline(this.#session, sdk, first);
     try {
@@ -120,12 +124,21 @@ class Run {
       const skippedSteps = pipeline.timings.flatMap(({ name, outcome }) =>
         outcome === "skipped" ? [name] : [],
       );
-      const record = { secretNames, skippedSteps, durationsMs: this.#session.durationsMs };
+      const record = {
+        secretNames,
+        skippedSteps,
+        durationsMs: this.#session.durationsMs,
+        ...(rehearsal && { rehearsal: true as const, stoodInSteps: [...rehearsal.stoodIn] }),
+      };
       writeFilesAtomically([
         stateFile(output, { ...stored, ...record }),
         { path: join(output, ENV_FILE), content: formatEnvFile(exported) },
       ]);
-      this.#summarise(log, `wrote ${ENV_FILE} and ${STATE_FILE} to ${output}`, pipeline.timings);
+      this.#summarise(
+        log,
+        `${rehearsal ? "the rehearsal " : ""}wrote ${ENV_FILE} and ${STATE_FILE} to ${output}`,
+        pipeline.timings,
+      );
       return {
         gameServer,
         ports: portsByName(gameServer),
@@ -156,7 +169,7 @@ class Run {
     const durationMs = Math.round(nowMs() - this.#startedAt);
     const width = Math.max(0, ...steps.map(({ name }) => name.length));
     const rows = steps.map(
-      (step) => `${step.name.padEnd(width)}  ${step.outcome.padEnd(7)}  ${formatDuration(step.durationMs)}`,
+      (step) => `${step.name.padEnd(width)}  ${step.outcome.padEnd(8)}  ${formatDuration(step.durationMs)}`,
     );
     log.info([`${ending} after ${formatDuration(durationMs)}`, ...rows].join("\n"), { durationMs, steps });
   }

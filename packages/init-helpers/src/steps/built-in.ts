@@ -4,7 +4,7 @@ import { Origin } from "../options/origin.ts";
 import { inputsIn } from "../options/values.ts";
 import { type BuiltInName, builtInSteps } from "./registry.ts";
 
-const HOOKS = ["prepare", "run", "release", "reap"] as const;
+const HOOKS = ["prepare", "run", "rehearse", "release", "reap"] as const;
 const SETTINGS: (keyof StepSettings)[] = ["name", "timeout", "retries", "optional", "when"];
 
 /** Loads a built-in step and checks its options. */
@@ -36,7 +36,8 @@ export function builtInStep(uses: BuiltInName, given: StepSettings = {}): Step {
       async (context: never, prepared?: unknown) => {
         const { step, options, origin, inputs } = await load();
         if (hook === "prepare") await checkInputs(inputs, context);
-        return step[hook]?.({ ...(context as object), options, origin } as never, prepared);
+        const call = hook === "rehearse" ? (step.rehearse ?? step.run) : step[hook];
+        return call?.({ ...(context as object), options, origin } as never, prepared);
       },
     ]),
   ) as Pick<Step, (typeof HOOKS)[number]>;

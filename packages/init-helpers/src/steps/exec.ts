@@ -79,6 +79,7 @@ type Execute = (command: Template[], signal: AbortSignal, moreEnv?: Record<strin
 async function executor({ env: sources, cwd }: Options, context: StepContext): Promise<Execute> {
   const render = (source: Template): Promise<string> => context.render(source, { trackSecrets: true });
   const own = new Map([["AGONES_INIT_OUTPUT", context.output]]);
+  if (context.rehearsal) own.set("AGONES_INIT_REHEARSAL", "1");
   for (const [name, source] of sources) {
     own.set(name, source instanceof Secret ? context.secret(source) : await render(source));
   }

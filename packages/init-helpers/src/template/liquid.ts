@@ -44,6 +44,10 @@ export function checkLiquid(template: Template, earlierSteps: readonly string[] 
   }
 }
 
+export function namesOf(template: Template): NameUse["segments"][] {
+  return parse(template).names.map(({ segments }) => segments);
+}
+
 /** The parts of `scope` that the template can read. For a computed key, as in `env[name]`, that is the whole mapping. */
 export function inputsOf(template: Template, scope: object): unknown[] {
   const inputs = parse(template).names.map(({ segments }) => {

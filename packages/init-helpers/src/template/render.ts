@@ -14,6 +14,14 @@ export interface RenderOptions {
   trackSecrets?: boolean;
 }
 
+interface RenderSetting {
+  signal?: AbortSignal | undefined;
+  /** A rehearsal supplies the fields of replies that it never got, and follows what is made from them. */
+  rehearsal?:
+    | { fill(scope: object, names: unknown[][]): void; noteDerived(text: string, inputs: unknown): void }
+    | undefined;
+}
+
 /** Shorter text, such as a length or `false`, reveals no secret, and masking it would also mask unrelated text. */
 const MIN_TRACKED_LENGTH = 6;
 
@@ -27,7 +35,7 @@ export async function renderTemplate(
   template: Template,
   baseScope: object,
   redactor: Redactor,
-  options: RenderOptions & { signal?: AbortSignal | undefined } = {},
+  options: RenderOptions & RenderSetting = {},
 ): Promise<string> {
   const liquid = template.isLiteral ? undefined : await import("./liquid.ts");
   // An undo renders after its step's signal has aborted, so only an abort from now on stops the work.
@@ -35,7 +43,10 @@ export async function renderTemplate(
   const render = async (scope: object): Promise<string> =>
     liquid?.renderLiquid(template, scope, { escape: options.escape, signal }) ?? template.source;
   const scope = { ...baseScope, ...options.scope };
+  if (liquid) options.rehearsal?.fill(scope, liquid.namesOf(template));
   const text = await render(scope);
+  if (liquid && text.length >= MIN_TRACKED_LENGTH)
+    options.rehearsal?.noteDerived(text, liquid.inputsOf(template, scope));
   // A filter such as `sha256` can disguise a secret. To detect that, render with the secrets masked and compare.
   // A template that prints the time differs too, so it is also rendered again unmasked, to rule that out.
   const disguisesSecret = async (): Promise<boolean> => {
