@@ -126,3 +126,16 @@ test("--ping-health pings while waiting and while the command runs, and never ca
   expect((await run.ended).code).toBe(42);
   expect(count(sidecar, "Ready")).toBe(0);
 });
+
+test.each([
+  ["state=Ready", { state: "Ready", deletionTimestamp: 1 }, "is being deleted"],
+  ["address", { state: "Unhealthy" }, "is in state Unhealthy"],
+  ["label=map", { state: "Shutdown", labels: { map: "x" } }, "is in state Shutdown"],
+])("--for %s runs nothing on a server that meets it but has ended", async (condition, gameServer, reason) => {
+  const { env } = await initHarness({ gameServer });
+  expect(await agonesWait(["--for", condition, "--", "echo", "ran"], { env })).toMatchObject({
+    code: 1,
+    stdout: "",
+    messages: expect.stringContaining(`${condition}: the GameServer ${reason}`),
+  });
+});

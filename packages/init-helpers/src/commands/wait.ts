@@ -14,7 +14,7 @@ Waits until the Agones sidecar answers and every condition is met, then runs COM
   --ping-health    send health pings while waiting and while COMMAND runs; never calls Ready
   --quiet          log only warnings and errors
 
-Exits 124 at the timeout, and otherwise with COMMAND's exit code.
+Exits 124 at the timeout, 1 if the GameServer has ended, and otherwise with COMMAND's exit code.
 
 Example:
   agones-wait --for state=Allocated --timeout none --ping-health -- ./start-match.sh`,

@@ -11,7 +11,7 @@ interface WaitOptions {
   log: Logger;
 }
 
-/** Resolves when all conditions are met at the same time. Fails early if the GameServer has ended. */
+/** Resolves when all conditions are met at the same time. Fails if the GameServer has ended, even if they are met. */
 export async function waitForConditions(
   sdk: AgonesClient,
   conditions: readonly Condition[],
@@ -27,8 +27,10 @@ export async function waitForConditions(
     const ending = conditions.some(({ awaitsFinalState }) => awaitsFinalState)
       ? undefined
       : endedBecause(gameServer);
-    if (ending && unmet.length > 0)
-      throw new InitError(`gave up waiting for ${pending()}: the GameServer ${ending}`);
+    if (ending) {
+      const awaited = pending() || conditions.map(({ text }) => text).join(" and ");
+      throw new InitError(`gave up waiting for ${awaited}: the GameServer ${ending}`);
+    }
     return unmet.length === 0;
   };
   const onTimeout = (): Error => new InitError(`timed out waiting for ${pending()}`, { code: "TIMEOUT" });
