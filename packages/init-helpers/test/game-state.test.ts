@@ -95,3 +95,26 @@ test.each([
   await expect(run([env({ vars: { PW: { random: 16 } } }), step])).rejects.toThrow(message);
   expect(writes(sidecar)).toEqual([]);
 });
+
+test("a counter that already has its values gets no write that could overwrite an allocation's", async () => {
+  const { run, sidecar } = await initHarness({ gameServer, writeDelayMs: Infinity });
+  await run([counters({ counters: { rooms: { count: 1, capacity: 10 } } })]);
+  expect(writes(sidecar)).toEqual([]);
+});
+
+test("a step that takes back a pending write ends only once its own is stored", async () => {
+  const { run, sidecar } = await initHarness({ gameServer, writeDelayMs: 500 });
+  const increment = { name: "increment", run: ({ sdk }) => sdk.beta.incrementCounter("rooms") };
+  await run([increment, counters({ counters: { rooms: 1 } })]);
+  sidecar.update({ counters: { rooms: { count: 5, capacity: 10 } } });
+  sidecar.flush();
+  expect(sidecar.gameServer.counters.rooms.count).toBe(5);
+});
+
+test.each([
+  ["counter", () => counters({ counters: { "{{ env.NAME }}": 1 } })],
+  ["list", () => lists({ lists: { "{{ env.NAME }}": [] } })],
+])("a template as a %s's name is refused", async (_, step) => {
+  const { run } = await initHarness({ gameServer });
+  await expect((async () => run([step()]))()).rejects.toThrow(/plain name|template/);
+});

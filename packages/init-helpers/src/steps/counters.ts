@@ -52,10 +52,15 @@ export const definition = defineStep({
     const targets: Target[] = [];
     for (const [name, setting] of counters) targets.push(await resolveTarget(name, setting, context));
 
-    const set = async ({ name, count, capacity }: Target): Promise<void> => {
+    const set = async ({ name, count, capacity }: Target): Promise<boolean> => {
+      const { beta } = sdk;
+      const setsCapacity =
+        capacity !== undefined && !matches(capacity, await beta.getCounterCapacity(name, { signal }));
+      const setsCount = count !== undefined && !matches(count, await beta.getCounterCount(name, { signal }));
       // Agones rejects a count above the current capacity, so set the capacity first.
-      if (capacity !== undefined) await sdk.beta.setCounterCapacity(name, capacity, { signal });
-      if (count !== undefined) await sdk.beta.setCounterCount(name, count, { signal });
+      if (setsCapacity) await beta.setCounterCapacity(name, capacity, { signal });
+      if (setsCount) await beta.setCounterCount(name, count, { signal });
+      return setsCapacity || setsCount;
     };
     const isShown = ({ counters: shown }: GameServer): boolean =>
       targets.every(

@@ -29,7 +29,6 @@ type Setting = v.InferOutput<typeof list>;
 interface Target {
   name: string;
   values: Set<string> | undefined;
-  /** Undefined if the capacity does not need to change. */
   capacity: bigint | undefined;
 }
 
@@ -56,7 +55,7 @@ export const definition = defineStep({
     const targets: Target[] = [];
     for (const [name, setting] of lists) targets.push(await resolveTarget(name, setting, context));
     const applyToAll = (
-      write: (target: Target, context: StepContext) => Promise<void>,
+      write: (target: Target, context: StepContext) => Promise<boolean>,
       isShown: (target: Target, shown: GameServer["lists"][string] | undefined) => boolean,
     ): Promise<GameServer> =>
       writeAndConfirm(
@@ -95,13 +94,15 @@ async function resolveTarget(name: string, setting: Setting, context: StepContex
       `${values.size} values do not fit the list "${name}", whose capacity is ${limit}. ${fix}`,
     );
   }
-  return { name, values, capacity: matches(capacity, declared.capacity) ? undefined : capacity };
+  return { name, values, capacity };
 }
 
-async function setCapacity({ name, capacity }: Target, { sdk, signal }: StepContext): Promise<void> {
-  if (capacity === undefined) return;
+async function setCapacity({ name, capacity }: Target, { sdk, signal }: StepContext): Promise<boolean> {
+  if (capacity === undefined || matches(capacity, await sdk.beta.getListCapacity(name, { signal })))
+    return false;
   try {
     await sdk.beta.setListCapacity(name, capacity, { signal });
+    return true;
   } catch (cause) {
     if (signal.aborted || isSidecarOutage(cause)) throw cause;
     const problem = `Agones refuses to change the capacity of the list "${name}" (${messageOf(cause)})`;
@@ -110,11 +111,12 @@ async function setCapacity({ name, capacity }: Target, { sdk, signal }: StepCont
 }
 
 /** Adds and removes values one by one, because replacing them at once fails under the default RBAC role. */
-async function setValues({ name, values }: Target, { sdk, signal }: StepContext): Promise<void> {
-  if (!values) return;
+async function setValues({ name, values }: Target, { sdk, signal }: StepContext): Promise<boolean> {
+  if (!values) return false;
   const present = new Set(await sdk.beta.getListValues(name, { signal }));
-  for (const value of present)
-    if (!values.has(value)) await sdk.beta.deleteListValue(name, value, { signal });
-  for (const value of values)
-    if (!present.has(value)) await sdk.beta.appendListValue(name, value, { signal });
+  const unwanted = [...present].filter((value) => !values.has(value));
+  const missing = [...values].filter((value) => !present.has(value));
+  for (const value of unwanted) await sdk.beta.deleteListValue(name, value, { signal });
+  for (const value of missing) await sdk.beta.appendListValue(name, value, { signal });
+  return unwanted.length + missing.length > 0;
 }

@@ -4,6 +4,7 @@ import type { GameServer, Int64 } from "#sdk";
 import type { StepContext } from "../../core/contexts.ts";
 import { plainName } from "../../options/fields.ts";
 import type { Template } from "../../options/values.ts";
+import { sleep } from "../../support/deadline.ts";
 import { InitError, interrupted, messageOf } from "../../support/errors.ts";
 import { isSidecarOutage } from "../../support/retry.ts";
 import { suggest } from "../../support/suggest.ts";
@@ -13,6 +14,8 @@ import { suggest } from "../../support/suggest.ts";
  * retried.
  */
 const CONFIRM_TIMEOUT_MS = 5000;
+/** A write that the GameServer cannot show counts as stored after this long, which allows for one conflict. */
+const SETTLE_MS = 1500;
 const MAX_INT64 = 2n ** 63n - 1n;
 
 type Kind = "counters" | "lists";
@@ -73,14 +76,20 @@ export function undeclaredError(
  * Runs writes that are safe to repeat, then waits until the GameServer shows them. Reading the counter or
  * list back would not prove that they are stored, since the sidecar includes pending writes that it may still
  * lose.
+ *
+ * `write` must send only what differs from the sidecar's own values, since a queued write would overwrite what an
+ * allocation sets meanwhile. It resolves to whether it sent anything, for each counter or list.
  */
 export async function writeAndConfirm(
   { sdk, signal }: StepContext,
-  write: () => Promise<unknown>,
+  write: () => Promise<boolean[]>,
   isShown: (gameServer: GameServer) => boolean,
 ): Promise<GameServer> {
   try {
-    await write();
+    const before = await sdk.getGameServer({ signal });
+    const wrote = (await write()).includes(true);
+    // The write takes back one that was still pending, so the GameServer looks the same before and after it.
+    if (wrote && isShown(before)) await sleep(SETTLE_MS, signal);
     // Agones' local mode sends no watch event for these changes, so read the GameServer first.
     const current = await sdk.getGameServer({ signal });
     return isShown(current) ? current : await sdk.waitFor(isShown, { timeoutMs: CONFIRM_TIMEOUT_MS, signal });
