@@ -13,7 +13,7 @@ export interface CallOptions {
 export interface WriteOptions extends CallOptions {
   /**
    * Resolve only when the GameServer shows the change, since an acknowledged write can still be lost.
-   * The default deadline is then at least 30 s.
+   * Nothing is sent if nothing would change. The default deadline is then at least 30 s.
    */
   confirm?: boolean;
 }
@@ -58,11 +58,17 @@ export interface BetaClient {
   /** @throws AgonesError `NOT_FOUND` when the value is not in the list. */
   deleteListValue(name: string, value: string, options?: CallOptions): Promise<void>;
   getListCapacity(name: string, options?: CallOptions): Promise<Int64>;
-  /** @throws AgonesError `PERMISSION_DENIED` under the default RBAC role of Agones 1.55 and later. */
+  /**
+   * First waits until the list's pending edits are stored, since the sidecar would drop them.
+   * @throws AgonesError `PERMISSION_DENIED` under the default RBAC role of Agones 1.55 to 1.60.
+   */
   setListCapacity(name: string, capacity: Amount, options?: CallOptions): Promise<void>;
 }
 
-/** Player tracking. Without Agones' `PlayerTracking` gate, each call fails with `FAILED_PRECONDITION`. */
+/**
+ * Player tracking. Without Agones' `PlayerTracking` gate, each call fails with `FAILED_PRECONDITION`.
+ * @deprecated Agones is removing player tracking. Use a counter or list of `beta` instead.
+ */
 export interface AlphaClient {
   /** False if the player was already connected. @throws AgonesError `OUT_OF_RANGE` at capacity. */
   playerConnect(playerId: string, options?: CallOptions): Promise<boolean>;
@@ -80,6 +86,7 @@ export interface AgonesClient {
   /** The transport in use. */
   readonly transport: TransportName;
   readonly beta: BetaClient;
+  /** @deprecated Agones is removing player tracking. Use a counter or list of `beta` instead. */
   readonly alpha: AlphaClient;
 
   getGameServer(options?: CallOptions): Promise<GameServer>;

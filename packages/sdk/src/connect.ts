@@ -14,7 +14,7 @@ export interface ConnectOptions extends SidecarOptions {
   /** Aborts connecting. It has no effect on the client afterwards. */
   signal?: AbortSignal;
   /**
-   * The library that sends HTTP writes and the watch. `node` means `node:http`, which starts faster and uses
+   * The library that sends HTTP writes. `node` means `node:http`, which starts faster and uses
    * less memory. Default: `undici`.
    */
   httpClient?: "undici" | "node";

@@ -76,6 +76,14 @@ describe.each(TRANSPORTS)("over %s", (transport) => {
     expect(await run("main.cjs", FORMATS["main.cjs"](body), env)).toBe("DEADLINE_EXCEEDED");
   });
 
+  test("a watch on a stream that was idle keeps the process alive", async () => {
+    const { env } = await localSidecar();
+    const body = `const sdk = await connect({ transport: "${transport}" });
+      await sdk.reserve(1, { confirm: true });
+      console.log((await sdk.waitFor(({ state }) => state === "Ready")).state);`;
+    expect(await run("main.cjs", FORMATS["main.cjs"](body), env)).toBe("Ready");
+  });
+
   test("an idle client does not keep the process alive", async () => {
     const { env } = await localSidecar();
     const body = `const sdk = await connect({ transport: "${transport}" });

@@ -1,5 +1,5 @@
 import type { Amount, BetaClient, CallOptions } from "../api.ts";
-import { quote } from "../errors.ts";
+import { AgonesError, quote } from "../errors.ts";
 import type { Counter, CounterUpdate, List, Name } from "../wire/generated/messages.ts";
 import * as methods from "../wire/generated/methods.ts";
 import { toInt64 } from "../wire/int64.ts";
@@ -7,6 +7,12 @@ import type { Method } from "../wire/schema.ts";
 import { checkAmount, checkName, checkText } from "./arguments.ts";
 import type { Scope } from "./scope.ts";
 import type { Session } from "./session.ts";
+
+const LIST_POLL_MS = 50;
+const EDITS_PENDING = new AgonesError(
+  "DEADLINE_EXCEEDED",
+  "the sidecar has not stored the earlier edits of the list, and would drop them",
+);
 
 type Kind = "counter" | "list";
 type Options = CallOptions | undefined;
@@ -82,11 +88,27 @@ export function createBeta(session: Session): BetaClient {
     deleteListValue: (name, value, options) => editList(methods.RemoveListValue, name, value, options),
     getListCapacity: async (name, options) => (await list(name, options)).capacity,
     setListCapacity: (name, capacity, options) =>
-      update("list", name, options, (scope) => {
+      update("list", name, options, async (scope) => {
         // Leave `values` out, because over HTTP the sidecar overwrites every field that the body has.
         const changed = { name, capacity: checkAmount("the capacity", capacity) } as List;
         const request = { list: changed, update_mask: { paths: ["capacity"] } };
+        await waitForListEdits(session, scope, name);
         return session.write(scope, methods.UpdateList, request, "repeatable");
       }),
   };
+}
+
+/**
+ * UpdateList drops the list's pending edits, so wait until the stored list equals the sidecar's own, which includes
+ * them. The read also fails for an unknown name, on which UpdateList crashes the sidecar before Agones 1.59.
+ */
+async function waitForListEdits(session: Session, scope: Scope, name: string): Promise<void> {
+  for (;;) {
+    const { values } = await session.read(scope, methods.GetList, { name });
+    const stored = (await session.readGameServer(scope)).lists[name]?.values;
+    if (JSON.stringify(values) === JSON.stringify(stored)) break;
+    scope.lastFailure = EDITS_PENDING;
+    await scope.sleep(LIST_POLL_MS);
+  }
+  scope.lastFailure = undefined;
 }

@@ -1,13 +1,14 @@
-import type { AgonesClient } from "../api.ts";
+import type { AgonesClient, WriteOptions } from "../api.ts";
 import { invalidArgument, quote } from "../errors.ts";
 import { assertValidAnnotation, assertValidLabel } from "../metadata-rules.ts";
 import { createAlpha } from "./alpha.ts";
 import { createBeta } from "./beta.ts";
 import { ping, startHealth } from "./heartbeat.ts";
-import { Lifecycle } from "./lifecycle.ts";
 import { MetadataWriter } from "./metadata.ts";
 import type { Session } from "./session.ts";
-import { ALLOCATE, READY, reservation, SHUTDOWN } from "./state-changes.ts";
+import { ALLOCATE, READY, reservation, SHUTDOWN, type StateChange } from "./state-changes.ts";
+import { StateConfirmation } from "./state-confirmation.ts";
+import { StateSender } from "./state-sender.ts";
 import { waitFor, watch, watchGameServer } from "./watching.ts";
 
 /** The sidecar converts seconds to int64 nanoseconds. More overflows, and can end the reservation at once. */
@@ -16,7 +17,13 @@ export const MAX_RESERVE_SECONDS = 9_223_372_036;
 export function createClient(session: Session, validateAnnotation = assertValidAnnotation): AgonesClient {
   const labels = new MetadataWriter(session, "label", assertValidLabel);
   const annotations = new MetadataWriter(session, "annotation", validateAnnotation);
-  const lifecycle = new Lifecycle(session);
+  const sender = new StateSender(session);
+  const changeState = (change: StateChange, options?: WriteOptions): Promise<void> =>
+    session.run(change.action, options, (scope) =>
+      options?.confirm
+        ? new StateConfirmation(session, sender, scope, change).run()
+        : sender.inTurn(scope, () => sender.send(scope, change, "once")),
+    );
   const close = async (): Promise<void> => session.close();
   return {
     transport: session.transport.endpoint.transport,
@@ -28,10 +35,10 @@ export function createClient(session: Session, validateAnnotation = assertValidA
     watch: (options) => watch(session, options),
     setLabel: (key, value, options) => labels.set(key, value, options),
     setAnnotation: (key, value, options) => annotations.set(key, value, options),
-    ready: (options) => lifecycle.change(READY, options),
-    allocate: (options) => lifecycle.change(ALLOCATE, options),
-    reserve: async (seconds, options) => lifecycle.change(reservation(checkSeconds(seconds)), options),
-    shutdown: (options) => lifecycle.change(SHUTDOWN, options),
+    ready: (options) => changeState(READY, options),
+    allocate: (options) => changeState(ALLOCATE, options),
+    reserve: async (seconds, options) => changeState(reservation(checkSeconds(seconds)), options),
+    shutdown: (options) => changeState(SHUTDOWN, options),
     health: (options) => ping(session, options),
     startHealth: (options) => startHealth(session, options),
     close,

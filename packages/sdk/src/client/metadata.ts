@@ -1,27 +1,32 @@
 import type { WriteOptions } from "../api.ts";
 import { quote } from "../errors.ts";
-import type { GameServer } from "../game-server.ts";
-import {
-  annotationBytes,
-  assertAnnotationsFit,
-  MAX_ANNOTATION_BYTES,
-  SDK_KEY_PREFIX,
-} from "../metadata-rules.ts";
+import { annotationBytes, assertAnnotationsFit, SDK_KEY_PREFIX } from "../metadata-rules.ts";
 import { SetAnnotation, SetLabel } from "../wire/generated/methods.ts";
+import { MetadataLedger } from "./metadata-ledger.ts";
 import type { Scope } from "./scope.ts";
 import type { Session } from "./session.ts";
+import { nowMs, startTimer } from "./timer.ts";
 import { UpdateFeed } from "./update-feed.ts";
+import { delaysWrites } from "./write-delay.ts";
 
-/** Before a larger annotation is sent, the GameServer is read again, in case others have used up the space. */
+/** Writes that are queued together share a read of the GameServer, until it is this old. */
+const SHARED_READ_MS = 500;
+/** How long a write holds up the writes to other keys. It is half the time for which a cluster gathers them. */
+const TURN_MS = 250;
+/** Before a larger annotation is sent, the GameServer is always read, in case others have used up the space. */
 const SMALL_ANNOTATION_BYTES = 1024;
 
-/** Writes either labels or annotations. Writes to one key stay in order, and are confirmed on request. */
+/** Writes either labels or annotations, in order, and confirms them on request. */
 export class MetadataWriter {
   readonly #session: Session;
   readonly #kind: "label" | "annotation";
   readonly #validate: (key: string, value: string) => void;
-  /** The newest value sent for each prefixed key. The sidecar keeps the same map. */
-  readonly #written = new Map<string, string>();
+  readonly #ledger: MetadataLedger;
+  /** When the last successful read began. */
+  #readAt = -Infinity;
+  #calls = 0;
+  /** How many calls had been made when that read began. */
+  #readCovers = 0;
 
   constructor(
     session: Session,
@@ -31,72 +36,142 @@ export class MetadataWriter {
     this.#session = session;
     this.#kind = kind;
     this.#validate = validate;
+    this.#ledger = new MetadataLedger(`${kind}s`);
+    session.observe((gameServer, watched) => this.#ledger.observe(gameServer, watched));
   }
 
   set(key: string, value: string, options?: WriteOptions): Promise<void> {
     return this.#session.run(`set the ${this.#kind} ${quote(key)}`, options, async (scope) => {
       this.#validate(key, value);
       if (options?.confirm) await this.#setAndConfirm(scope, key, value);
-      else await this.#inTurn(scope, key, () => this.#send(scope, key, value));
+      else {
+        const read = this.#reader(scope);
+        await this.#inTurn(scope, key, async () => {
+          if (!this.#ledger.isUntouched || Buffer.byteLength(value) > SMALL_ANNOTATION_BYTES) await read();
+          await this.#write(scope, key, value);
+        });
+      }
     });
   }
 
   /** If the key is written again meanwhile, the newer value also confirms this write, and is the one resent. */
   async #setAndConfirm(scope: Scope, key: string, value: string): Promise<void> {
-    const newest = (): string => this.#written.get(SDK_KEY_PREFIX + key) ?? value;
-    const shows = (gameServer: GameServer): boolean => {
-      const stored = gameServer[`${this.#kind}s`][SDK_KEY_PREFIX + key];
-      return stored === value || stored === newest();
-    };
-    let sent = false;
-    let shown = false;
-    const feed = new UpdateFeed(this.#session.hub, scope, (gameServer) => {
-      shown ||= sent && shows(gameServer);
+    const ledger = this.#ledger;
+    const feed = new UpdateFeed(this.#session.hub, scope);
+    const read = this.#reader(scope);
+    const own = await this.#inTurn(scope, key, async () => {
+      await feed.waitUntilLive();
+      await read();
+      if (ledger.holds(key, value)) return undefined;
+      await this.#write(scope, key, value);
+      return ledger.writes.get(key);
     });
-    while (!shown) {
+    if (!own) return;
+    const newest = (): typeof own => ledger.writes.get(key) ?? own;
+    const isStored = (): boolean => own.stored || newest().stored;
+    const othersOutdated = (): boolean => [...ledger.outdated].some((other) => other !== key);
+    const needsAction = (): boolean => isStored() || feed.interrupted || othersOutdated();
+    for (;;) {
+      await feed.until(() => needsAction() || !newest().differed);
+      // Storing a value that the GameServer already shows causes no update, so only time can confirm that.
+      if (!needsAction()) await feed.until(needsAction, ledger.settlesInMs(newest()));
+      if (isStored()) return;
+      const readAgain = this.#reader(scope);
       await this.#inTurn(scope, key, async () => {
-        await feed.waitUntilLive();
-        await this.#send(scope, key, sent ? newest() : value);
-        sent = true;
-      });
-      await feed.until((gameServer) => {
-        shown ||= shows(gameServer);
-        return shown || feed.interrupted;
+        const mayBeLost = await feed.waitUntilLive();
+        await readAgain();
+        if (isStored()) return;
+        if (mayBeLost) await this.#write(scope, key, newest().value);
+        else await this.#keepAllocatedValues(scope, key);
       });
     }
   }
 
-  #inTurn(scope: Scope, key: string, task: () => Promise<void>): Promise<void> {
-    return this.#session.queue.run(`${this.#kind} ${key}`, scope, task);
+  /**
+   * Writes to one key stay in order. Writes to different keys also go one at a time, because concurrent ones deadlock
+   * Agones' local mode while it serves a watch. There, only a write that gets no answer is overtaken. In a cluster, a
+   * slow burst is sped up too, so that it is still stored in one flush.
+   */
+  #inTurn<T>(scope: Scope, key: string, task: () => Promise<T>): Promise<T> {
+    const { queue, lastSeen } = this.#session;
+    const queuedAt = nowMs();
+    return queue.run(`${this.#kind} ${key}`, scope, async () => {
+      const { result } = await queue.run("metadata", scope, () =>
+        scope.wait<{ result: Promise<T> }>((resolve) => {
+          const result = task();
+          const endTurn = (): void => resolve({ result });
+          result.then(endTurn, endTurn);
+          const leftMs = TURN_MS - (lastSeen && delaysWrites(lastSeen) ? nowMs() - queuedAt : 0);
+          if (leftMs <= 0) endTurn();
+          return startTimer(Math.max(leftMs, 0), endTurn);
+        }),
+      );
+      return result;
+    });
+  }
+
+  /** Returns a function that reads the GameServer, unless another write has done so since this call. */
+  #reader(scope: Scope): () => Promise<void> {
+    const call = ++this.#calls;
+    return async () => {
+      if (call <= this.#readCovers && nowMs() - this.#readAt <= SHARED_READ_MS) return;
+      const [readAt, covers] = [nowMs(), this.#calls];
+      await this.#session.readGameServer(scope);
+      [this.#readAt, this.#readCovers] = [readAt, covers];
+    };
+  }
+
+  async #write(scope: Scope, key: string, value: string): Promise<void> {
+    await this.#keepAllocatedValues(scope, key);
+    // Do not await between this check and the send, or concurrent writes could each pass the check and exceed the
+    // limit together.
+    if (this.#kind === "annotation") assertAnnotationsFit(key, this.#totalBytes(key, value));
+    await this.#send(scope, key, value);
+  }
+
+  /** Gives the sidecar the values that an allocation has set, so that it does not store its older ones over them. */
+  async #keepAllocatedValues(scope: Scope, exceptKey: string): Promise<void> {
+    const ledger = this.#ledger;
+    // Take the values first, because the sidecar may store its older ones while these are being sent.
+    const kept = [...ledger.outdated].map((key) => ({
+      key,
+      value: ledger.shown(key),
+      write: ledger.writes.get(key),
+    }));
+    for (const { key, value, write } of kept) {
+      if (value === undefined) ledger.outdated.delete(key);
+      else if (key !== exceptKey && write === ledger.writes.get(key)) await this.#send(scope, key, value);
+    }
   }
 
   async #send(scope: Scope, key: string, value: string): Promise<void> {
-    const storedKey = SDK_KEY_PREFIX + key;
-    if (this.#kind === "annotation") {
-      const small = Buffer.byteLength(value) <= SMALL_ANNOTATION_BYTES;
-      if (!small || this.#totalBytes(storedKey, value) > MAX_ANNOTATION_BYTES / 2) {
-        await this.#session.readGameServer(scope);
-        // Do not await between this check and the update of `#written`, or concurrent writes could each pass
-        // the check and exceed the limit together.
-        assertAnnotationsFit(key, this.#totalBytes(storedKey, value));
-      }
-    }
-    const previous = this.#written.get(storedKey);
-    this.#written.set(storedKey, value);
-    const method = this.#kind === "label" ? SetLabel : SetAnnotation;
+    const ledger = this.#ledger;
+    const previous = ledger.writes.get(key);
+    const wasOutdated = ledger.outdated.delete(key);
+    const write = ledger.add(key, value);
     try {
-      await this.#session.write(scope, method, { key, value }, "repeatable");
+      await this.#session.write(
+        scope,
+        this.#kind === "label" ? SetLabel : SetAnnotation,
+        { key, value },
+        "repeatable",
+      );
     } catch (error) {
+      if (wasOutdated) ledger.outdated.add(key);
       if (!scope.mayHaveWritten) {
-        if (previous === undefined) this.#written.delete(storedKey);
-        else this.#written.set(storedKey, previous);
+        if (previous) ledger.writes.set(key, previous);
+        else ledger.writes.delete(key);
       }
       throw error;
+    } finally {
+      write.sentAt = nowMs();
     }
   }
 
-  #totalBytes(storedKey: string, value: string): number {
-    const stored = this.#session.lastSeen?.annotations;
-    return annotationBytes({ ...stored, ...Object.fromEntries(this.#written), [storedKey]: value });
+  #totalBytes(key: string, value: string): number {
+    const all = { ...this.#session.lastSeen?.annotations };
+    const { writes, outdated } = this.#ledger;
+    for (const [other, write] of writes) if (!outdated.has(other)) all[SDK_KEY_PREFIX + other] = write.value;
+    return annotationBytes({ ...all, [SDK_KEY_PREFIX + key]: value });
   }
 }

@@ -24,15 +24,29 @@ export async function recoverMissedUpdate(
 ): Promise<void> {
   let { resourceVersion } = first;
   for (let reads = 0, answers = 0; answers < PAUSES_MS.length; reads++) {
-    await scope.sleep(PAUSES_MS[Math.min(reads, PAUSES_MS.length - 1)] as number);
-    const limit = scope.child(READ_TIMEOUT_MS);
-    const reply = await attempt(transport, limit, GetGameServer, {}).catch(() => undefined);
-    limit.end();
-    if (!reply?.object_meta) continue;
+    await pause(scope, PAUSES_MS[Math.min(reads, PAUSES_MS.length - 1)] as number);
+    const read = await readOnce(transport, scope);
+    if (!read) continue;
     answers++;
-    if (reply.object_meta.resource_version === resourceVersion) continue;
-    resourceVersion = reply.object_meta.resource_version;
-    await scope.sleep(STREAM_LAG_MS);
-    publish(fromWire(reply));
+    if (read.resourceVersion === resourceVersion) continue;
+    resourceVersion = read.resourceVersion;
+    await pause(scope, STREAM_LAG_MS);
+    publish(read);
   }
+}
+
+/** Reads the GameServer with no retry. Resolves to undefined if that fails. */
+export async function readOnce(transport: Transport, scope: Scope): Promise<GameServer | undefined> {
+  const limit = scope.child(READ_TIMEOUT_MS);
+  const reply = await attempt(transport, limit, GetGameServer, {}).catch(() => undefined);
+  limit.end();
+  return reply?.object_meta ? fromWire(reply) : undefined;
+}
+
+/** The stream decides whether the process stays alive, so this timer does not. */
+function pause(scope: Scope, delayMs: number): Promise<void> {
+  return scope.wait<void>((resolve) => {
+    const timer = setTimeout(resolve, delayMs).unref();
+    return () => clearTimeout(timer);
+  });
 }

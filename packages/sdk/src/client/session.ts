@@ -2,7 +2,7 @@ import type { CallOptions, WriteOptions } from "../api.ts";
 import { AgonesError } from "../errors.ts";
 import type { GameServer } from "../game-server.ts";
 import type { Transport } from "../transport/transport.ts";
-import { fromWire } from "../wire/game-server.ts";
+import { copyGameServer, fromWire } from "../wire/game-server.ts";
 import { GetGameServer } from "../wire/generated/methods.ts";
 import type { Method } from "../wire/schema.ts";
 import { checkDuration } from "./arguments.ts";
@@ -11,6 +11,7 @@ import { KeyedQueue } from "./keyed-queue.ts";
 import { retry } from "./retry.ts";
 import { Scope } from "./scope.ts";
 import { WatchHub } from "./watch-hub.ts";
+import { isOlder } from "./write-delay.ts";
 
 /** Returns the validated `callTimeoutMs` option, or its default. */
 export function callTimeoutOf(options: { callTimeoutMs?: number }): number {
@@ -22,6 +23,9 @@ const CONFIRM_TIMEOUT_MS = 30_000;
 
 const isUnavailable = (error: AgonesError): boolean => error.code === "UNAVAILABLE";
 
+/** `watched` means that one watch stream has been open since the previous GameServer. */
+type Observer = (gameServer: GameServer, watched: boolean) => void;
+
 /** What every call shares: the transport, deadlines, retries, the order of writes and the watch. */
 export class Session {
   readonly transport: Transport;
@@ -30,16 +34,23 @@ export class Session {
   readonly lifetime = new Scope();
   readonly queue = new KeyedQueue();
   readonly hub: WatchHub;
-  /** The GameServer of the latest read or update. */
+  /** The newest GameServer from any read or update. */
   lastSeen: GameServer | undefined;
+  readonly #observers: Observer[] = [];
+  /** The watch's epoch when `lastSeen` arrived. */
+  #lastSeenEpoch = 0;
 
   constructor(transport: Transport, callTimeoutMs: number, first?: GameServer) {
     this.transport = transport;
     this.callTimeoutMs = callTimeoutMs;
     this.lastSeen = first;
-    this.hub = new WatchHub(transport, this.lifetime, (gameServer) => {
-      this.lastSeen = gameServer;
-    });
+    this.hub = new WatchHub(transport, this.lifetime, (gameServer) => this.#see(gameServer));
+  }
+
+  /** Calls `observer` with `lastSeen`, now and whenever it changes. It opens no watch. */
+  observe(observer: Observer): void {
+    this.#observers.push(observer);
+    if (this.lastSeen) observer(this.lastSeen, false);
   }
 
   /** Runs one public call under its deadline and signal. Errors are prefixed with "Could not `action`". */
@@ -102,17 +113,28 @@ export class Session {
   }
 
   async readGameServer(scope: Scope): Promise<GameServer> {
-    this.lastSeen = fromWire(await this.read(scope, GetGameServer, {}));
-    return this.lastSeen;
+    const gameServer = fromWire(await this.read(scope, GetGameServer, {}));
+    this.#see(gameServer);
+    return gameServer;
   }
 
   getGameServer(options?: CallOptions): Promise<GameServer> {
-    return this.run("get the GameServer", options, (scope) => this.readGameServer(scope));
+    return this.run("get the GameServer", options, async (scope) =>
+      copyGameServer(await this.readGameServer(scope)),
+    );
   }
 
   close(): void {
     this.lifetime.end(new AgonesError("CANCELLED", "the client was closed"));
     this.transport.close();
+  }
+
+  #see(gameServer: GameServer): void {
+    if (this.lastSeen && isOlder(gameServer, this.lastSeen)) return;
+    const watched = this.hub.current !== undefined && this.hub.epoch === this.#lastSeenEpoch;
+    this.lastSeen = gameServer;
+    this.#lastSeenEpoch = this.hub.epoch;
+    for (const observer of this.#observers) observer(gameServer, watched);
   }
 
   #timeoutMs(options: WriteOptions | undefined): number {

@@ -1,24 +1,33 @@
 import type { GameServer } from "../game-server.ts";
-import { LAST_ALLOCATED_ANNOTATION } from "../metadata-rules.ts";
 import type { Duration } from "../wire/generated/messages.ts";
 import { Allocate, Ready, Reserve, Shutdown } from "../wire/generated/methods.ts";
 import type { Method } from "../wire/schema.ts";
+import { allocatedSince, delaysWrites } from "./write-delay.ts";
 
-/** What has been observed since a state call was sent, for deciding whether it took effect. */
+/** What has been observed since a state call was made, for deciding whether it took effect. */
 export interface Progress {
-  /** The GameServer just before the call was sent. */
+  /** The GameServer just before the call. */
   before: GameServer;
-  /** The states seen since the call was sent. */
-  seen: Set<string>;
+  /** The states that the server has been seen to enter since. */
+  entered: Set<string>;
+  /** Whether the generation jumped, which shows that the watch skipped a change of status. */
+  skipped: boolean;
+  /** Whether the sidecar may not have the call, because the connection broke. */
+  mayBeLost: boolean;
   elapsedMs: number;
 }
+
+/**
+ * - `proof`: the GameServer has changed in the way that this call changes it.
+ * - `likely`: it looks as it would after the call, but it could also look so with the call still queued.
+ */
+type Evidence = "proof" | "likely" | undefined;
 
 export interface StateChange {
   action: string;
   method: Method;
   request: Partial<Duration>;
-  /** Whether `now` proves that the change was stored. The watch may have skipped the requested state itself. */
-  shows(now: GameServer, progress: Progress): boolean;
+  evidence(now: GameServer, progress: Progress): Evidence;
 }
 
 /** Whether the server is Unhealthy, shut down or being deleted. The sidecar then ignores state calls. */
@@ -26,8 +35,9 @@ export function isEnding({ state, deletionTimestamp }: GameServer): boolean {
   return state === "Unhealthy" || state === "Shutdown" || deletionTimestamp !== 0;
 }
 
-function allocatedSince(now: GameServer, before: GameServer): boolean {
-  return now.annotations[LAST_ALLOCATED_ANNOTATION] !== before.annotations[LAST_ALLOCATED_ANNOTATION];
+/** Whether the server is Ready, or will be without a further call. */
+export function isOffered({ state }: GameServer): boolean {
+  return state === "Ready" || state === "RequestReady";
 }
 
 export function isUnchanged(now: GameServer, before: GameServer): boolean {
@@ -38,26 +48,32 @@ export const READY: StateChange = {
   action: "mark the GameServer Ready",
   method: Ready,
   request: {},
-  // Allocators take Ready servers, so a move to Allocated proves that the server was Ready. For one that was
-  // Allocated already, it takes a RequestReady or a new allocation to show that anything happened.
-  shows: (now, { before, seen }) =>
-    now.state === "Ready" ||
-    (now.state === "Allocated" &&
-      (before.state !== "Allocated" || seen.has("RequestReady") || allocatedSince(now, before))),
+  evidence(now, { before, entered, skipped, mayBeLost }) {
+    if (now.state !== "Ready" && now.state !== "Allocated") return undefined;
+    if (entered.has("RequestReady") || entered.has("Ready")) return "proof";
+    if (now.state === "Ready") return skipped ? "likely" : undefined;
+    if (isUnchanged(now, before)) return undefined;
+    // An allocator can take a Ready or Allocated server while the call is still queued. It can take any other
+    // only after that has become Ready.
+    const wasAllocatable = before.state === "Ready" || before.state === "Allocated";
+    return !wasAllocatable || skipped || mayBeLost ? "likely" : undefined;
+  },
 };
 
 export const ALLOCATE: StateChange = {
   action: "mark the GameServer Allocated",
   method: Allocate,
   request: {},
-  shows: (now, { before }) => now.state === "Allocated" || allocatedSince(now, before),
+  // In a cluster, the call renews the allocation time even if the server is Allocated already.
+  evidence: (now, { before }) =>
+    now.state === "Allocated" && (!isUnchanged(now, before) || !delaysWrites(now)) ? "proof" : undefined,
 };
 
 export const SHUTDOWN: StateChange = {
   action: "shut the GameServer down",
   method: Shutdown,
   request: {},
-  shows: isEnding,
+  evidence: (now) => (isEnding(now) ? "proof" : undefined),
 };
 
 export function reservation(seconds: number): StateChange {
@@ -65,10 +81,16 @@ export function reservation(seconds: number): StateChange {
     action: "reserve the GameServer",
     method: Reserve,
     request: { seconds },
-    shows(now, { before, elapsedMs }) {
-      if (now.state === "Reserved") return true;
+    evidence(now, { before, entered, skipped, mayBeLost, elapsedMs }) {
+      if (now.state === "Reserved") {
+        if (entered.has("Reserved")) return "proof";
+        // The sidecar does not report when a reservation ends, so a renewal leaves no sign.
+        if (mayBeLost) return undefined;
+        return delaysWrites(now) ? "likely" : "proof";
+      }
       const mayHaveExpired = seconds > 0 && elapsedMs >= seconds * 1000;
-      return mayHaveExpired && now.state !== before.state && ["RequestReady", "Ready"].includes(now.state);
+      const wasStored = entered.has("Reserved") || (isOffered(now) && (skipped || !isOffered(before)));
+      return mayHaveExpired && wasStored ? "likely" : undefined;
     },
   };
 }

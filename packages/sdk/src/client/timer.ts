@@ -13,6 +13,11 @@ export function startTimer(delayMs: number, fire: () => void): () => void {
   return () => clearTimeout(timer);
 }
 
+/** Monotonic milliseconds. `performance.now()` gives the same, but loads another module. */
+export function nowMs(): number {
+  return Number(process.hrtime.bigint()) / 1e6;
+}
+
 export function formatDuration(ms: number): string {
   return ms < 1000 ? `${Math.round(ms)}ms` : `${Math.round(ms / 100) / 10}s`;
 }

@@ -11,12 +11,12 @@ export class UpdateFeed {
   #epoch = 0;
 
   /** `observe` is called with every later update, even one that is replaced at once by the next. */
-  constructor(hub: WatchHub, scope: Scope, observe: (gameServer: GameServer) => void) {
+  constructor(hub: WatchHub, scope: Scope, observe?: (gameServer: GameServer) => void) {
     this.#hub = hub;
     this.#scope = scope;
     const update = (gameServer: GameServer): void => {
-      observe(gameServer);
-      this.#wake?.();
+      observe?.(gameServer);
+      this.wake();
     };
     const outage = (error: AgonesError): void => {
       scope.lastFailure = error;
@@ -24,10 +24,17 @@ export class UpdateFeed {
     hub.subscribe(scope, { update, outage }, false);
   }
 
-  /** Waits until the stream is live, and resets `interrupted`. Call it before each send. */
-  async waitUntilLive(): Promise<void> {
+  /** Makes `until` check its condition again. */
+  wake(): void {
+    this.#wake?.();
+  }
+
+  /** Waits until the stream is live, then returns `interrupted` and resets it. Call it before each send. */
+  async waitUntilLive(): Promise<boolean> {
     await this.until(() => true);
+    const { interrupted } = this;
     this.#epoch = this.#hub.epoch;
+    return interrupted;
   }
 
   /** Whether the stream was reopened after `waitUntilLive`. If so, the sidecar may have lost the write. */
@@ -36,10 +43,10 @@ export class UpdateFeed {
   }
 
   /** Waits until the stream is live and `done` holds, or `limitMs` has passed. */
-  async until(done: (gameServer: GameServer) => boolean, limitMs = Infinity): Promise<void> {
+  async until(done: () => boolean, limitMs = Infinity): Promise<void> {
     const limit = this.#scope.child(limitMs);
     try {
-      while (!(this.#hub.current && done(this.#hub.current))) {
+      while (!(this.#hub.current && done())) {
         if (this.#hub.current && this.#scope.mayHaveWritten) this.#scope.lastFailure = NOT_SHOWN;
         await limit.wait<void>((resolve) => {
           this.#wake = resolve;

@@ -1,10 +1,11 @@
 import type { AgonesError } from "../errors.ts";
 import type { GameServer } from "../game-server.ts";
-import type { Transport } from "../transport/transport.ts";
+import type { Transport, Watch } from "../transport/transport.ts";
 import { fromWire } from "../wire/game-server.ts";
-import { recoverMissedUpdate } from "./missed-update.ts";
+import { readOnce, recoverMissedUpdate } from "./missed-update.ts";
 import { retry } from "./retry.ts";
 import type { Scope } from "./scope.ts";
+import { isOlder } from "./write-delay.ts";
 
 /** Neither method may throw, or change the GameServer. */
 interface Subscriber {
@@ -13,7 +14,10 @@ interface Subscriber {
   outage?(error: AgonesError): void;
 }
 
-/** Shares one watch stream, which is open while it has subscribers and is reopened when it breaks. */
+/**
+ * Shares one watch stream. The sidecar never frees a stream, so it stays open between subscribers, but then does
+ * not keep the process alive. A stream that breaks is reopened as soon as it has a subscriber.
+ */
 export class WatchHub {
   /** The latest update; undefined while no stream is live. */
   current: GameServer | undefined;
@@ -24,6 +28,7 @@ export class WatchHub {
   readonly #observe: (gameServer: GameServer) => void;
   readonly #subscribers = new Set<Subscriber>();
   #stream: Scope | undefined;
+  #watch: Watch | undefined;
   #outage: AgonesError | undefined;
 
   constructor(transport: Transport, lifetime: Scope, observe: (gameServer: GameServer) => void) {
@@ -40,9 +45,14 @@ export class WatchHub {
     if (scope.reason) return;
     const { current } = this;
     const outage = this.#outage;
+    if (catchUp && current && this.#subscribers.size === 0) {
+      this.#resume(scope, subscriber);
+      return;
+    }
     this.#subscribers.add(subscriber);
     scope.onEnd(() => this.#unsubscribe(subscriber));
     if (!this.#stream) this.#open();
+    this.#watch?.keepProcessAlive(true);
     if (!catchUp) return;
     queueMicrotask(() => {
       // If a newer update or outage arrived meanwhile, the subscriber has already received it.
@@ -52,9 +62,30 @@ export class WatchHub {
     });
   }
 
+  /**
+   * Starts a subscriber on an idle stream from a fresh read, as a new stream would. The stream's last update can be
+   * out of date: Agones' local mode sends none for a counter or list.
+   */
+  #resume(scope: Scope, { update, outage }: Subscriber): void {
+    let first: GameServer | undefined;
+    const deliver = (gameServer: GameServer): void => {
+      first ??= gameServer;
+      if (!isOlder(gameServer, first)) update(gameServer);
+    };
+    this.subscribe(scope, { update: deliver, outage }, false);
+    void readOnce(this.#transport, scope).then((read) => {
+      if (!first && !scope.reason && this.current) deliver(read ?? this.current);
+    });
+  }
+
   #unsubscribe(subscriber: Subscriber): void {
     this.#subscribers.delete(subscriber);
     if (this.#subscribers.size > 0) return;
+    if (this.current) this.#watch?.keepProcessAlive(false);
+    else this.#close();
+  }
+
+  #close(): void {
     this.#stream?.end();
     this.#stream = this.current = this.#outage = undefined;
   }
@@ -85,8 +116,10 @@ export class WatchHub {
             this.#fail(error);
           },
         });
+        this.#watch = exchange;
         return () => {
           open = false;
+          this.#watch = undefined;
           recovery?.end();
           exchange.cancel();
         };
@@ -105,6 +138,10 @@ export class WatchHub {
 
   #fail(error: AgonesError): void {
     this.current = undefined;
+    if (this.#subscribers.size === 0) {
+      this.#close();
+      return;
+    }
     if (this.#outage && (this.#outage.code !== "UNAVAILABLE" || error.code === "UNAVAILABLE")) return;
     this.#outage = error;
     this.#each((subscriber) => subscriber.outage?.(error));

@@ -10,8 +10,8 @@ import type {
   UpdateListRequest,
 } from "../wire/generated/messages.ts";
 import type * as methods from "../wire/generated/methods.ts";
-import { toInt64 } from "../wire/int64.ts";
 import type { Method } from "../wire/schema.ts";
+import { applyCounterEdit, applyListEdit, type ListEdit, without } from "./edits.ts";
 import type { PendingWrites } from "./pending-writes.ts";
 import type { Store } from "./store.ts";
 import type { CallName } from "./types.ts";
@@ -56,8 +56,10 @@ function own<T>(record: Record<string, T>, key: string): T | undefined {
 }
 
 function getCounter({ store, pending }: Context, name: string): Counter {
-  const counter = pending.counters.get(name) ?? own(store.gameServer.counters, name);
-  return counter ? { name, ...counter } : refuse(`counter not found: ${name}`);
+  const counter = own(store.gameServer.counters, name);
+  return counter
+    ? { name, ...applyCounterEdit(counter, pending.counters.get(name)) }
+    : refuse(`counter not found: ${name}`);
 }
 
 function updateCounter(context: Context, update: CounterUpdate | undefined): Counter {
@@ -74,21 +76,27 @@ function updateCounter(context: Context, update: CounterUpdate | undefined): Cou
       `out of range. Count must be within range [0,Capacity]. Found Count: ${count}, Capacity: ${capacity}`,
     );
   }
+  const earlier = context.pending.counters.get(name);
   context.pending.counters.set(name, {
-    count: toInt64(count > capacity ? capacity : count),
-    capacity: toInt64(capacity),
+    capacity: update.capacity ?? earlier?.capacity,
+    count: update.count ?? earlier?.count,
+    diff: (update.count === undefined ? (earlier?.diff ?? 0n) : 0n) + BigInt(update.countDiff),
   });
   context.pending.schedule("counters");
   return getCounter(context, name);
 }
 
 function getList({ store, pending }: Context, name: string): List {
-  const list = pending.lists.get(name) ?? own(store.gameServer.lists, name);
-  return list ? { name, ...list } : refuse(`list not found: ${name}`);
+  const list = own(store.gameServer.lists, name);
+  return list ? { name, ...applyListEdit(list, pending.lists.get(name)) } : refuse(`list not found: ${name}`);
 }
 
-function putList(context: Context, { name, capacity, values }: List): List {
-  context.pending.lists.set(name, { capacity, values: values.slice(0, Number(capacity)) });
+function listEdit({ pending }: Context, name: string): ListEdit {
+  return pending.lists.get(name) ?? { remove: [], append: [] };
+}
+
+function putListEdit(context: Context, name: string, edit: ListEdit): List {
+  context.pending.lists.set(name, edit);
   context.pending.schedule("lists");
   return getList(context, name);
 }
@@ -101,11 +109,13 @@ function updateList(context: Context, { list, update_mask: mask }: UpdateListReq
       `out of range. Capacity must be within range [0,${MAX_LIST_CAPACITY}]. Found Capacity: ${list.capacity}`,
     );
   }
-  const current = getList(context, list.name);
-  putList(context, {
-    name: list.name,
-    capacity: (mask.paths.includes("capacity") ? list : current).capacity,
-    values: [...new Set((mask.paths.includes("values") ? list : current).values)],
+  const current = getList(context, list.name).values;
+  const values = mask.paths.includes("values") ? list.values : current;
+  // The real sidecar starts a new edit here, and so drops the values that were appended or removed before.
+  putListEdit(context, list.name, {
+    capacity: mask.paths.includes("capacity") ? list.capacity : undefined,
+    remove: without(current, values),
+    append: without(values, current),
   });
   return { name: "", capacity: 0, values: [] };
 }
@@ -144,12 +154,17 @@ export const handlers: Handlers = {
       );
     }
     if (values.includes(value)) refuse(`already exists. Value: ${value} already in List: ${name}`);
-    return putList(context, { name, capacity, values: [...values, value] });
+    const edit = listEdit(context, name);
+    return putListEdit(context, name, { ...edit, append: [...edit.append, value] });
   },
   RemoveListValue(context, { name, value }) {
-    const { capacity, values } = getList(context, name);
+    const { values } = getList(context, name);
     if (!values.includes(value)) refuse(`not found: value ${value} not in list ${name}`);
-    return putList(context, { name, capacity, values: values.filter((other) => other !== value) });
+    const edit = listEdit(context, name);
+    const change = edit.append.includes(value)
+      ? { append: without(edit.append, [value]) }
+      : { remove: [...edit.remove, value] };
+    return putListEdit(context, name, { ...edit, ...change });
   },
 
   PlayerConnect(context, { playerID }) {

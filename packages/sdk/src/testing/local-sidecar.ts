@@ -64,6 +64,7 @@ export async function startLocalSidecar(options: LocalSidecarOptions = {}): Prom
       await stopServing();
       throw error;
     }
+    pending.resumeReservation();
     startAddressDelay?.();
     startAddressDelay = undefined;
   };

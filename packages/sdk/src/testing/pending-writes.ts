@@ -1,5 +1,5 @@
 import { isEnding } from "../client/state-changes.ts";
-import { startTimer } from "../client/timer.ts";
+import { nowMs, startTimer } from "../client/timer.ts";
 import type { GameServer } from "../game-server.ts";
 import {
   annotationBytes,
@@ -7,6 +7,7 @@ import {
   MAX_ANNOTATION_BYTES,
   SDK_KEY_PREFIX,
 } from "../metadata-rules.ts";
+import { applyCounterEdit, applyListEdit, type CounterEdit, type ListEdit } from "./edits.ts";
 import type { Store } from "./store.ts";
 
 type Kind = "labels" | "annotations" | "counters" | "lists" | "players" | "state";
@@ -14,8 +15,8 @@ type RequestedState = "RequestReady" | "Allocated" | "Reserved" | "Shutdown";
 
 /** The writes that the sidecar has acknowledged but not yet stored. A crash discards them. */
 export class PendingWrites {
-  readonly counters = new Map<string, GameServer["counters"][string]>();
-  readonly lists = new Map<string, GameServer["lists"][string]>();
+  readonly counters = new Map<string, CounterEdit>();
+  readonly lists = new Map<string, ListEdit>();
   players: GameServer["players"];
   readonly #store: Store;
   readonly #delayMs: number;
@@ -24,6 +25,8 @@ export class PendingWrites {
   #state: { name: RequestedState; reserveSeconds: number } | undefined;
   #cancelFlush: (() => void) | undefined;
   #cancelReservation: (() => void) | undefined;
+  /** When the stored reservation ends. The GameServer holds this, so it survives a restart. */
+  #reservedUntil = Infinity;
 
   constructor(store: Store, delayMs: number) {
     this.#store = store;
@@ -50,16 +53,24 @@ export class PendingWrites {
   flush(): void {
     this.#cancelFlush?.();
     this.#cancelFlush = undefined;
+    const { counters, lists } = this.#store.gameServer;
     for (const kind of this.#due) {
       if (kind === "labels" || kind === "annotations") this.#storeMetadata(kind);
       else if (kind === "state") this.#storeState();
-      else if (kind === "players") this.#store.update({ players: this.players });
-      else
-        this.#store.update({
-          [kind]: { ...this.#store.gameServer[kind], ...Object.fromEntries(this[kind]) },
-        });
+      else if (kind === "players") this.#store.patch({ players: this.players });
+      else if (kind === "counters")
+        this.#store.patch({ counters: edited(counters, this.counters, applyCounterEdit) });
+      else this.#store.patch({ lists: edited(lists, this.lists, applyListEdit) });
     }
     this.#forget();
+  }
+
+  /** Starts the timer that ends a stored reservation, as the sidecar also does when it starts. */
+  resumeReservation(): void {
+    this.#cancelReservation?.();
+    if (this.#store.gameServer.state !== "Reserved" || this.#reservedUntil === Infinity) return;
+    const leftMs = Math.max(this.#reservedUntil - nowMs(), 0);
+    this.#cancelReservation = startTimer(leftMs, () => this.setState("RequestReady"));
   }
 
   discard(): void {
@@ -86,18 +97,30 @@ export class PendingWrites {
       merged[SDK_KEY_PREFIX + key] = value;
     }
     if (kind === "labels" || annotationBytes(merged) <= MAX_ANNOTATION_BYTES)
-      this.#store.update({ [kind]: merged });
+      this.#store.patch({ [kind]: merged });
   }
 
   #storeState(): void {
     if (!this.#state || isEnding(this.#store.gameServer)) return;
     const { name, reserveSeconds } = this.#state;
+    const { generation } = this.#store.gameServer;
     if (name === "Allocated") this.#store.allocate();
-    else this.#store.update({ state: name });
+    // The end of a reservation is part of the status, though the SDK does not show it.
+    else if (reserveSeconds > 0) this.#store.update({ state: name, generation: Number(generation) + 1 });
+    else this.#store.patch({ state: name });
     // In a cluster, the Agones controller makes this transition.
     if (name === "RequestReady") this.#store.update({ state: "Ready" });
-    if (reserveSeconds > 0) {
-      this.#cancelReservation = startTimer(reserveSeconds * 1000, () => this.setState("RequestReady"));
-    }
+    this.#reservedUntil = reserveSeconds > 0 ? nowMs() + reserveSeconds * 1000 : Infinity;
+    this.resumeReservation();
   }
+}
+
+function edited<Value, Edit>(
+  stored: Record<string, Value>,
+  edits: Map<string, Edit>,
+  apply: (value: Value, edit: Edit | undefined) => Value,
+): Record<string, Value> {
+  return Object.fromEntries(
+    Object.entries(stored).map(([name, value]) => [name, apply(value, edits.get(name))]),
+  );
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import { invalidArgument, messageOf } from "../errors.ts";
 import type { GameServer } from "../game-server.ts";
 import { LAST_ALLOCATED_ANNOTATION } from "../metadata-rules.ts";
@@ -52,13 +53,23 @@ export class Store {
   }
 
   update(fields: Partial<GameServer>): void {
-    const metadataOnly = Object.keys(fields).every((name) => name === "labels" || name === "annotations");
+    // A GameServer has no status subresource, so every change outside its metadata counts as a generation.
+    const { labels, annotations, ...others } = fields;
     this.gameServer = merge(this.gameServer, {
       resourceVersion: String(++this.#revision),
-      generation: Number(this.gameServer.generation) + (metadataOnly ? 0 : 1),
+      generation: Number(this.gameServer.generation) + (this.#wouldChange(others) ? 1 : 0),
       ...fields,
     });
     for (const watcher of this.watchers) watcher(this.gameServer);
+  }
+
+  /** Stores a write of the sidecar's. Kubernetes makes no new version, and so no update, if nothing changes. */
+  patch(fields: Partial<GameServer>): void {
+    if (this.#wouldChange(fields)) this.update(fields);
+  }
+
+  #wouldChange(fields: Partial<GameServer>): boolean {
+    return !isDeepStrictEqual(merge(this.gameServer, fields), this.gameServer);
   }
 
   allocate({ labels, annotations }: Partial<Pick<GameServer, "labels" | "annotations">> = {}): void {

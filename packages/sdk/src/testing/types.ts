@@ -36,7 +36,7 @@ export interface LocalSidecarOptions {
    * `flush()`. Default: 20.
    */
   writeDelayMs?: number;
-  /** Fail UpdateList, as Agones 1.55 and later do under the default RBAC role. Default: false. */
+  /** Fail UpdateList, as Agones 1.55 to 1.60 do under the default RBAC role. Default: false. */
   refuseUpdateList?: boolean;
 }
 

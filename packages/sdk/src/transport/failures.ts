@@ -27,7 +27,7 @@ const REFUSALS: [pattern: RegExp, code: AgonesErrorCode, advice?: string][] = [
   [
     /^(no gameservers for fleet|failed to (get|list) GameServer)/,
     "PERMISSION_DENIED",
-    "This is a bug in Agones 1.55 and later: before it changes a list's capacity, the sidecar makes a " +
+    "This is a bug in Agones 1.55 to 1.60: before it changes a list's capacity, the sidecar makes a " +
       "lookup that fails under its default RBAC role. Set the capacity in the manifest or in the allocation",
   ],
 ];

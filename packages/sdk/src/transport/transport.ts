@@ -18,6 +18,13 @@ export interface Exchange {
   cancel(): void;
 }
 
+/** An open watch stream. */
+export interface Watch {
+  cancel(): void;
+  /** A stream keeps the process alive until it is told otherwise. */
+  keepProcessAlive(keep: boolean): void;
+}
+
 /**
  * Makes single attempts, and connects on demand. Deadlines, retries and ordering are the client's job. A
  * refused or lost connection is reported as `UNAVAILABLE`.
@@ -30,7 +37,7 @@ export interface Transport {
     receiver: Receiver<Response>,
   ): Exchange;
   /** Delivers a message for each update. The stream always ends with an error. */
-  watch(receiver: Receiver<GameServer>): Exchange;
+  watch(receiver: Receiver<GameServer>): Watch;
   close(): void;
 }
 

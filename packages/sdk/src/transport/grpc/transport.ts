@@ -6,8 +6,9 @@ import type { GameServer } from "../../wire/generated/messages.ts";
 import { WatchGameServer } from "../../wire/generated/methods.ts";
 import { decodeProtobuf, encodeProtobuf } from "../../wire/protobuf.ts";
 import type { Method } from "../../wire/schema.ts";
-import { connectionError, statusError, streamEnded, unreadableReply } from "../failures.ts";
-import { type Exchange, exchangeAfter, type Receiver, type Transport } from "../transport.ts";
+import { connectionError, statusError, unreadableReply } from "../failures.ts";
+import { type Exchange, exchangeAfter, type Receiver, type Transport, type Watch } from "../transport.ts";
+import { openWatch } from "./watch.ts";
 
 /** There is no keepalive here: the sidecar answers frequent HTTP/2 pings with GOAWAY. */
 const CHANNEL_OPTIONS = {
@@ -57,14 +58,11 @@ export class GrpcTransport implements Transport {
     );
   }
 
-  watch(receiver: Receiver<GameServer>): Exchange {
-    return this.#start(receiver, (client) =>
-      client
-        .makeServerStreamRequest(WatchGameServer.grpcPath, asIs, asIs, Buffer.alloc(0))
-        .on("data", (reply: Buffer) => deliver(WatchGameServer, reply, receiver))
-        .on("error", (error: ServiceError) => receiver.error(translate(error)))
-        .on("end", () => receiver.error(streamEnded())),
-    );
+  watch(receiver: Receiver<GameServer>): Watch {
+    return openWatch(this.endpoint, HANDSHAKE_TIMEOUT_MS, {
+      message: (bytes) => deliver(WatchGameServer, bytes, receiver),
+      error: receiver.error,
+    });
   }
 
   close(): void {

@@ -1,8 +1,13 @@
 import type { Endpoint } from "../../endpoints.ts";
-import { MAX_CONNECTIONS, type Sender } from "./sender.ts";
+import type { Exchange, Watch } from "../transport.ts";
+import { type HttpRequest, MAX_CONNECTIONS, type ResponseHandler, type Sender } from "./sender.ts";
+
+export interface NodeSender extends Sender {
+  send(request: HttpRequest, handler: ResponseHandler): Exchange & Watch;
+}
 
 /** Sends through node:http, which is ready in a few milliseconds. */
-export function nodeSender({ host, port }: Endpoint): Sender {
+export function nodeSender({ host, port }: Endpoint): NodeSender {
   // An `import` would evaluate every export, and from Node 22 one of those loads Node's own undici.
   const http = process.getBuiltinModule("node:http");
   const agent = new http.Agent({ keepAlive: true, maxSockets: MAX_CONNECTIONS });
@@ -13,7 +18,11 @@ export function nodeSender({ host, port }: Endpoint): Sender {
         handler.start(response.statusCode ?? 0);
         response.on("data", handler.data).on("end", handler.end).on("error", fail);
       });
-      const exchange = { sent: false, cancel: () => void request.destroy() };
+      const exchange = {
+        sent: false,
+        cancel: () => void request.destroy(),
+        keepProcessAlive: (keep: boolean) => void (keep ? request.socket?.ref() : request.socket?.unref()),
+      };
       const fail = (cause: Error): void => handler.error(cause, exchange.sent);
       // Once the request has a connected socket, part of it may have been sent.
       const markSent = (): void => {

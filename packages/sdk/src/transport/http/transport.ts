@@ -3,22 +3,23 @@ import type { GameServer } from "../../wire/generated/messages.ts";
 import { WatchGameServer } from "../../wire/generated/methods.ts";
 import type { Method } from "../../wire/schema.ts";
 import { loadError } from "../failures.ts";
-import { type Exchange, exchangeAfter, type Receiver, type Transport } from "../transport.ts";
-import { nodeSender } from "./node-sender.ts";
+import { type Exchange, exchangeAfter, type Receiver, type Transport, type Watch } from "../transport.ts";
+import { type NodeSender, nodeSender } from "./node-sender.ts";
 import { toHttpRequest } from "./requests.ts";
 import { replyHandler, watchHandler } from "./responses.ts";
-import type { HttpRequest, ResponseHandler, Sender } from "./sender.ts";
+import type { Sender } from "./sender.ts";
 
-/** The library that sends writes and the watch. */
+/** The library that sends writes. */
 export type HttpClientName = "undici" | "node";
 
 /**
- * Reads always use node:http. Writes and the watch use undici, unless `node` is chosen. undici is loaded on
- * first use, because loading it takes longer than all the rest of a program that only waits and reads.
+ * Reads always use node:http, and so does the watch, which needs access to its socket. Writes use undici, unless
+ * `node` is chosen. undici is loaded on first use, because loading it takes longer than all the rest of a program
+ * that only waits and reads.
  */
 export class HttpTransport implements Transport {
   readonly endpoint: Endpoint;
-  readonly #node: Sender;
+  readonly #node: NodeSender;
   readonly #client: HttpClientName;
   #undici: Promise<Sender> | undefined;
 
@@ -35,12 +36,16 @@ export class HttpTransport implements Transport {
   ): Exchange {
     const httpRequest = toHttpRequest(method, request);
     const handler = replyHandler(method.response, receiver);
-    if (method.verb === "GET") return this.#node.send(httpRequest, handler);
-    return this.#sendWithClient(httpRequest, handler, receiver);
+    if (method.verb === "GET" || this.#client === "node") return this.#node.send(httpRequest, handler);
+    this.#undici ??= import("./undici-sender.ts").then(
+      ({ undiciSender }) => undiciSender(this.endpoint),
+      (cause) => Promise.reject(loadError(this.endpoint, cause)),
+    );
+    return exchangeAfter(this.#undici, receiver, (sender) => sender.send(httpRequest, handler));
   }
 
-  watch(receiver: Receiver<GameServer>): Exchange {
-    return this.#sendWithClient(toHttpRequest(WatchGameServer, {}), watchHandler(receiver), receiver);
+  watch(receiver: Receiver<GameServer>): Watch {
+    return this.#node.send(toHttpRequest(WatchGameServer, {}), watchHandler(receiver));
   }
 
   close(): void {
@@ -49,14 +54,5 @@ export class HttpTransport implements Transport {
       (sender) => sender.close(),
       () => {},
     );
-  }
-
-  #sendWithClient(request: HttpRequest, handler: ResponseHandler, receiver: Receiver<never>): Exchange {
-    if (this.#client === "node") return this.#node.send(request, handler);
-    this.#undici ??= import("./undici-sender.ts").then(
-      ({ undiciSender }) => undiciSender(this.endpoint),
-      (cause) => Promise.reject(loadError(this.endpoint, cause)),
-    );
-    return exchangeAfter(this.#undici, receiver, (sender) => sender.send(request, handler));
   }
 }

@@ -10,7 +10,7 @@ export function undiciSender(endpoint: Endpoint): Sender {
   const pool = new Pool(`http://${authority(endpoint)}`, {
     connections: MAX_CONNECTIONS,
     keepAliveTimeout: 60_000,
-    // The client has its own deadlines, and a watch may be quiet for hours.
+    // The client has its own deadlines.
     headersTimeout: 0,
     bodyTimeout: 0,
   });

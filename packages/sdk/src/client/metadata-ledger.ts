@@ -1,0 +1,104 @@
+import type { GameServer } from "../game-server.ts";
+import { SDK_KEY_PREFIX } from "../metadata-rules.ts";
+import { nowMs } from "./timer.ts";
+import { allocatedSince, delaysWrites, SETTLE_MS } from "./write-delay.ts";
+
+/** A server that is starting needs about this long to become Ready, and only then can it be allocated. */
+const START_UP_MS = 500;
+
+/** A value that may have reached the sidecar. */
+export interface Write {
+  value: string;
+  /** What the GameServer showed under the key when the value was sent. */
+  replaces: string | undefined;
+  sentAt: number;
+  /** Whether the GameServer has shown another value since, so that showing this one proves that it was stored. */
+  differed: boolean;
+  stored: boolean;
+}
+
+/**
+ * Tracks what the sidecar holds of either labels or annotations. The sidecar keeps every key that it was ever
+ * given, by any process, and stores them all at each write. That would undo what an allocation has set.
+ * Keys here have no prefix.
+ */
+export class MetadataLedger {
+  /** This client's newest write to each key. */
+  readonly writes = new Map<string, Write>();
+  /** The keys that an allocation may have set, and for which the sidecar may hold an older value. */
+  readonly outdated = new Set<string>();
+  readonly #field: "labels" | "annotations";
+  #latest: GameServer | undefined;
+  #observedAt = 0;
+  #shown = new Map<string, string>();
+
+  constructor(field: "labels" | "annotations") {
+    this.#field = field;
+  }
+
+  shown(key: string): string | undefined {
+    return this.#shown.get(key);
+  }
+
+  /** `watched` means that a watch has been open since the previous GameServer. */
+  observe(now: GameServer, watched: boolean): void {
+    const previous = this.#shown;
+    const allocated = allocatedSince(now, this.#latest);
+    this.#latest = now;
+    this.#observedAt = nowMs();
+    this.#shown = new Map();
+    for (const [name, value] of Object.entries(now[this.#field])) {
+      if (name.startsWith(SDK_KEY_PREFIX)) this.#shown.set(name.slice(SDK_KEY_PREFIX.length), value);
+    }
+    for (const [key, write] of this.writes) {
+      if (this.shown(key) !== write.value) write.differed = true;
+      else write.stored ||= write.differed || this.#hasSettled(write);
+    }
+    for (const [key, value] of this.#shown) {
+      const write = this.writes.get(key);
+      const changed = value !== previous.get(key);
+      if (!allocated) {
+        // Only an allocation makes a value worth keeping. This change came from the sidecar, or from kubectl.
+        if (changed) this.outdated.delete(key);
+      } else if (write && !write.stored) {
+        const isQueued = value === write.replaces && !this.#hasSettled(write);
+        if (value !== write.value && !isQueued) this.outdated.add(key);
+      } else if (changed && (previous.has(key) || !watched)) {
+        // The sidecar cannot hold a key that first appeared with the allocation.
+        this.outdated.add(key);
+      }
+    }
+    // Agones sets this annotation itself.
+    if (this.#field === "annotations") this.outdated.delete("version");
+  }
+
+  /** Notes a value that is about to be sent. */
+  add(key: string, value: string): Write {
+    const replaces = this.shown(key);
+    const write = { value, replaces, sentAt: nowMs(), differed: replaces !== value, stored: false };
+    this.writes.set(key, write);
+    return write;
+  }
+
+  /** Whether the GameServer shows `value`, and no queued write of this client's to the key can change that. */
+  holds(key: string, value: string): boolean {
+    return this.shown(key) === value && (this.writes.get(key)?.stored ?? true);
+  }
+
+  /** Whether the server was starting a moment ago and has no key yet, so that an allocation cannot have replaced one. */
+  get isUntouched(): boolean {
+    const starting = this.#latest?.state === "Starting" || this.#latest?.state === "Scheduled";
+    return starting && this.#shown.size + this.writes.size === 0 && nowMs() - this.#observedAt < START_UP_MS;
+  }
+
+  /** How long until a write that leaves no sign counts as stored. */
+  settlesInMs({ sentAt }: Write): number {
+    return this.#latest && !delaysWrites(this.#latest)
+      ? 0
+      : Math.max(Math.ceil(sentAt + SETTLE_MS - nowMs()), 0);
+  }
+
+  #hasSettled(write: Write): boolean {
+    return this.settlesInMs(write) === 0;
+  }
+}

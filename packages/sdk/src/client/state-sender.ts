@@ -1,0 +1,73 @@
+import type { GameServer } from "../game-server.ts";
+import type { Scope } from "./scope.ts";
+import type { Session } from "./session.ts";
+import type { StateChange } from "./state-changes.ts";
+import { nowMs } from "./timer.ts";
+import { delaysWrites, SETTLE_MS } from "./write-delay.ts";
+
+/** A state call that may have reached the sidecar. */
+export interface SentCall {
+  change: StateChange;
+  sentAt: number;
+  /** The last GameServer seen before it was sent. */
+  before: GameServer | undefined;
+  /** Whether a fresh read showed no other call to be queued, so that the next change of state is this call's. */
+  alone: boolean;
+  confirmed: boolean;
+}
+
+/** Sends a client's state calls, and remembers what the sidecar may still have queued. */
+export class StateSender {
+  /** In the sidecar, the newest call replaces any that is still queued. */
+  newest: SentCall | undefined;
+  readonly #session: Session;
+  readonly #listeners = new Set<() => void>();
+  /** The earliest time at which a reservation of this client's can end. The sidecar then queues Ready itself. */
+  #firstExpiry = Infinity;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** Calls `listener` after each call, until `scope` ends. */
+  onSend(scope: Scope, listener: () => void): void {
+    this.#listeners.add(listener);
+    scope.onEnd(() => this.#listeners.delete(listener));
+  }
+
+  inTurn<T>(scope: Scope, task: () => Promise<T>): Promise<T> {
+    return this.#session.queue.run("state", scope, task);
+  }
+
+  /** `fresh` is the GameServer, if it has just been read. */
+  async send(
+    scope: Scope,
+    change: StateChange,
+    repeat: "once" | "no-retry",
+    fresh?: GameServer,
+  ): Promise<void> {
+    const before = fresh ?? this.#session.lastSeen;
+    const alone = fresh !== undefined && !this.mayBeQueued(fresh) && !this.#mayBeExpiring(fresh);
+    const seconds = Number(change.request.seconds ?? 0);
+    if (seconds > 0) this.#firstExpiry = Math.min(this.#firstExpiry, nowMs() + seconds * 1000);
+    try {
+      await this.#session.write(scope, change.method, change.request, repeat);
+    } finally {
+      if (scope.mayHaveWritten) this.newest = { change, before, alone, sentAt: nowMs(), confirmed: false };
+      for (const listener of this.#listeners) listener();
+    }
+  }
+
+  /** Whether the newest call may still be queued: it is recent, or the status has not changed since. */
+  mayBeQueued(now: GameServer): boolean {
+    if (!this.newest || this.newest.confirmed || !delaysWrites(now)) return false;
+    const { sentAt, before } = this.newest;
+    return (
+      nowMs() - sentAt < SETTLE_MS || (now.generation === before?.generation && now.state === before.state)
+    );
+  }
+
+  #mayBeExpiring(now: GameServer): boolean {
+    return now.state === "Reserved" && delaysWrites(now) && nowMs() >= this.#firstExpiry;
+  }
+}

@@ -1,0 +1,24 @@
+// What a client can know about a write that the sidecar has acknowledged but may not have stored yet.
+import type { GameServer } from "../game-server.ts";
+import { LAST_ALLOCATED_ANNOTATION } from "../metadata-rules.ts";
+
+/**
+ * The sidecar stores a write 500 ms after acknowledging it, and another 500 ms later if it conflicts with
+ * someone else's. A write that leaves no sign of its own counts as stored after this long.
+ */
+export const SETTLE_MS = 1500;
+
+/** Whether this GameServer comes from Kubernetes. Agones' local mode has no numeric versions, and no delay. */
+export function delaysWrites({ resourceVersion }: GameServer): boolean {
+  return /^\d+$/.test(resourceVersion);
+}
+
+/** A read and the watch can overtake each other, so their results are ordered by version. */
+export function isOlder(gameServer: GameServer, than: GameServer): boolean {
+  if (gameServer.uid !== than.uid || !delaysWrites(gameServer) || !delaysWrites(than)) return false;
+  return BigInt(gameServer.resourceVersion) < BigInt(than.resourceVersion);
+}
+
+export function allocatedSince(now: GameServer, before: GameServer | undefined): boolean {
+  return now.annotations[LAST_ALLOCATED_ANNOTATION] !== before?.annotations[LAST_ALLOCATED_ANNOTATION];
+}

@@ -1,0 +1,79 @@
+import { failuresOf, SEEDS } from "./support/simulation.ts";
+
+const CALLS = {
+  ready: (sdk, options) => sdk.ready(options),
+  allocate: (sdk, options) => sdk.allocate(options),
+  "reserve for 1 s": (sdk, options) => sdk.reserve(1, options),
+  "reserve for good": (sdk, options) => sdk.reserve(0, options),
+  shutdown: (sdk, options) => sdk.shutdown(options),
+};
+/** Shutdown ends the run, so it is the rarest. */
+const CHOICES = [
+  ...Array(3).fill(["ready", "ready", "ready", "allocate", "reserve for 1 s", "reserve for good"]).flat(),
+  "shutdown",
+];
+/** Many pauses end near the moment when the sidecar stores the previous call. */
+const PAUSES_MS = [0, 10, 200, 480, 490, 500, 1000, 2000];
+/** A longer search found faults with these. */
+const RARE_SEEDS = [
+  232, 354, 417, 440, 857, 1172, 1323, 1338, 1768, 1995, 2046, 2067, 2270, 2850, 2938, 2997,
+];
+
+test(
+  "no confirmed state call can afterwards undo an allocation",
+  async () => {
+    let confirmations = 0;
+    const failures = await failuresOf(
+      [...SEEDS, ...RARE_SEEDS],
+      ["Scheduled", "Ready", "Allocated"],
+      async (world, advance) => {
+        const { random, sdk } = world;
+        let calls = 0;
+        let lastConfirmed = 0;
+        world.describeCall = () => ({ call: calls });
+        world.onUndo = ({ call, state }) => {
+          if (call <= lastConfirmed) world.violate(`${state} undid an allocation after a confirmation`);
+        };
+        const makeCall = async () => {
+          const [call, name, confirm] = [++calls, random.pick(CHOICES), random.chance(0.75)];
+          world.note(`call ${call}: ${name}${confirm ? ", to be confirmed" : ""}`);
+          try {
+            await CALLS[name](sdk, { confirm });
+          } catch ({ code }) {
+            world.note(`call ${call} failed with ${code}`);
+            if (code === "DEADLINE_EXCEEDED") world.violate(`${name} never ended`);
+            return;
+          }
+          if (!confirm) return;
+          world.note(`call ${call} is confirmed`);
+          confirmations++;
+          lastConfirmed = Math.max(lastConfirmed, call);
+          if (name === "shutdown" && world.state !== "Shutdown")
+            world.violate("shutdown was confirmed too soon");
+          if (random.chance(0.5)) world.allocate();
+        };
+        const events = [
+          makeCall,
+          makeCall,
+          makeCall,
+          makeCall,
+          "allocate",
+          "allocate",
+          "count",
+          "disconnect",
+          "restart",
+        ];
+        for (let step = 0; step < 12; step++) {
+          const event = random.pick(events);
+          if (event === makeCall) void makeCall();
+          else world[event]();
+          await advance(random.pick(PAUSES_MS) + random.below(15));
+        }
+        await advance(31_000);
+      },
+    );
+    expect(failures).toEqual([]);
+    expect(confirmations).toBeGreaterThan(SEEDS.length);
+  },
+  30_000 + SEEDS.length * 100,
+);
