@@ -11,6 +11,12 @@ const CALL_TIMEOUT_MS = 1000;
 /** A sidecar that takes longer than this to store a call is in trouble. */
 const SLOW_MS = 10_000;
 
+/** How often Allocate is tried to keep one allocation, and the pause after a broken connection. */
+const ALLOCATE_ATTEMPTS = 10;
+const ALLOCATE_PAUSE_MS = 20;
+/** A match is at stake, so this outlasts a restart of the sidecar. */
+const ALLOCATE_TIMEOUT_MS = 60_000;
+
 interface StateCall {
   call: "ready" | "shutdown";
   /** Logs the reason, just before the call. */
@@ -94,18 +100,42 @@ export class StateCalls {
 
   /** The server was allocated while a call was pending. A later state call replaces a pending one, so call Allocate. */
   async #keepAllocated(allocated: GameServer): Promise<void> {
-    const { sdk, view, log, signal } = this.#context;
+    const { log } = this.#context;
     if (endedBecause(allocated)) return;
     log.warn(
       "the GameServer was allocated again while the call was pending; calling Allocate to keep it Allocated",
     );
     this.reallocated = allocated;
     try {
-      await sdk.allocate({ signal });
-      await view.until(() => allocationOf(view.current) !== allocationOf(allocated), SLOW_MS, signal);
+      for (let attempt = 0; attempt < ALLOCATE_ATTEMPTS; attempt++) if (await this.#allocate()) return;
+      log.error("could not keep the GameServer Allocated: the connection to the sidecar keeps breaking");
     } finally {
       this.reallocated = undefined;
     }
+  }
+
+  /** Resolves to false if the call has to be repeated. Unlike Ready and Shutdown, that cannot harm a match. */
+  async #allocate(): Promise<boolean> {
+    const { sdk, view, signal } = this.#context;
+    const { outages, current: before } = view;
+    try {
+      await sdk.allocate({ timeoutMs: ALLOCATE_TIMEOUT_MS, signal });
+    } catch (error) {
+      if (!(error instanceof AgonesError && error.code === "UNAVAILABLE")) throw error;
+      await sleep(ALLOCATE_PAUSE_MS, signal);
+      return false;
+    }
+    const interrupted = (): boolean => view.outages !== outages;
+    await view.until(
+      () => allocationOf(view.current) !== allocationOf(before) || interrupted(),
+      SLOW_MS,
+      signal,
+    );
+    if (!interrupted() && view.current.state === "Allocated") return true;
+    // The pending call may have been stored first, and a restart may have lost the Allocate that would correct it.
+    await sleep(SETTLE_MS, signal);
+    const now = await view.refresh(ALLOCATE_TIMEOUT_MS);
+    return now.state === "Allocated" || endedBecause(now) !== undefined;
   }
 }
 
