@@ -13,6 +13,9 @@ const NOT_LISTENING_CODES = new Set<unknown>([
   "ENETUNREACH",
 ]);
 
+/** Without a reason, each abort would build an error and its stack trace. */
+const ENDED = new Error("the probe has ended");
+
 interface ProberOptions {
   probe: Probe;
   port: number;
@@ -37,7 +40,7 @@ export class Prober {
     const hosts = this.#host === undefined ? this.#options.hosts() : [this.#host];
     const named = (list: string[]): string => list.map((host) => describeTarget({ host, port })).join(", ");
     const ending = new AbortController();
-    const end = (): void => ending.abort();
+    const end = (): void => ending.abort(ENDED);
     const cleanUps = [startTimer(timeoutMs, end), onAbort(signal, end), end];
     const errors = new Map<string, unknown>();
     const attempt = async (host: string): Promise<[string, Players | undefined]> => {

@@ -1,5 +1,5 @@
 // A2S_INFO: https://developer.valvesoftware.com/wiki/Server_queries
-import { on } from "node:events";
+import { once } from "node:events";
 import * as v from "valibot";
 import { flag, section } from "../options/fields.ts";
 import { readInfo, type ServerInfo } from "./a2s-info.ts";
@@ -42,7 +42,9 @@ async function queryInfo({ host, port }: Target, signal: AbortSignal): Promise<S
   socket.on("connect", () => socket.send(QUERY)).connect(port, host);
   const reassembler = new Reassembler();
   let challenges = 0;
-  for await (const [datagram] of on(socket, "message", { close: ["close"] })) {
+  // `events.on` would allocate large queues for each probe, which shows in the idle monitor's memory.
+  for (;;) {
+    const [datagram] = await once(socket, "message", { signal });
     const message = reassembler.add(datagram);
     if (!message) continue;
     if (message[0] !== CHALLENGE) return readInfo(message);
@@ -50,5 +52,4 @@ async function queryInfo({ host, port }: Target, signal: AbortSignal): Promise<S
     if (++challenges > MAX_CHALLENGES) throw new Error("the game answers each challenge with another");
     socket.send(Buffer.concat([QUERY, message.subarray(1, 1 + CHALLENGE_BYTES)]));
   }
-  throw signal.reason;
 }

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { connect, type Socket } from "node:net";
 import * as v from "valibot";
 import { section } from "../options/fields.ts";
+import { onAbort } from "../support/deadline.ts";
 import { defineProbe, probeKeys } from "./definition.ts";
 import type { Target } from "./probe.ts";
 
@@ -18,9 +19,10 @@ export const tcp = defineProbe({
  * The socket then connects to itself, which is reported as a refused connection.
  */
 export async function connectToGame({ host, port }: Target, signal: AbortSignal): Promise<Socket> {
-  // The abort destroys the socket with an error, which may come when nothing else is listening.
-  const socket = connect({ host, port, signal }).on("error", () => {});
-  await once(socket, "connect");
+  // An error that comes when the probe is no longer listening must not crash the monitor.
+  const socket = connect({ host, port }).on("error", () => {});
+  onAbort(signal, () => socket.destroy());
+  await once(socket, "connect", { signal });
   if (socket.localPort !== port || socket.localAddress !== socket.remoteAddress) return socket;
   // A normal close would leave the port in TIME_WAIT, and the game could not bind it for a minute.
   socket.resetAndDestroy();
