@@ -18,7 +18,7 @@ export function releaseIfEnded(
   view: GameServerView | undefined,
   probe: (signal: AbortSignal) => Promise<ProbeResult | undefined>,
 ): Promise<void> {
-  return withinTimeout("release", { timeoutMs: RELEASE_TIMEOUT_MS }, async (signal) => {
+  return withinTimeout("release", { timeoutMs: RELEASE_TIMEOUT_MS, session }, async (signal) => {
     // The probe gets its full timeout, so that a slow game is not mistaken for a dead one.
     const reason = await Promise.any([deletion(view), probe(signal).then(failure)]).catch(() => undefined);
     if (!reason) return session.log.info("nothing is released, since the game may still be running");
