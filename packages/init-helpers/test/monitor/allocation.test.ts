@@ -100,3 +100,39 @@ test("a template that fails for one allocation does not affect the next", async 
   await h.handled();
   expect(h.runs()).toBe("nuke\n");
 });
+
+test("an exported value reaches the command byte for byte", async () => {
+  const h = await ready(
+    { command: [...appendArguments, "{{ env.MOTD }}"] },
+    { steps: [{ uses: "env", vars: { MOTD: "a\r\nb" } }] },
+  );
+  h.sidecar.allocate();
+  await h.handled();
+  expect(h.runs()).toBe("a\r\nb\n");
+});
+
+// The sidecar sends every annotation that it was ever given with each annotation write, and likewise for labels.
+test.each(["before", "after"])(
+  "an allocation's metadata stays, with a monitor that starts %s it",
+  async (when) => {
+    const h = await monitorHarness({
+      steps: [{ uses: "metadata", labels: { map: "lobby" }, annotations: { map: "lobby" } }],
+      monitor: { onAllocation: { command: ["true"] } },
+    });
+    expect((await h.init()).code).toBe(0);
+    if (when === "before") {
+      h.monitor();
+      await h.reaches("Ready");
+    }
+    for (const map of ["dust2", "nuke"]) {
+      const metadata = { "agones.dev/sdk-map": map };
+      h.sidecar.allocate({ labels: metadata, annotations: metadata });
+      if (when === "after" && map === "dust2") h.monitor();
+      await until(() => {
+        const { annotations } = h.sidecar.gameServer;
+        return JSON.parse(annotations[RECORD] ?? "{}").allocation === annotations[LAST_ALLOCATED];
+      });
+      expect(h.sidecar.gameServer).toMatchObject({ labels: metadata, annotations: metadata });
+    }
+  },
+);
