@@ -346,13 +346,13 @@ describe("GameServers with large annotations", () => {
   test("are read a few at a time", async () => {
     const { api, list, uids } = await startWith(Array(40).fill(250_000));
     expect(await list()).toEqual(uids);
-    expect(Math.max(...limits(api))).toBeLessThanOrEqual(16);
+    expect(Math.max(...limits(api))).toBeLessThanOrEqual(5);
   });
 
-  test("are all read when they follow small ones, which come in full pages", async () => {
-    const { api, list, uids } = await startWith([...Array(20).fill(0), ...Array(40).fill(250_000)]);
+  test("are all read when they follow small ones, for which the pages grow", async () => {
+    const { api, list, uids } = await startWith([...Array(17).fill(0), ...Array(40).fill(250_000)]);
     expect(await list()).toEqual(uids);
-    expect(limits(api).slice(0, 3)).toEqual([16, 250, 16]);
+    expect(limits(api).slice(0, 4)).toEqual([4, 16, 64, 4]);
   });
 
   test("are read from a server that ignores the limit", async () => {

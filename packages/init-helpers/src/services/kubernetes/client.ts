@@ -22,7 +22,7 @@ import { clusterIdOf } from "./cluster-id.ts";
  * Even a list of metadata holds each GameServer's annotations, which may be 256 KiB. To keep memory low, a page
  * starts with few items, and each later one asks for as many as should fill `targetBytes`.
  */
-const PAGES = { firstLimit: 16, maxLimit: 250, targetBytes: MIB, maxBytes: 6 * MIB };
+const PAGES = { firstLimit: 4, maxGrowth: 4, maxLimit: 250, targetBytes: MIB / 4, maxBytes: 4 * MIB };
 /** For a page of one, which a server that ignores `limit` fills with everything. */
 const MAX_REPLY_BYTES = 128 * MIB;
 /** As in client-go. */
@@ -146,7 +146,8 @@ export class KubernetesClient {
       cursor = page.metadata.continue ?? "";
       if (!cursor) return;
       cursors.add(cursor);
-      limit = Math.min(Math.ceil((limit * PAGES.targetBytes) / reply.text.length), PAGES.maxLimit);
+      const growth = Math.min(PAGES.targetBytes / reply.text.length, PAGES.maxGrowth);
+      limit = Math.min(Math.ceil(limit * growth), PAGES.maxLimit);
     }
   }
 
