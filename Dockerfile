@@ -1,0 +1,43 @@
+# One image for every config: Node, the built commands, and an init for PID 1. See docs/image.md.
+#   docker build -t REGISTRY/agones-init:0.2 .
+
+# Any Debian- or Alpine-based image with Node 20.18.1 or later and npm.
+ARG BASE_IMAGE=node:24-alpine
+
+FROM ${BASE_IMAGE} AS build
+USER root
+WORKDIR /source
+
+# Node does not reap orphaned processes, such as those that a hook leaves behind, so tini runs as PID 1.
+RUN if command -v tini; then :; \
+    elif command -v apk; then apk add --no-cache tini; \
+    else apt-get update && apt-get install --yes --no-install-recommends tini; fi
+
+# The dependencies come first, so that a change to the source reuses their layer.
+COPY package.json pnpm-lock.yaml pnpm-workspace.yaml ./
+COPY packages/sdk/package.json packages/sdk/
+COPY packages/init-helpers/package.json packages/init-helpers/
+COPY examples/custom-step/package.json examples/custom-step/
+RUN npm run deps
+
+COPY . .
+RUN npm run build -- --no-types
+
+# The commands include their dependencies, so they need no node_modules. Each is linked into bin, without ".cjs".
+WORKDIR /staged
+RUN mkdir bin lib \
+    && cp "$(command -v tini)" bin/tini \
+    && cp -R /source/packages/init-helpers/dist/bin lib/agones-init \
+    && cp /source/LICENSE lib/agones-init/ \
+    && for file in lib/agones-init/agones-*; do \
+         chmod +x "$file" && ln -s "../$file" "bin/$(basename "$file" .cjs)" || exit 1; \
+       done \
+    && chmod -R a+rX .
+
+FROM ${BASE_IMAGE}
+COPY --from=build /staged/ /usr/local/
+# The user is numeric, so that Kubernetes can check runAsNonRoot.
+USER 65532:65532
+# With -s, tini also reaps when it is not PID 1, as in a Pod with shareProcessNamespace.
+ENTRYPOINT ["tini", "-s", "--", "agones-init"]
+CMD ["--help"]
