@@ -1,3 +1,4 @@
+# agones-init inject fleet.yaml --config init.yaml --image REGISTRY/agones-init:0.2 | kubectl apply -f -
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
@@ -6,8 +7,8 @@ spec:
   replicas: 2
   template:
     metadata:
-      # Your map's ID, from the address of its Workshop page.
-      labels: { workshop-map: "1234567890" }
+      # To play a Workshop map instead, add `workshop-map: "ID"`, and use the image from this folder's Dockerfile.
+      labels: { map: de_dust2 }
     spec:
       ports:
         # A Source server advertises the port that it binds, so that must be the one players dial.
@@ -16,38 +17,17 @@ spec:
         players: { count: 0, capacity: 10 }
       template:
         spec:
-          initContainers:
-            - name: agones-init
-              # The init image, with steamcmd added: CS2's Workshop items have no URL.
-              image: my-init-steamcmd
-              args: [run, --config, /config/init.yaml]
-              env:
-                - &steam-key
-                  name: STEAM_API_KEY
-                  valueFrom:
-                    secretKeyRef: { name: steam, key: api-key }
-                - name: PLAYER_TOKEN_KEY
-                  valueFrom:
-                    secretKeyRef: { name: player-tokens, key: master-key }
-              volumeMounts: &init-mounts
-                - { name: config, mountPath: /config, readOnly: true }
-                - { name: agones-init, mountPath: /agones-init }
-            - name: monitor
-              image: my-init-steamcmd
-              args: [monitor, --config, /config/init.yaml]
-              restartPolicy: Always
-              # The monitor needs the Steam key because init.yaml sets `release: true`.
-              env: [*steam-key]
-              volumeMounts: *init-mounts
           containers:
             - name: game
-              image: joedwards32/cs2
-              command: [sh, -c, ". /agones-init/agones.env && exec bash entry.sh"]
+              image: joedwards32/cs2:4.0.0
+              # init.yaml puts start.sh there. It runs the image's entry.sh, and passes SIGTERM on to the game.
+              command: [bash, /agones-init/start.sh]
+              resources:
+                # Each Pod downloads the game, for which the image asks for at least 60 GB.
+                requests: { cpu: "2", memory: 4Gi, ephemeral-storage: 70Gi }
               volumeMounts:
-                - { name: agones-init, mountPath: /agones-init, readOnly: true }
-                # The image copies this file over the game's at each start.
+                - { name: game, mountPath: /home/steam/cs2-dedicated }
+                # inject adds this volume. The image copies the file over the game's at each start.
                 - { name: agones-init, mountPath: /etc/server.cfg, subPath: server.cfg, readOnly: true }
-                - { name: config, mountPath: /etc/pre.sh, subPath: pre.sh, readOnly: true }
           volumes:
-            - { name: config, configMap: { name: cs2-init } }
-            - { name: agones-init, emptyDir: {} }
+            - { name: game, emptyDir: {} }

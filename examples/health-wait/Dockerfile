@@ -1,6 +1,6 @@
 # A game image that has Node, with agones-wait as its entrypoint.
 # In the repository: npm run pack -- examples/health-wait
-# Then:              docker build -t my-game examples/health-wait
+# Then:              docker build -t my-game:1.0 examples/health-wait
 FROM node:22-alpine
 WORKDIR /app
 COPY *.tgz ./

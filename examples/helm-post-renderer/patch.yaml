@@ -10,7 +10,7 @@ spec:
           initContainers:
             - name: fetch-maps
             - name: agones-init
-              image: my-init
+              image: my-init:1.0
               volumeMounts:
                 - { name: agones-init, mountPath: /agones-init }
           containers:

@@ -1,5 +1,5 @@
 # In the repository: npm run pack -- examples/init-container
-# Then:              docker build -t my-init examples/init-container
+# Then:              docker build -t my-init:1.0 examples/init-container
 FROM node:22-alpine
 WORKDIR /app
 COPY *.tgz ./

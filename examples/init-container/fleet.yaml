@@ -13,7 +13,7 @@ spec:
         spec:
           initContainers:
             - name: agones-init
-              image: my-init
+              image: my-init:1.0
               env:
                 - name: STEAM_API_KEY
                   valueFrom:
@@ -26,7 +26,7 @@ spec:
                 - { name: agones-init, mountPath: /agones-init }
           containers:
             - name: game
-              image: my-game
+              image: my-game:1.0
               command: [sh, -c, '. /agones-init/agones.env && exec ./game --port "$GAMESERVER_PORT"']
               volumeMounts:
                 - { name: agones-init, mountPath: /agones-init, readOnly: true }

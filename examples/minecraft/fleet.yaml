@@ -1,3 +1,4 @@
+# agones-init inject fleet.yaml --config init.yaml --image REGISTRY/agones-init:0.2 | kubectl apply -f -
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
@@ -14,29 +15,24 @@ spec:
         players: { count: 0, capacity: 20 }
       template:
         spec:
-          initContainers:
-            - name: agones-init
-              image: my-init
-              args: [run, --config, /config/init.yaml]
-              volumeMounts: &init-mounts
-                - { name: config, mountPath: /config, readOnly: true }
-                - { name: agones-init, mountPath: /agones-init }
-            - name: monitor
-              image: my-init
-              args: [monitor, --config, /config/init.yaml]
-              restartPolicy: Always
-              volumeMounts: *init-mounts
+          # On SIGTERM the image gives the server 60 s to save its world.
+          terminationGracePeriodSeconds: 75
           containers:
             - name: game
-              image: itzg/minecraft-server
+              # The image's default is Java 25, on which the profiler of spark for Minecraft 1.21.1 crashes.
+              image: itzg/minecraft-server:2026.8.1-java21
+              # This is the image's own entrypoint, named so that inject loads agones.env before it. The image's
+              # LOAD_ENV_FROM_FILE is read too late: rcon-cli would be given a different password than the server.
+              command: [/image/scripts/start]
               env:
                 # This accepts Minecraft's EULA on your behalf.
                 - { name: EULA, value: "TRUE" }
-                - { name: LOAD_ENV_FROM_FILE, value: /agones-init/agones.env }
+                - { name: MEMORY, value: 2G }
+              resources:
+                requests: { cpu: "1", memory: 3Gi, ephemeral-storage: 4Gi }
               volumeMounts:
-                - { name: agones-init, mountPath: /agones-init, readOnly: true }
-                # The image copies /mods into its data folder.
+                - { name: data, mountPath: /data }
+                # inject adds this volume. The image copies /mods into its data folder.
                 - { name: agones-init, mountPath: /mods, subPath: mods, readOnly: true }
           volumes:
-            - { name: config, configMap: { name: minecraft-init } }
-            - { name: agones-init, emptyDir: {} }
+            - { name: data, emptyDir: {} }

@@ -15,6 +15,7 @@ steps:
   - parallel:
       - uses: mods
         to: mods
+        missingDependencies: error
         modrinth:
           gameVersion: "{{ env.VERSION }}"
           loader: fabric
@@ -22,6 +23,8 @@ steps:
         items:
           - modrinth: lithium
           - modrinth: spark
+          # spark needs Fabric API, but says so only inside its jar, and not on Modrinth.
+          - modrinth: fabric-api
       - uses: counters
         counters:
           players: { count: 0, capacity: "{{ env.MAX_PLAYERS }}" }

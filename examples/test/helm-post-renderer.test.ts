@@ -31,7 +31,7 @@ function expectPatched(manifest) {
   const { initContainers, containers } = parse(manifest).spec.template.spec.template.spec;
   const expected = ["fetch-maps", "agones-init", "warm-cache"];
   expect(initContainers.map(({ name }) => name).filter((name) => expected.includes(name))).toEqual(expected);
-  expect(containers).toMatchObject([{ image: "my-game", volumeMounts: [{ name: "agones-init" }] }]);
+  expect(containers).toMatchObject([{ image: "my-game:1.0", volumeMounts: [{ name: "agones-init" }] }]);
 }
 
 test("the plugin's command filters the chart's manifests", async () => {

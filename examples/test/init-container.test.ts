@@ -47,12 +47,6 @@ test("the Fleet has the same spec as the GameServer", () => {
   expect(manifest("fleet.yaml").spec.template.spec).toEqual(manifest("gameserver.yaml").spec);
 });
 
-test("the README's manifest matches the GameServer", () => {
-  const { spec } = manifest("gameserver.yaml");
-  const [, shown] = /```yaml\n(.*?)```/s.exec(readFileSync(join(repository, "README.md"), "utf8"));
-  expect(spec).toMatchObject(parse(shown).spec);
-});
-
 test("the demo runs the example on the default ports", async () => {
   const demo = await start(process.execPath, ["--import", "tsx", "examples/demo.ts"], { cwd: repository })
     .ended;

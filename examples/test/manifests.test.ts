@@ -30,6 +30,12 @@ test.each(all.flatMap(([folder, files]) => files.map((file) => [join(folder, fil
   },
 );
 
+test.each(
+  all.flatMap(([, files]) => files.flatMap(({ text }) => text.match(/(?<=\bimage: )[^\s,]+/g) ?? [])),
+)("the image %s has a version tag", (image) => {
+  expect(image).toMatch(/:\d[\w.-]*$/);
+});
+
 test("check recognises the main example's init container", () => {
   const { findings } = checkManifests(new Map(all).get("init-container"), { agonesVersion: "1.55" });
   const stuck = findings.filter(({ rule }) => rule === "sidecar-order").map(({ kind }) => kind);

@@ -1,40 +1,59 @@
 import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { parse } from "yaml";
+import { parseAllDocuments } from "yaml";
 import { startLocalSidecar } from "#sdk/testing";
 import { readGameServerFile } from "../../packages/init-helpers/src/dev/game-server-file.ts";
 import { startKubernetesDouble } from "../../test/doubles/kubernetes.ts";
 import { closedAfterTest } from "../../test/support/clean-up.ts";
-import { start, startInit } from "../../test/support/commands.ts";
+import { agonesInit, start, startInit } from "../../test/support/commands.ts";
 import { repository, temporaryFolder } from "../../test/support/folders.ts";
 
-/**
- * Acts as the kubelet for one Pod of an example's Fleet. `urls` replace the config's base URLs, and the game
- * binds `containerPort`, since the manifest's own may be taken here.
- */
-export async function startPod(example, { urls, secrets = {}, hostPort, containerPort, PATH }) {
-  const folder = join(repository, "examples", example);
-  const read = (name) => readFileSync(join(folder, name), "utf8");
-  const { spec } = parse(read("fleet.yaml")).spec.template;
-  const pod = spec.template.spec;
-
-  const volumes = Object.fromEntries(pod.volumes.map(({ name }) => [name, temporaryFolder()]));
-  const [generated] = parse(read("kustomization.yaml")).configMapGenerator;
-  const configVolume = volumes[pod.volumes.find(({ configMap }) => configMap?.name === generated.name).name];
-  for (const name of generated.files) cpSync(join(folder, name), join(configVolume, name));
+/** Runs `inject` on a copy of an example, and returns the objects that it prints. `urls` replace the config's. */
+async function inject(example, urls, editConfig) {
+  const cwd = temporaryFolder();
+  cpSync(join(repository, "examples", example), cwd, { recursive: true });
   const pending = [...urls];
-  const config = read("init.yaml").replace(/apiUrl: \S+/g, () => `apiUrl: ${pending.shift()}`);
+  const written = readFileSync(join(cwd, "init.yaml"), "utf8");
+  const config = written.replace(/apiUrl: \S+/g, () => `apiUrl: ${pending.shift()}`);
   if (pending.length > 0 || config.includes("undefined"))
     throw new Error("each apiUrl needs the URL of a mock");
-  writeFileSync(join(configVolume, "init.yaml"), config);
+  writeFileSync(join(cwd, "init.yaml"), editConfig(config));
+  const args = ["inject", "fleet.yaml", "--config", "init.yaml", "--image", "agones-init:0.2"];
+  const { code, stdout, stderr } = await agonesInit(args, { cwd });
+  if (code !== 0) throw new Error(stderr);
+  return parseAllDocuments(stdout).map((document) => document.toJS());
+}
 
-  const declared = await readGameServerFile(join(folder, "fleet.yaml"));
+/**
+ * Acts as the kubelet for one Pod of an example's Fleet, after `inject`. `secrets` is the Secret agones-init. The
+ * game binds `containerPort`, since the manifest's own may be taken here.
+ */
+export async function startPod(example, options) {
+  const { urls, secrets = {}, labels, hostPort, containerPort, PATH, editConfig = (text) => text } = options;
+  const objects = await inject(example, urls, editConfig);
+  const { spec } = objects.find(({ kind }) => kind === "Fleet").spec.template;
+  const pod = spec.template.spec;
+
+  const filesOf = ({ name, items }) => {
+    const { data } = objects.find(({ kind, metadata }) => kind === "ConfigMap" && metadata.name === name);
+    return Object.fromEntries(items.map(({ key, path }) => [path, data[key]]));
+  };
+  const volumes = Object.fromEntries(
+    pod.volumes.map(({ name, configMap }) => [name, temporaryFolder(configMap && filesOf(configMap))]),
+  );
+
+  const declared = await readGameServerFile(join(repository, "examples", example, "fleet.yaml"));
   const kubernetes = closedAfterTest(await startKubernetesDouble());
   const resource = kubernetes.add(
     { name: declared.name, resourceVersion: "1", annotations: {} },
     { spec: { ...spec, ports: [{ ...spec.ports[0], hostPort, containerPort }] } },
   );
-  const gameServer = { ...declared, uid: resource.metadata.uid, ports: [{ name: "game", port: hostPort }] };
+  const gameServer = {
+    ...declared,
+    uid: resource.metadata.uid,
+    labels: { ...declared.labels, ...labels },
+    ports: [{ name: "game", port: hostPort }],
+  };
   const sidecar = closedAfterTest(await startLocalSidecar({ gameServer, refuseUpdateList: true }));
 
   /** The container's mounts under a root of its own, and its variables. */
@@ -45,10 +64,11 @@ export async function startPod(example, { urls, secrets = {}, hostPort, containe
       mkdirSync(dirname(root + mountPath), { recursive: true });
       symlinkSync(join(volumes[volume], subPath), root + mountPath);
     }
-    const rooted = (text) => text.replace(/(?<![\w.])\/(config|agones-init)\b/g, `${root}$&`);
+    const rooted = (text) =>
+      text.replace(/(?<![\w.])\/(agones-config|agones-init|image|tmp)\b/g, `${root}$&`);
     const variables = (container.env ?? []).map(({ name, value, valueFrom }) => [
       name,
-      value === undefined ? secrets[valueFrom.secretKeyRef.name][valueFrom.secretKeyRef.key] : rooted(value),
+      value === undefined ? secrets[valueFrom.secretKeyRef.key] : rooted(value),
     ]);
     return { container, root, rooted, env: { ...Object.fromEntries(variables), ...(PATH && { PATH }) } };
   }
@@ -61,15 +81,19 @@ export async function startPod(example, { urls, secrets = {}, hostPort, containe
       const args = [...container.args, "--output", "/agones-init"].map(rooted);
       return startInit(args, { env: { ...env, ...sidecar.env, ...kubernetes.env, HOSTNAME: declared.name } });
     },
-    /** `entry` stands in for the image's entry.sh, and finds the container's files under $ROOT. */
-    async runGame(entry) {
+    /** Runs the game container's command in a stand-in image, whose scripts find the container's files under $ROOT. */
+    startGame({ scripts, workdir, env: imageEnv = () => ({}) }) {
       const { container, root, rooted, env } = prepare("game");
-      writeFileSync(join(root, "entry.sh"), `set -eu\n${entry}`);
-      const [program, ...args] = (container.command ?? ["bash", "entry.sh"]).map(rooted);
-      const { code, stdout, stderr } = await start(program, args, { cwd: root, env: { ...env, ROOT: root } })
-        .ended;
-      if (code !== 0) throw new Error(stderr);
-      return { root, stdout };
+      for (const [path, script] of Object.entries(scripts)) {
+        mkdirSync(dirname(root + path), { recursive: true });
+        writeFileSync(root + path, `#!/bin/bash\n${script}\n`, { mode: 0o755 });
+      }
+      const [program, ...args] = container.command.map(rooted);
+      const run = start(program, args, {
+        cwd: root + workdir,
+        env: { ...imageEnv(root), ...env, ROOT: root },
+      });
+      return Object.assign(run, { root });
     },
   };
 }

@@ -10,7 +10,7 @@ import { repository, temporaryFolder } from "../../test/support/folders.ts";
 const read = (path) => readFileSync(join(repository, "examples", path), "utf8");
 const resources = (path) => parseAllDocuments(read(path)).map((document) => document.toJS());
 
-const [account, role, binding, cronJob] = resources("reaper/reaper.yaml");
+const [account, role, binding, cronJob] = resources("init-container/reaper.yaml");
 const pod = cronJob.spec.jobTemplate.spec.template.spec;
 
 test("the CronJob may list GameServers, and nothing else", () => {
@@ -18,6 +18,11 @@ test("the CronJob may list GameServers, and nothing else", () => {
   expect(binding.roleRef).toMatchObject({ kind: role.kind, name: role.metadata.name });
   expect(binding.subjects).toEqual([{ kind: account.kind, name: account.metadata.name }]);
   expect(pod.serviceAccountName).toBe(account.metadata.name);
+});
+
+test("it runs the Fleet's init image, which holds the config and so the scope", () => {
+  const [fleet] = resources("init-container/fleet.yaml");
+  expect(pod.containers[0].image).toBe(fleet.spec.template.spec.template.spec.initContainers[0].image);
 });
 
 test("its command reaps what the example init container made", async () => {

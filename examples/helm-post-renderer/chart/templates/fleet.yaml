@@ -11,7 +11,7 @@ spec:
       template:
         spec:
           initContainers:
-            - { name: fetch-maps, image: my-maps }
-            - { name: warm-cache, image: my-game }
+            - { name: fetch-maps, image: my-maps:1.0 }
+            - { name: warm-cache, image: my-game:1.0 }
           containers:
-            - { name: game, image: my-game }
+            - { name: game, image: my-game:1.0 }

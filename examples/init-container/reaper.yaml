@@ -1,29 +1,30 @@
-# Deletes the Steam accounts of GameServers that are gone. Apply it in the GameServers' namespace:
-#   kubectl apply --namespace NAME -f reaper.yaml
+# Deletes the Steam accounts of this example's GameServers that are gone. Apply it in their namespace.
+# It reaps the scope of the init.yaml that is built into the image, so it serves no other Fleet. For a Fleet whose
+# config is in a ConfigMap, `agones-init inject` writes the reaper.
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: agones-reaper
+  name: arena-reaper
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
-  name: agones-reaper
+  name: arena-reaper
 rules:
   - { apiGroups: [agones.dev], resources: [gameservers], verbs: [list] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: agones-reaper
-roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: agones-reaper }
+  name: arena-reaper
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: arena-reaper }
 subjects:
-  - { kind: ServiceAccount, name: agones-reaper }
+  - { kind: ServiceAccount, name: arena-reaper }
 ---
 apiVersion: batch/v1
 kind: CronJob
 metadata:
-  name: agones-reaper
+  name: arena-reaper
 spec:
   schedule: "*/5 * * * *"
   concurrencyPolicy: Forbid
@@ -34,12 +35,12 @@ spec:
       activeDeadlineSeconds: 290
       template:
         spec:
-          serviceAccountName: agones-reaper
+          serviceAccountName: arena-reaper
           restartPolicy: Never
           containers:
             - name: reap
-              # Use the image from examples/init-container, so that reap reads the same config as the Fleet.
-              image: my-init
+              # This must be the Fleet's init image, so that reap reads the same config.
+              image: my-init:1.0
               args: [reap, --config, /app/init.yaml, --timeout, 4m]
               env:
                 - name: STEAM_API_KEY
