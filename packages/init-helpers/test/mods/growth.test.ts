@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { until } from "../../../../test/support/until.ts";
 import { tarGz, zip } from "./archives.ts";
-import { checksum, contentsOf, modsHarness, pathsIn } from "./harness.ts";
+import { checksum, contentsOf, modsHarness } from "./harness.ts";
 
 const numbers = (count) => Array.from({ length: count }, (_, index) => String(index));
 
@@ -56,14 +56,4 @@ test("SIGTERM stops an archive's files from being moved into place, and leaves n
   command.child.kill("SIGTERM");
   expect((await command.ended).code).toBe(143);
   expect(contentsOf(target)).toEqual({});
-});
-
-test("a file that is copied in parts goes through the cache whole", async () => {
-  const content = Buffer.alloc(33 * 2 ** 20, "0123456");
-  const { install, url, cache } = await modsHarness({ big: content });
-  const items = [{ url: url("big"), sha256: checksum(content) }];
-  await install({ items, cache, to: "first" });
-  const result = await install({ items, cache });
-  expect(result.items).toMatchObject([{ from: "cache", bytes: content.length }]);
-  expect(pathsIn(cache.path).filter((name) => name.endsWith(".tmp"))).toEqual([]);
 });

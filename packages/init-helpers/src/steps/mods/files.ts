@@ -1,4 +1,4 @@
-// File operations that can be stopped, however large the file or the folder is.
+// File operations that end soon after an abort, however large the file or the folder is.
 import { constants, lstatSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { chmod, copyFile, open, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -7,8 +7,8 @@ import { codeOf } from "../../support/errors.ts";
 import { MIB } from "../../support/text-file.ts";
 import { pause } from "./pause.ts";
 
-/** `copyFile` cannot be stopped, so it only copies files up to this size. */
-const MAX_QUICK_COPY_BYTES = 32 * MIB;
+/** `copyFile` is faster than a copy in chunks but cannot be stopped, so it gets only what takes a few seconds. */
+const MAX_QUICK_COPY_BYTES = 2048 * MIB;
 
 /** One buffer is reused to keep memory low, so each chunk is valid only until the next is asked for. */
 export async function* chunksOf(path: string, signal: AbortSignal): AsyncGenerator<Buffer> {
