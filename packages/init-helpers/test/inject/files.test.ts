@@ -193,3 +193,10 @@ describe("a step module", () => {
     expect(read(stdout).reaper.env).toContainEqual(expect.objectContaining({ name: "SEAT_KEY" }));
   });
 });
+
+test("a step module that only the image has gets its secrets, and a note", async () => {
+  const steps = [{ uses: "/nonexistent/seat.mjs", with: { key: { env: "SEAT_KEY" } } }];
+  const { init, notes } = await inject(fleet(), { config: { steps } });
+  expect(init.env).toContainEqual(expect.objectContaining({ name: "SEAT_KEY" }));
+  expect(notes).toContain("/nonexistent/seat.mjs is not on this machine");
+});

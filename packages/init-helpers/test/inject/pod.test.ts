@@ -226,3 +226,46 @@ test.each([
     message: expect.stringContaining(message),
   });
 });
+
+describe("--mod-cache and a step's own cache path", () => {
+  const withPath = (path) => {
+    const mods = {
+      uses: "mods",
+      to: "mods",
+      cache: { path },
+      items: [{ url: "https://mods.example/a.jar" }],
+    };
+    return inject(fleet(), { config: { steps: [mods] }, modCache: "/var/cache/mods" });
+  };
+
+  test("an absolute one gets the volume", async () => {
+    const { init } = await withPath("/cache/");
+    expect(init.volumeMounts).toContainEqual({
+      name: "agones-init-mod-cache",
+      mountPath: "/cache",
+      subPath: "uid-65532",
+    });
+  });
+
+  test("a relative one gets a note", async () => {
+    expect((await withPath("cache")).notes).toContain("--mod-cache does not hold it");
+  });
+});
+
+test("a stub fixes the init container's place and its resources", async () => {
+  const resources = { limits: { memory: "256Mi" } };
+  const initContainers = [
+    { name: "agones-init", resources },
+    { name: "tool", image: "tool:1" },
+  ];
+  const { pod } = await inject(fleet({ pod: { initContainers } }));
+  expect(pod.initContainers).toMatchObject([
+    { name: "agones-init", image: IMAGE, resources },
+    { name: "tool" },
+  ]);
+});
+
+test("a Pod's only container is the game, whatever spec.container says", async () => {
+  const { game } = await inject(fleet({ spec: { container: "other" } }));
+  expect(namesOf(game.volumeMounts)).toEqual(["agones-init"]);
+});

@@ -14,11 +14,11 @@ const WRAPPER_NAME = "agones-env";
 const SHELL = /(?:^|\/)(?:ba|da|a|z)?sh$/;
 const IMAGE_WITHOUT_SHELL = /distroless(?!.*debug)|chiseled/;
 
-/** The container that Agones takes for the game. */
+/** The container that Agones takes for the game. It ignores `container` when the Pod has only one. */
 export function findGame(gameServerSpec: Field, pod: Field): Field {
   const containers = pod.at("containers");
   const names = containers.items.map((container) => container.at("name").text ?? "");
-  const name = gameServerSpec.at("container").text || (names.length === 1 ? names[0] : undefined);
+  const name = names.length === 1 ? names[0] : gameServerSpec.at("container").text || undefined;
   const game = name === undefined ? undefined : itemNamed(containers, name);
   if (game) return game;
   if (names.join("") === "") throw configError("its Pod has no container with a name; add the game's");

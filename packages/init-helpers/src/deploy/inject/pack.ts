@@ -35,7 +35,7 @@ export async function packConfig(
   secretNames: readonly string[],
 ): Promise<PackedConfig> {
   const file = await readConfigFile(path);
-  const config = await parseConfig(file, { importModules: true });
+  const config = await parseConfig(file, { importModules: (uses) => !isOnlyInImage(uses) });
   const configFile = config.origin.resolve(path === "-" ? "init.yaml" : basename(path));
   const packer = new Packer(config, secretNames);
   packer.set.add(configFile, Buffer.from(file.text));
@@ -64,6 +64,10 @@ export async function packConfig(
   };
 }
 
+function isOnlyInImage(module: string): boolean {
+  return isAbsolute(module) && !statOf(module);
+}
+
 function isInside(folder: string, path: string): boolean {
   return relative(folder, path).split(sep)[0] !== "..";
 }
@@ -89,8 +93,13 @@ class Packer {
         this.#addCommandWord(input);
     }
     for (const { uses, origin } of this.#config.groups.flat()) {
-      if (uses === undefined || !isModulePath(uses) || this.#isLeftToImage(uses, `${origin}`)) continue;
-      this.#addModule(origin.resolve(uses), origin.resolve(uses), `${origin}`);
+      if (uses === undefined || !isModulePath(uses)) continue;
+      if (isOnlyInImage(uses)) {
+        this.notes.add(
+          `${origin}: ${uses} is not on this machine, so the image must have it. Its hooks are unknown: it gets no reaper, and the monitor gets none of its secrets`,
+        );
+      } else if (!this.#isLeftToImage(uses, `${origin}`))
+        this.#addModule(origin.resolve(uses), origin.resolve(uses), `${origin}`);
     }
   }
 
