@@ -116,5 +116,5 @@ test.each([
   ["list", () => lists({ lists: { "{{ env.NAME }}": [] } })],
 ])("a template as a %s's name is refused", async (_, step) => {
   const { run } = await initHarness({ gameServer });
-  await expect((async () => run([step()]))()).rejects.toThrow(/plain name|template/);
+  await expect((async () => run([step()]))()).rejects.toThrow(/plain name/);
 });

@@ -12,7 +12,17 @@ test(
     const failures = await failuresOf(SEEDS, ["Scheduled", "Ready"], async (world, advance) => {
       const { random, sdk, store } = world;
       const note = (message) => world.note(`monitor: ${message}`);
-      const log = { info() {}, warn: note, error: note };
+      // The worst moment for trouble is while the monitor's Allocate is on its way.
+      const warn = (message) => {
+        note(message);
+        if (!message.includes("allocated again") || random.chance(0.5)) return;
+        setTimeout(() => trouble(random.pick(["disconnect", "restart"])), random.below(8));
+      };
+      const trouble = (event) => {
+        match.troubledAt = Date.now();
+        world[event]();
+      };
+      const log = { info() {}, warn, error: note };
       const stop = new AbortController();
       const view = new GameServerView(sdk, store.gameServer, log);
       const calls = new StateCalls({ sdk, view, log, signal: stop.signal }, Promise.resolve());
@@ -47,10 +57,7 @@ test(
         const event = random.pick(["allocate", "allocate", "empty", "empty", "disconnect", "restart"]);
         if (event === "allocate") allocate();
         else if (event === "empty") match.isOver = true;
-        else {
-          match.troubledAt = Date.now();
-          world[event]();
-        }
+        else trouble(event);
         await advance(random.pick([20, 40, 200, 400, 700]) + random.below(20));
         if (!undone) continue;
         // Shutdown is final, but a Ready that came too late to be replaced can be taken back.

@@ -24,6 +24,7 @@ const MAX_PENDING_PINGS = 16;
 
 /** A drop-in for the default export of `@google-cloud/agones-sdk`. */
 export class AgonesSDK {
+  /** @deprecated Agones is removing player tracking. Use a counter or list of `beta` instead. */
   alpha: Alpha = createAlpha((call) => this.#invoke(call));
   beta: Beta = createBeta((call) => this.#invoke(call));
   readonly #session: Session;
