@@ -19,6 +19,8 @@ export interface Config {
   /** Each group's members run side by side. */
   groups: ConfiguredStep[][];
   monitor: MonitorOptions | undefined;
+  /** Which Events to leave on the GameServer. */
+  events: "failures" | "all" | "none";
   origin: Origin;
   /** The templates, secret references and paths, anywhere in the file. */
   inputs: Located[];
@@ -55,7 +57,7 @@ export async function parseConfig(
   const monitor = await problems.collect(() => parseMonitor(top.monitor, root.at("monitor")));
   problems.throwIfAny();
   const inputs = [...inputsIn(monitor), ...groups.flat().flatMap((step) => step.inputs)];
-  return { output: top.output, groups, monitor, origin: root, inputs };
+  return { output: top.output, groups, monitor, events: top.events, origin: root, inputs };
 }
 
 /** Top-level keys that start with `x-` are free, as a home for anchors. */

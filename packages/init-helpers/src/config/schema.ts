@@ -21,6 +21,8 @@ export const topLevelKeys = section({
   steps: v.optional(listOf(v.unknown()), []),
   /** Ready and health for a game that has no Agones SDK. */
   monitor: v.optional(v.unknown()),
+  /** Which Events to leave on the GameServer. `all` also reports a good run's durations. */
+  events: v.optional(oneOf(["failures", "all", "none"]), "failures"),
   $schema: v.optional(text),
 });
 
