@@ -52,6 +52,7 @@ export const definition = defineStep({
     return (await import("./acquire.ts")).prepareAttempt(await openSteam(context), options, context);
   },
   run: (context, attempt) => attempt(context),
+  rehearse: async (context) => (await import("./stand-in.ts")).standInAccount(context),
   release: async (context) => (await import("./release.ts")).release(await openSteam(context), context),
   reap: async (context) =>
     (await import("./reap.ts")).reapAccounts(await openSteam(context), context.options.scope, context),
