@@ -3,6 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { temporaryFolder } from "../../../test/support/folders.ts";
 import { until } from "../../../test/support/until.ts";
+import { env, exec } from "../src/index.ts";
 import { initHarness } from "./harness.ts";
 
 const RUN = ["run", "--config", "init.json", "--output", "out"];
@@ -99,4 +100,14 @@ describe("a run that is killed during exec", () => {
     expect((await command(RUN)).code).toBe(0);
     expect(leaks()).toEqual([]);
   });
+});
+
+test("the part of a value that a filter made from a secret is masked by itself, and the rest is not", async () => {
+  const { run, logs } = await initHarness({ env: { TOKEN } });
+  const argument = "{{ gameServer.namespace }}={{ env.PW | sha256 }}";
+  await run([
+    env({ vars: { PW: { env: "TOKEN" } } }),
+    exec({ command: ["sh", "-c", 'echo "$1" | tr = " "', "sh", argument] }),
+  ]);
+  expect(logs.find(({ stream }) => stream === "stdout").message).toBe("default [redacted]");
 });

@@ -14,11 +14,18 @@ interface ConfigUser {
 export async function useConfig({ flags, session, signal }: ConfigUser): Promise<Config | undefined> {
   let config: Config | undefined;
   if (flags.config !== undefined) {
-    const [{ loadConfig }, { configWarnings }] = await Promise.all([
+    const [{ parseConfig, readConfigFile }, { configWarnings, declinesEvents }] = await Promise.all([
       import("../config/load-config.ts"),
       import("../config/warnings.ts"),
     ]);
-    config = await abandonOnAbort(loadConfig(flags.config), signal);
+    const file = await abandonOnAbort(readConfigFile(flags.config), signal);
+    config = await abandonOnAbort(parseConfig(file, { importModules: true }), signal).catch(
+      (error: unknown) => {
+        if (declinesEvents(file)) session.events = "none";
+        throw error;
+      },
+    );
+    session.events = config.events;
     session.hideSecretVariables(config.inputs);
     for (const warning of configWarnings(config)) session.log.warn(warning);
   }

@@ -3,6 +3,7 @@ import { print } from "../cli/main.ts";
 import { useConfig } from "../cli/use-config.ts";
 import type { ConfiguredStep } from "../core/configured-step.ts";
 import { Rehearsal } from "../core/rehearsal.ts";
+import { reportRun } from "../pipeline/report-run.ts";
 import { planInSession, runInSession } from "../pipeline/run.ts";
 import { parseTimeout } from "../support/duration.ts";
 
@@ -47,7 +48,7 @@ Example:
     };
     const options = { loadSteps, timeoutMs, sdkTimeoutMs };
     if (flags["dry-run"]) print(await planInSession(session, options));
-    else await runInSession(session, options);
+    else await reportRun(session, runInSession(session, options));
     return 0;
   },
 });

@@ -1,5 +1,7 @@
 import { literalTemplateWarnings } from "../options/not-a-template.ts";
-import type { Config } from "./load-config.ts";
+import { isMapping } from "../support/is-mapping.ts";
+import { readYamlData } from "../support/yaml-data.ts";
+import type { Config, ConfigFile } from "./load-config.ts";
 import { isModulePath } from "./schema.ts";
 
 /** What is valid in a config, but probably not what its author meant. */
@@ -9,4 +11,14 @@ export function configWarnings({ output, groups, monitor, origin }: Config): str
   return [{ options: { output, monitor }, origin }, ...builtIn].flatMap((part) =>
     literalTemplateWarnings(part.options, part.origin),
   );
+}
+
+/** Whether a config that has a mistake elsewhere says `events: none`, so that no Event reports that mistake. */
+export function declinesEvents({ name, text }: ConfigFile): boolean {
+  try {
+    const { data } = readYamlData(text, name);
+    return isMapping(data) && data.events === "none";
+  } catch {
+    return false;
+  }
 }

@@ -22,6 +22,7 @@ export interface SessionOptions {
   log?: LogSink | undefined;
   signal?: AbortSignal | undefined;
   rehearse?: boolean | undefined;
+  events?: Session["events"] | undefined;
 }
 
 /** The state that one command shares among its steps: its variables, its secrets and its log. */
@@ -34,6 +35,8 @@ export class Session {
   readonly durationsMs: Record<string, number> = {};
   /** Aborts when the command is stopped. */
   readonly signal: AbortSignal | undefined;
+  /** Which Kubernetes Events to leave. */
+  events: "failures" | "all" | "none";
   /** Set only in a rehearsal. */
   rehearsal: Rehearsal | undefined;
   readonly #sink: LogSink;
@@ -50,10 +53,12 @@ export class Session {
     log = stderrSink,
     signal,
     rehearse,
+    events = "failures",
   }: SessionOptions = {}) {
     this.output = resolve(output);
     this.env = env;
     this.signal = signal;
+    this.events = events;
     if (rehearse) this.rehearsal = new Rehearsal();
     this.#sink = ({ time, level, ...rest }) => {
       if (typeof rest.retryCause === "string") this.#retryCauses.set(rest.step, rest.retryCause);

@@ -88,3 +88,8 @@ export function isInCluster(
 ): boolean {
   return Object.hasOwn(annotations, `${SDK_KEY_PREFIX}version`) && env[DEV_UID] !== uid;
 }
+
+/** In Agones' local mode, every server has the same UID, or none. */
+export function hasPlaceholderUid({ uid }: Pick<GameServer, "uid">): boolean {
+  return uid === "" || uid === "1234";
+}

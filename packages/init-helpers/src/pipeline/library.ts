@@ -7,6 +7,7 @@ import type { LogSink } from "../support/log.ts";
 import { withinTimeout } from "./clean-up.ts";
 import { configureSteps } from "./program-steps.ts";
 import { askSidecar, RELEASE_TIMEOUT_MS, releaseSteps } from "./release.ts";
+import { reportRun } from "./report-run.ts";
 import { type InitResult, planInSession, runInSession } from "./run.ts";
 
 export interface RunInitOptions {
@@ -28,6 +29,8 @@ export interface RunInitOptions {
   log?: LogSink;
   /** Runs with no cluster and no credentials, as `run --rehearse` does. Default: false. */
   rehearse?: boolean;
+  /** Which Kubernetes Events to leave on the GameServer. Default: `failures`. */
+  events?: "failures" | "all" | "none";
 }
 
 export interface ReleaseInitOptions
@@ -60,7 +63,8 @@ export interface ReapInitOptions extends Pick<RunInitOptions, "signal" | "env" |
 /** Waits for Agones, runs the steps, and writes the output files. Rejects with an `InitError`. */
 export function runInit(options: RunInitOptions = {}): Promise<InitResult> {
   const session = new Session(options);
-  return runInSession(session, { ...options, loadSteps: () => configureSteps(options.steps, session) });
+  const run = runInSession(session, { ...options, loadSteps: () => configureSteps(options.steps, session) });
+  return reportRun(session, run, options.connect);
 }
 
 /** Checks the steps as `runInit` would, and returns the plan as text. Nothing is changed or contacted. */

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { onAbort } from "./deadline.ts";
 import { codeOf, InitError, messageOf } from "./errors.ts";
+import { withQuotation } from "./quotations.ts";
 
 const KILL_AFTER_MS = 1000;
 const MAX_LINE_LENGTH = 16 * 1024;
@@ -67,7 +68,10 @@ export async function runChild(
   signal.throwIfAborted();
   if (status === 0) return;
   const ending = typeof status === "number" ? `exited with code ${status}` : `was ended by ${status}`;
-  throw new ChildError(`"${program}" ${ending}${lastLine && `; its last line: ${lastLine}`}`, status);
+  throw new ChildError(
+    withQuotation(`"${program}" ${ending}`, lastLine && `; its last line: ${lastLine}`),
+    status,
+  );
 }
 
 /** The exit code or the signal's name, once the output has been read. */

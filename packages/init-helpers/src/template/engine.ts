@@ -8,6 +8,8 @@ import { quotingFilters, scalarText } from "./filters.ts";
 export interface RenderControl {
   escape?: ((value: string) => string) | undefined;
   signal?: AbortSignal | undefined;
+  /** Each substituted value is added to this list. */
+  printed?: string[];
 }
 
 const CONTROL = Symbol("control");
@@ -82,5 +84,7 @@ function controlOf({ globals }: Context): RenderControl {
 
 function printValue(this: { context: Context }, value: unknown): string {
   const text = scalarText(toValue(value));
-  return controlOf(this.context).escape?.(text) ?? text;
+  const control = controlOf(this.context);
+  control.printed?.push(text);
+  return control.escape?.(text) ?? text;
 }

@@ -22,6 +22,12 @@ interface RenderSetting {
     | undefined;
 }
 
+interface Rendering {
+  text: string;
+  /** The value of each `{{ }}`. */
+  printed: string[];
+}
+
 /** Shorter text, such as a length or `false`, reveals no secret, and masking it would also mask unrelated text. */
 const MIN_TRACKED_LENGTH = 6;
 
@@ -40,33 +46,50 @@ export async function renderTemplate(
   const liquid = template.isLiteral ? undefined : await import("./liquid.ts");
   // An undo renders after its step's signal has aborted, so only an abort from now on stops the work.
   const signal = options.signal?.aborted ? undefined : options.signal;
-  const render = async (scope: object): Promise<string> =>
-    liquid?.renderLiquid(template, scope, { escape: options.escape, signal }) ?? template.source;
+  const render = async (scope: object): Promise<Rendering> => {
+    const printed: string[] = [];
+    const control = { escape: options.escape, signal, printed };
+    return { text: (await liquid?.renderLiquid(template, scope, control)) ?? template.source, printed };
+  };
   const scope = { ...baseScope, ...options.scope };
   if (liquid) options.rehearsal?.fill(scope, liquid.namesOf(template));
-  const text = await render(scope);
-  if (liquid && text.length >= MIN_TRACKED_LENGTH)
-    options.rehearsal?.noteDerived(text, liquid.inputsOf(template, scope));
-  // A filter such as `sha256` can disguise a secret. To detect that, render with the secrets masked and compare.
-  // A template that prints the time differs too, so it is also rendered again unmasked, to rule that out.
-  const disguisesSecret = async (): Promise<boolean> => {
-    const inputs = liquid?.inputsOf(template, scope) ?? [];
-    if (isDeepStrictEqual(redactor.data(inputs), inputs)) return false;
-    try {
-      return (await render(redactor.data(scope))) !== redactor.text(text) && (await render(scope)) === text;
-    } catch {
-      signal?.throwIfAborted();
-      // The template fails on the masked value, so its text depends on the secret.
-      return true;
-    }
-  };
-  if (options.trackSecrets && text.length >= MIN_TRACKED_LENGTH && (await disguisesSecret()))
-    redactor.add(text);
-  if (options.refuseSecrets && (redactor.holdsSecret(text) || (await disguisesSecret()))) {
+  const rendering = await render(scope);
+  const { text } = rendering;
+  const inputs = (): unknown[] => liquid?.inputsOf(template, scope) ?? [];
+  if (liquid && text.length >= MIN_TRACKED_LENGTH) options.rehearsal?.noteDerived(text, inputs());
+  if (!options.trackSecrets && !options.refuseSecrets) return text;
+
+  const disguises = await disguisedSecrets(rendering, { render, scope, inputs: inputs(), redactor });
+  signal?.throwIfAborted();
+  if (options.refuseSecrets && (redactor.holdsSecret(text) || disguises.length > 0)) {
     const fix = "export it to agones.env with the env step instead";
     throw new InitError(
       `${template.origin}: the value holds a secret, and others could read it here; ${fix}`,
     );
   }
+  for (const disguise of disguises) if (disguise.length >= MIN_TRACKED_LENGTH) redactor.add(disguise);
   return text;
+}
+
+/**
+ * A filter such as `sha256` can disguise a secret. To detect that, this renders with the secrets masked and compares.
+ * If the text differs, it gives the text and each printed value that differs, since a program may log just that part.
+ */
+async function disguisedSecrets(
+  { text, printed }: Rendering,
+  {
+    render,
+    scope,
+    inputs,
+    redactor,
+  }: { render(scope: object): Promise<Rendering>; scope: object; inputs: unknown[]; redactor: Redactor },
+): Promise<string[]> {
+  if (isDeepStrictEqual(redactor.data(inputs), inputs)) return [];
+  const masked = await render(redactor.data(scope)).catch(() => undefined);
+  // A template that fails on the masked value depends on the secret.
+  if (!masked) return [text];
+  // A template that prints the time differs too, so it is rendered again unmasked, to rule that out.
+  if (masked.text === redactor.text(text) || (await render(scope)).text !== text) return [];
+  const ordinary = new Set([...masked.printed, ...inputs]);
+  return [text, ...printed.filter((value) => !ordinary.has(redactor.text(value)))];
 }

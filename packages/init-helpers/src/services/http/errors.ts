@@ -1,4 +1,5 @@
 import { codeOf, InitError, messageOf } from "../../support/errors.ts";
+import { withQuotation } from "../../support/quotations.ts";
 import type { Route } from "./connections.ts";
 import type { ReplyHead } from "./types.ts";
 
@@ -57,7 +58,7 @@ export class ReplyTooLargeError extends HttpError {}
 export function statusError(reply: ReplyHead, detail?: string): HttpError {
   const { status, headers } = reply;
   const serverFault = status >= 500 && !PERMANENT_SERVER_STATUSES.has(status);
-  return new HttpError(reply, `HTTP ${status}${detail ? `: ${detail}` : ""}`, {
+  return new HttpError(reply, withQuotation(`HTTP ${status}`, detail ? `: ${detail}` : ""), {
     status,
     transient: serverFault || TRANSIENT_STATUSES.has(status),
     mayHaveActed: serverFault || reply.ok,

@@ -91,6 +91,30 @@ export class KubernetesClient {
     if (!v.is(RESOURCE, reply.json())) throw new InitError(`${reply.label}: the reply is not a GameServer`);
   }
 
+  /** Agones' stock role may create Events in the core API, but not in events.k8s.io. */
+  async createEvent(
+    context: BaseContext,
+    { name, uid }: { name: string; uid: string },
+    event: { type: string; reason: string; message: string },
+  ): Promise<void> {
+    const { namespace } = this;
+    const now = new Date().toISOString();
+    await this.#call(context, `/api/v1/namespaces/${namespace}/events`, "create", {
+      method: "POST",
+      json: {
+        apiVersion: "v1",
+        kind: "Event",
+        metadata: { generateName: `${name}-`, namespace },
+        involvedObject: { apiVersion: "agones.dev/v1", kind: "GameServer", name, namespace, uid },
+        source: { component: "agones-init" },
+        firstTimestamp: now,
+        lastTimestamp: now,
+        count: 1,
+        ...event,
+      },
+    });
+  }
+
   /** The same id that `podClusterId` gives in this cluster's Pods. */
   async clusterId(context: BaseContext): Promise<string> {
     const { source, ca } = this.#access;
@@ -201,7 +225,7 @@ export class KubernetesClient {
       });
     const advice: Record<number, string | undefined> = {
       401: `the credentials of the ${this.#access.source} were refused`,
-      403: `grant "${verb}" on gameservers.agones.dev in the namespace ${this.namespace}`,
+      403: `grant "${verb}" on ${verb === "create" ? "events" : "gameservers.agones.dev"} in the namespace ${this.namespace}`,
       404: verb === "list" ? "check that Agones is installed in this cluster" : undefined,
     };
     if ((reply.status === 401 || reply.status === 403) && this.server.startsWith("http:")) {

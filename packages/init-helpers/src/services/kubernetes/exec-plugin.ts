@@ -5,6 +5,7 @@ import { withDeadline } from "../../support/deadline.ts";
 import { formatDuration } from "../../support/duration.ts";
 import { codeOf, configError, InitError } from "../../support/errors.ts";
 import { isMapping } from "../../support/is-mapping.ts";
+import { withQuotation } from "../../support/quotations.ts";
 import type { TlsOptions } from "../http/index.ts";
 import { type ClusterAccess, type Credentials, isTrue } from "./access.ts";
 
@@ -85,7 +86,9 @@ async function run(command: string, plugin: Plugin, target: Target, context: Bas
       once(child, "close", { signal: bounded }),
     );
     if (code === 0) return stdout;
-    throw new InitError(`${subject} failed (${code ?? killedBy})${stderr.trim() && `: ${stderr.trim()}`}`);
+    throw new InitError(
+      withQuotation(`${subject} failed (${code ?? killedBy})`, stderr.trim() && `: ${stderr.trim()}`),
+    );
   } catch (error) {
     if (codeOf(error) !== "ENOENT") throw error;
     throw configError(`${subject} is not found; ${plugin.installHint ?? "install it, or check PATH"}`);

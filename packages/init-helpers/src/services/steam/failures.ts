@@ -1,4 +1,5 @@
 import { InitError } from "../../support/errors.ts";
+import { withQuotation } from "../../support/quotations.ts";
 import { type Reply, retryAfterMs, statusError } from "../http/index.ts";
 
 export const MANAGE_URL = "https://steamcommunity.com/dev/managegameservers";
@@ -51,7 +52,7 @@ export function failureOf(method: string, reply: Reply): InitError | undefined {
   const { "x-eresult": result = "1", "x-error_message": reason } = headers;
   const fail = (kind: FailureKind, problem: string, code: string): SteamError =>
     new SteamError(
-      `${problem} (${method}: ${code}${reason ? `, "${Buffer.from(reason, "latin1").toString().slice(0, 200)}"` : ""})`,
+      `${problem} (${method}: ${withQuotation(code, reason ? `, "${Buffer.from(reason, "latin1").toString().slice(0, 200)}"` : "")})`,
       kind,
       retryAfterMs(headers["retry-after"]),
     );

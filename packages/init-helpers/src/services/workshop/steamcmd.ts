@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { StepContext } from "../../core/contexts.ts";
 import { ChildError, runChild } from "../../support/child-process.ts";
 import { codeOf, InitError } from "../../support/errors.ts";
+import { withQuotation } from "../../support/quotations.ts";
 
 const OUTCOME =
   /(Success\. Downloaded item|ERROR! Download item|ERROR! Timeout downloading item) (\d+)(?: failed \(([^)]*)\)| to "(\/[^"]*\/workshop\/content\/\d+\/\2)[/"])?/g;
@@ -83,6 +84,6 @@ function downloadError(reason: string): InitError {
   const advice = retryable
     ? ""
     : "; check that the game allows anonymous Workshop downloads, and the free disk space";
-  const message = `steamcmd could not download it (${reason})${advice}`;
+  const message = withQuotation("steamcmd could not download it", ` (${reason})`) + advice;
   return reason === "Failure" ? new UnexplainedFailure(message) : new InitError(message, { retryable });
 }
