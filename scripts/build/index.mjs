@@ -10,5 +10,7 @@ for (const pkg of packages) {
   await Promise.all([bundleLibrary(pkg), bundleCommands(pkg)]);
   copyFileSync("LICENSE", `${pkg.folder}/LICENSE`);
 }
+// The copy keeps the script's executable mode.
+copyFileSync("packages/init-helpers/src/bin/agones-wait.sh", "packages/init-helpers/dist/bin/agones-wait.sh");
 await writeConfigSchema("packages/init-helpers");
 if (!process.argv.includes("--no-types")) writeDeclarations(packages);

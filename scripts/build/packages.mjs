@@ -4,6 +4,7 @@ import { basename } from "node:path";
 /** Each package's entries and commands, as its package.json names them. Entry `x` is `src/x.ts`. */
 export const packages = ["packages/sdk", "packages/init-helpers"].map((folder) => {
   const manifest = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+  const programs = Object.keys(manifest.bin ?? {});
   return {
     folder,
     version: manifest.version,
@@ -11,6 +12,6 @@ export const packages = ["packages/sdk", "packages/init-helpers"].map((folder) =
     entries: Object.values(manifest.exports)
       .filter((target) => target.import)
       .map((target) => basename(target.import.default, ".js")),
-    commands: Object.keys(manifest.bin ?? {}),
+    commands: programs.filter((name) => !name.endsWith(".sh")),
   };
 });

@@ -1,5 +1,8 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are shell scripts
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
+import { repository } from "../../../../test/support/folders.ts";
 import {
   configMap,
   env,
@@ -9,6 +12,7 @@ import {
   GATE_OFF,
   gameServer,
   native,
+  ON_1_53,
   ruleIds,
   shell,
 } from "./check-support.ts";
@@ -19,6 +23,9 @@ const volumes = [{ name: "config", configMap: { name: "config" } }];
 
 test.each([
   { command: ["agones-wait"] },
+  { command: ["/scripts/agones-wait.sh", "--for", "address"] },
+  { command: ["sh", "/scripts/agones-wait.sh"] },
+  shell("busybox sh -e ./agones-wait.sh --quiet -- ls"),
   { command: ["agones-init"], args: ["run"] },
   { args: ["agones-init", "run"] },
   { command: ["/app/node_modules/.bin/agones-init", "run", "--config=/c.yaml"] },
@@ -252,5 +259,30 @@ describe("shell functions", () => {
   ])("%s that multiply at each level are cut short", (_, body) => {
     const chain = Array.from({ length: 35 }, (_, n) => `f${n}() { ${body(`f${n + 1}`)}; }`);
     expect(errorsOf(`${chain.join("\n")}\nf0 x\nagones-wait --for state=Ready`)).toEqual(["waits-for-game"]);
+  });
+});
+
+describe("agones-wait.sh", () => {
+  const script = readFileSync(join(repository, "packages/init-helpers/src/bin/agones-wait.sh"), "utf8");
+  const fromConfigMap = (args, spec) => [
+    gameServer({ init: { command: ["sh", "/config/agones-wait.sh", ...args], ...mounted }, volumes, spec }),
+    configMap({ "agones-wait.sh": script }),
+  ];
+
+  test.each([
+    [["--for", "address"], []],
+    [["--for", "state=Ready"], ["waits-for-game"]],
+    [["--", "agones-init", "monitor"], ["monitor-blocks"]],
+    [["--", "wget", "localhost:8080/gshealthz"], ["early-health-check"]],
+  ])("from a ConfigMap, with %j, is judged by its arguments", (args, expected) => {
+    expect(ruleIds(fromConfigMap(args))).toEqual(expect.arrayContaining(expected));
+    expect(ruleIds(fromConfigMap(args)).length > 0).toBe(expected.length > 0);
+  });
+
+  test.each([
+    [{ httpPort: 7000 }, ["wrong-port"]],
+    [{ grpcPort: 7000 }, []],
+  ])("needs the HTTP port, and no other, when sdkServer is %j", (sdkServer, expected) => {
+    expect(errorIds(fromConfigMap([], { sdkServer }), ON_1_53)).toEqual(expected);
   });
 });

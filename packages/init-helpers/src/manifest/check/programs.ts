@@ -39,6 +39,9 @@ interface CommandFlags {
 export const RUN = "agones-init run";
 export const MONITOR = "agones-init monitor";
 export const WAIT = "agones-wait";
+export const WAIT_SCRIPT = "agones-wait.sh";
+
+const WAITS = [WAIT, WAIT_SCRIPT];
 
 const MAX_NESTING = 8;
 const MAX_SCRIPT_LENGTH = 256 * 1024;
@@ -105,6 +108,7 @@ export function programsIn(commandLine: Word[], readFile: (path: string) => stri
     if (!script) return;
     const isInline = args.slice(0, start).some(({ text }) => /^-[a-zA-Z]+$/.test(text) && text.includes("c"));
     if (isInline) addScript(script, args.slice(start + 2), nesting);
+    else if (programName(script.text) === WAIT_SCRIPT) add(args.slice(start), nesting);
     else addScript(fileNamed(script), args.slice(start + 1), nesting);
   }
 
@@ -118,12 +122,12 @@ export function programsIn(commandLine: Word[], readFile: (path: string) => stri
     const assignments = words.slice(0, start).flatMap(({ text }) => (ASSIGNMENT.test(text) ? [text] : []));
     const setsUp = assignments.length > 0 || words.slice(0, start).some(({ text }) => SET_UP.test(text));
     const found = { name, words: [], assignments, setsUp, line: program.line, ...placement };
-    if (name === "agones-init" || name === WAIT) {
+    if (name === "agones-init" || WAITS.includes(name)) {
       const end = args.includes("--") ? args.indexOf("--") : args.length;
       const own = ownCommand(name, args.slice(0, end));
       programs.push({ ...found, ...own });
       // The command after `dev --` is not followed, because it talks to a local sidecar and not to the Pod's.
-      if (own.name === WAIT && own.flags.waitsForSidecar)
+      if (WAITS.includes(own.name) && own.flags.waitsForSidecar)
         add(rest.slice(end + 1), { ...nesting, depth: depth + 1 });
     } else if (SHELL.test(name)) {
       programs.push(found);
@@ -162,12 +166,12 @@ function programIndex(words: Word[]): number {
 }
 
 function ownCommand(program: string, args: string[]): { name: string; flags: CommandFlags } {
-  const name = program === WAIT ? WAIT : `${program} ${args[0] ?? ""}`;
+  const name = WAITS.includes(program) ? program : `${program} ${args[0] ?? ""}`;
   const { values } = parseArgs({ args, options: OWN_OPTIONS, strict: false });
   const text = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
   const onlyPrints = Boolean(values.help || values.version || values["dry-run"]);
   const [config, output, namespace] = [values.config, values.output, values.namespace].map(text);
   const conditions = (values.for ?? []).map(String);
-  const waitsForSidecar = [RUN, MONITOR, WAIT].includes(name) && !onlyPrints;
+  const waitsForSidecar = [RUN, MONITOR, ...WAITS].includes(name) && !onlyPrints;
   return { name, flags: { config, output, namespace, conditions, onlyPrints, waitsForSidecar } };
 }

@@ -11,6 +11,7 @@ import {
   type Pod,
   TRANSPORTS,
 } from "./pod.ts";
+import { WAIT_SCRIPT } from "./programs.ts";
 import { addressText, isLocalHost, type LocalAddress, localAddresses, possiblePorts } from "./requests.ts";
 import type { Variable } from "./variables.ts";
 
@@ -84,7 +85,10 @@ function usesIn(action: Action, container: Container, isSdkAddress: AddressTest)
     blocks: holdsUpStartUp(container, action),
     finds,
   });
-  if (flags) return flags.waitsForSidecar ? [use(`runs ${name}`, "as an SDK")] : [];
+  if (flags) {
+    const overHttp = { variable: PORT_VARIABLES.http, fallback: String(DEFAULT_SDK_PORTS.http) };
+    return flags.waitsForSidecar ? [use(`runs ${name}`, name === WAIT_SCRIPT ? overHttp : "as an SDK")] : [];
+  }
   const text = addressText(action);
   return [
     ...localAddresses(text)
