@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { AGONES_WAIT, agonesWait, start, startWait } from "../../../test/support/commands.ts";
 import { testIf } from "../../../test/support/skip.ts";
 import { until } from "../../../test/support/until.ts";
+import { scriptedGateway } from "../../sdk/test/support/sidecars.ts";
 import { initHarness } from "./harness.ts";
 
 const count = (sidecar, name) => sidecar.calls.filter(({ method }) => method === name).length;
@@ -44,6 +45,19 @@ test("a timeout exits 124, says what is missing, and runs nothing", async () => 
     code: 124,
     stdout: "",
     messages: expect.stringContaining('did you mean "agones.dev/sdk-map"?'),
+  });
+});
+
+test("with no condition, the command runs even if the sidecar answers only once", async () => {
+  let requests = 0;
+  const { env } = await scriptedGateway((_, response) => {
+    if (requests++ === 0) response.end('{"status":{"state":"Scheduled"}}');
+    else response.writeHead(500).end('{"code":2,"message":"broken"}');
+  });
+  expect(await agonesWait(["--", "echo", "ran"], { env })).toMatchObject({
+    code: 0,
+    stdout: "ran\n",
+    messages: expect.stringContaining("the command gets no GAMESERVER_* variables"),
   });
 });
 

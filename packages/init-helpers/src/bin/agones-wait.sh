@@ -70,7 +70,7 @@ find_sidecar() { # Sets _url and _target. A variable that is blank counts as uns
 }
 
 read_clock() { # Sets _now, in milliseconds. On Linux this starts no process.
-  { read -r _now _rest </proc/uptime; } 2>/dev/null || _now=$(date +%s).00
+  { IFS=' ' read -r _now _rest </proc/uptime; } 2>/dev/null || _now=$(date +%s).00
   _now=$((${_now%.*} * 1000 + 1${_now#*.}0 - 1000))
 }
 

@@ -1,13 +1,18 @@
+import type { GameServer } from "#sdk";
 import { defineCommand } from "../cli/command.ts";
 import { waitForSidecar } from "../core/sidecar.ts";
 import { nowMs } from "../support/deadline.ts";
 import { parseTimeout } from "../support/duration.ts";
 import type { Condition } from "../wait/conditions.ts";
 
+/** The limit for reading the GameServer when there is no condition. The sidecar has only just answered. */
+const READ_TIMEOUT_MS = 3000;
+
 export const command = defineCommand({
   help: `Usage: agones-wait [--for CONDITION]... [--timeout 60s] [--ping-health] [--quiet] [-- COMMAND...]
 
 Waits until the Agones sidecar answers and every condition is met, then runs COMMAND, if given.
+Once the address is known, COMMAND gets the GAMESERVER_* variables that are not set already.
 
   --for CONDITION  sdk (default) | address | state=Ready,Allocated | label=KEY[=VALUE] | annotation=KEY[=VALUE]
   --timeout TIME   limit for the wait, or none; COMMAND has no limit (default: 60s)
@@ -34,16 +39,23 @@ Example:
     const sdk = await waitForSidecar({ timeoutMs, signal }, log);
     try {
       if (flags["ping-health"]) sdk.startHealth({ onError: ({ message }) => log.warn(message) });
+      let gameServer: GameServer | undefined;
       if (conditions.length > 0) {
         const { waitForConditions } = await import("../wait/wait-for-conditions.ts");
-        await waitForConditions(sdk, conditions, { timeoutMs: deadline - nowMs(), signal, log });
+        gameServer = await waitForConditions(sdk, conditions, { timeoutMs: deadline - nowMs(), signal, log });
         log.info(`reached ${conditions.map(({ text }) => text).join(" and ")}`);
       }
       if (command.length === 0) return 0;
+      const { commandEnv, tryReadGameServer } = await import("../wait/command-env.ts");
+      gameServer ??= await tryReadGameServer(
+        sdk,
+        { timeoutMs: Math.min(timeoutMs, READ_TIMEOUT_MS), signal },
+        log,
+      );
       if (!flags["ping-health"]) await sdk.close();
       const { runInForeground } = await import("../cli/foreground.ts");
       signal.throwIfAborted();
-      return await runInForeground(command, process.env, log);
+      return await runInForeground(command, commandEnv(gameServer, log), log);
     } finally {
       await sdk.close();
     }

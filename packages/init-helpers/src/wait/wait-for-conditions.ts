@@ -11,12 +11,12 @@ interface WaitOptions {
   log: Logger;
 }
 
-/** Resolves when all conditions are met at the same time. Fails if the GameServer has ended, even if they are met. */
+/** Resolves to the first GameServer that meets all conditions. Fails if the GameServer has ended, even if they are met. */
 export async function waitForConditions(
   sdk: AgonesClient,
   conditions: readonly Condition[],
   { timeoutMs, signal, log }: WaitOptions,
-): Promise<void> {
+): Promise<GameServer> {
   let unmet = conditions.map(({ text }) => text);
   const pending = (): string => unmet.join(" and ");
   const settled = (gameServer: GameServer): boolean => {
@@ -34,7 +34,7 @@ export async function waitForConditions(
     return unmet.length === 0;
   };
   const onTimeout = (): Error => new InitError(`timed out waiting for ${pending()}`, { code: "TIMEOUT" });
-  await withDeadline({ timeoutMs, signal, onTimeout }, (deadline) =>
+  return withDeadline({ timeoutMs, signal, onTimeout }, (deadline) =>
     whileWaiting(log, pending, sdk.waitFor(settled, { signal: deadline })),
   );
 }
