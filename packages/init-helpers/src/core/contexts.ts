@@ -44,6 +44,10 @@ export interface RehearsalContext {
 }
 
 export interface PrepareContext extends BaseContext {
+  /** @internal The name under which later steps see this one's result. */
+  stepName: string;
+  /** @internal Set for a step of the monitor's hook with this name. By then the game runs, and may have changed things. */
+  hook?: string | undefined;
   /** Adds a line about this step to a dry run's plan. */
   plan(line: string): void;
   /** Fails on wrong Liquid syntax, or on a name that cannot exist when this step runs. */

@@ -40,6 +40,16 @@ export interface Step<Prepared = unknown> extends StepSettings {
   with?: unknown;
   /** What the step needs from its manifest with these options. `check` and `inject` read it. */
   needs?(options: unknown): StepNeeds;
+  /** Which fields of the result `agones.json` stores with these options, and which are secrets. */
+  resultFields?(options: unknown): ResultFields;
+}
+
+/** Each field is a path in the result, such as `json.world.id`. A hook or `release` can read only what is stored. */
+export interface ResultFields {
+  /** Later steps of the same run see the other fields too. Default: all. */
+  stored?: readonly string[];
+  /** A hook or `release` template that names one is refused. The step must still mask it with `markSecret`. */
+  secret?: readonly string[];
 }
 
 export interface StepNeeds {
@@ -78,6 +88,7 @@ export function defineStep<Schema extends OptionsSchema, Prepared = void>(
     release?(context: ReleaseContext & OptionsFrom<Schema>): unknown;
     reap?(context: ReapContext & OptionsFrom<Schema>): unknown;
     needs?(options: OptionsFrom<Schema>["options"]): StepNeeds;
+    resultFields?(options: OptionsFrom<Schema>["options"]): ResultFields;
   },
 ): Step<Prepared> & { optionsSchema: Schema } {
   return step;

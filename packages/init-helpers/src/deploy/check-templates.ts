@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Config } from "../config/load-config.ts";
 import { isModulePath } from "../config/schema.ts";
+import { checkReadsStored } from "../core/stored-results.ts";
 import type { Container } from "../manifest/check/container.ts";
 import { InputPath, inputsIn, type Located, Template } from "../options/values.ts";
 import { InitError } from "../support/errors.ts";
@@ -27,12 +28,14 @@ export async function templateProblems(
     return new Template(container.readFile(file) ?? "", { file });
   }
 
-  async function check(inputs: Located[]): Promise<void> {
+  async function check(inputs: Located[], ownStep = ""): Promise<void> {
     for (const input of inputs) {
       const template = templateOf(input);
       if (!template || passed.get(input) === template.source) continue;
       try {
-        await checkTemplate(template, namesAreKnown ? earlier : undefined);
+        const visible = template.isForRelease ? [...earlier, ownStep] : earlier;
+        await checkTemplate(template, namesAreKnown ? visible : undefined);
+        if (template.isForRelease) await checkReadsStored(template, groups.flat());
         passed.set(input, template.source);
       } catch (error) {
         if (!(error instanceof InitError)) throw error;
@@ -42,7 +45,7 @@ export async function templateProblems(
   }
 
   for (const group of groups) {
-    await check(group.flatMap(({ inputs }) => inputs));
+    for (const { inputs, name } of group) await check(inputs, name);
     earlier.push(...group.map(({ name }) => name));
   }
   await check(inputsIn(monitor));

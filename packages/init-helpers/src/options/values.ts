@@ -37,6 +37,8 @@ export class Template extends Located {
   readonly extraNames: readonly string[];
   /** Set when `source` is a file's content, so that errors give that file's line. */
   readonly file: string | undefined;
+  /** Set in a step's `release`, which also sees the step's own result, but only what `agones.json` stores. */
+  isForRelease = false;
 
   constructor(source: string, options: { extraNames?: readonly string[]; file?: string } = {}) {
     super();

@@ -1,6 +1,7 @@
 import { type ConfiguredStep, checkInputs } from "../core/configured-step.ts";
 import type { PrepareContext } from "../core/contexts.ts";
 import type { Session } from "../core/session.ts";
+import { checkReadsStored } from "../core/stored-results.ts";
 import { MissingSecretError } from "../options/read-secret.ts";
 import { Template } from "../options/values.ts";
 import { formatDuration, parseTimeout } from "../support/duration.ts";
@@ -26,14 +27,18 @@ export interface PlannedStep extends ConfiguredStep {
 /** Groups in order; each group's members run side by side. */
 export type Plan = PlannedStep[][];
 
-/** Checks every step and its inputs. Nothing is changed, and the sidecar is not called. */
+/**
+ * Checks every step and its inputs. Nothing is changed, and the sidecar is not called. For a hook, `after` gives its
+ * name and the steps of `run`, whose results it reads from `agones.json`.
+ */
 export async function makePlan(
   groups: readonly ConfiguredStep[][],
   session: Session,
   signal: AbortSignal,
+  after?: { hook: string; steps: readonly ConfiguredStep[] },
 ): Promise<Plan> {
   const plan: Plan = [];
-  const earlierSteps: string[] = [];
+  const earlierSteps = after?.steps.map(({ name }) => name) ?? [];
   for (const group of groups.filter((members) => members.length > 0)) {
     const planned: PlannedStep[] = [];
     for (const member of group) {
@@ -41,8 +46,14 @@ export async function makePlan(
       const context: PrepareContext = {
         ...session.context(signal, member),
         plan: (line) => notes.push(line),
-        checkTemplate: (template: string | Template) =>
-          checkTemplate(Template.from(template, member.origin), earlierSteps),
+        stepName: member.name,
+        hook: after?.hook,
+        async checkTemplate(given: string | Template) {
+          const template = Template.from(given, member.origin);
+          const { isForRelease } = template;
+          await checkTemplate(template, isForRelease ? [...earlierSteps, member.name] : earlierSteps);
+          if (after || isForRelease) await checkReadsStored(template, after?.steps ?? groups.flat());
+        },
       };
       planned.push({
         ...member,

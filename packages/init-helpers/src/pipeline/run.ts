@@ -3,6 +3,7 @@ import type { AgonesClient, ConnectOptions, GameServer } from "#sdk";
 import type { ConfiguredStep } from "../core/configured-step.ts";
 import type { Session } from "../core/session.ts";
 import { AWAITED_ADDRESS, describeSidecar, waitForAddress, waitForSidecar } from "../core/sidecar.ts";
+import { storedResults } from "../core/stored-results.ts";
 import { assertEnvFits, ENV_FILE, formatEnvFile } from "../output/env-file.ts";
 import { assertWritableFolder, removeTemporaryFiles, writeFilesAtomically } from "../output/files.ts";
 import { portsByName } from "../output/game-server-env.ts";
@@ -24,7 +25,7 @@ interface RunOptions {
   connect?: ConnectOptions | undefined;
 }
 
-/** As `agones.json` and `agones.env` hold it, except that secrets are not masked. */
+/** As `agones.json` and `agones.env` hold it, except that secrets are not masked and each result is whole. */
 export interface InitResult extends Omit<InitState, "version"> {
   env: Record<string, string>;
 }
@@ -119,7 +120,7 @@ class Run {
       );
       const stored = {
         gameServer: maskNewAnnotations(gameServer, first, redactor),
-        steps: redactor.data(steps),
+        steps: redactor.data(storedResults(steps, plan.flat())),
       };
       const skippedSteps = pipeline.timings.flatMap(({ name, outcome }) =>
         outcome === "skipped" ? [name] : [],

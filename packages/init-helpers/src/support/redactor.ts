@@ -1,6 +1,6 @@
 import { base64Spellings, jsonSpellings, urlSpellings } from "./spellings.ts";
 
-const MASK = "[redacted]";
+export const MASK = "[redacted]";
 
 /** A shorter secret would match inside ordinary words, so it is masked only where it is a whole value. */
 const MIN_FRAGMENT_LENGTH = 4;
