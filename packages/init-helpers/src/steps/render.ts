@@ -11,7 +11,7 @@ export const definition = defineStep({
   }),
   async prepare(context) {
     const loaded = await loadTemplateFiles(context.options.files, context);
-    for (const { template, path } of loaded) context.plan(`render ${template.file} to ${path}`);
+    for (const { template, path } of loaded) context.plan(`render ${template.file ?? "text"} to ${path}`);
     return loaded;
   },
   async run(context, files) {

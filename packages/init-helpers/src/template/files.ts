@@ -1,11 +1,12 @@
 import { resolve } from "node:path";
 import * as v from "valibot";
-import { type Field, nonEmptyText, type Scalar, section, text } from "../options/fields.ts";
+import { choice, type Field, nonEmptyText, type Scalar, section, template, text } from "../options/fields.ts";
 import { InputPath, Template } from "../options/values.ts";
 import { ENV_FILE } from "../output/env-file.ts";
 import { writeFilesAtomically } from "../output/files.ts";
 import { STATE_FILE } from "../output/state-file.ts";
 import { messageOf } from "../support/errors.ts";
+import { isMapping } from "../support/is-mapping.ts";
 import { MIB, readDocumentFile } from "../support/text-file.ts";
 
 const MAX_TEMPLATE_BYTES = 4 * MIB;
@@ -27,15 +28,29 @@ const templatePath: Field<Scalar, InputPath> = v.pipe(
   v.transform((path) => new InputPath(path, { isTemplate: true })),
 );
 
-/** One entry of a `files` list, in the `render` step and in the monitor. */
-export const templateFile = section({
-  /** The Liquid template, relative to the config file. */
-  from: templatePath,
+const targetKeys = {
   /** The file to write, relative to the output folder. */
   to: nonEmptyText,
   /** Default: "0644". */
   mode: v.optional(mode),
+};
+
+const fromFile = section({
+  /** The Liquid template, relative to the config file. */
+  from: templatePath,
+  ...targetKeys,
 });
+
+const fromText = section({
+  /** The Liquid template itself, in place of `from`. No line break is added to it. */
+  text: template,
+  ...targetKeys,
+});
+
+/** One entry of a `files` list, in the `render` step and in the monitor. */
+export const templateFile = choice({ fromFile, fromText }, (input) =>
+  isMapping(input) && "text" in input ? "fromText" : "fromFile",
+);
 
 export interface LoadedFile {
   template: Template;
@@ -51,22 +66,25 @@ export async function loadTemplateFiles(
 ): Promise<LoadedFile[]> {
   const taken = new Set([ENV_FILE, STATE_FILE].map((name) => resolve(output, name)));
   const loaded: LoadedFile[] = [];
-  for (const { from, to, mode } of files) {
-    const path = resolve(output, to);
+  for (const file of files) {
+    const path = resolve(output, file.to);
+    const source = "text" in file ? file.text : file.from;
     if (taken.has(path))
-      throw from.origin.error(`${path} is written by something else too; choose another "to"`);
+      throw source.origin.error(`${path} is written by something else too; choose another "to"`);
     taken.add(path);
-    let source: string;
-    try {
-      source = readDocumentFile(from.absolute, MAX_TEMPLATE_BYTES);
-    } catch (error) {
-      throw from.origin.error(messageOf(error), error);
-    }
-    const template = new Template(source, { file: from.absolute });
+    const template = source instanceof Template ? source : readTemplate(source);
     await checkTemplate(template);
-    loaded.push({ template, path, mode });
+    loaded.push({ template, path, mode: file.mode });
   }
   return loaded;
+}
+
+function readTemplate({ absolute, origin }: InputPath): Template {
+  try {
+    return new Template(readDocumentFile(absolute, MAX_TEMPLATE_BYTES), { file: absolute });
+  } catch (error) {
+    throw origin.error(messageOf(error), error);
+  }
 }
 
 /** Writes nothing unless every template renders. */
