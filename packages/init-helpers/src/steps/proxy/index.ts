@@ -24,6 +24,7 @@ export const definition = defineStep({
   prepare: async (context) =>
     (await import("./run.ts")).prepare(providerFor(context.options), context.options, context),
   run: (context, attempt) => attempt(context),
+  rehearse: (context, attempt) => attempt(context),
   async release(context) {
     const proxy = await providerFor(context.options).open(context.options, context);
     return (await import("./removal.ts")).release(proxy, context);

@@ -31,7 +31,8 @@ export async function chooseHost(
     : (context.env.GAMESERVER_ADDRESS ?? context.gameServer.address);
   const host = written.replace(/^\[(.*)\]$/, "$1");
   if (isIP(host) !== 0 && !host.includes("%")) return host;
-  if (DNS_NAME.test(host)) return allowDnsName ? host : ipAddressOf(host, context);
+  // A cluster's names may not resolve where a rehearsal runs.
+  if (DNS_NAME.test(host)) return allowDnsName || context.rehearsal ? host : ipAddressOf(host, context);
   throw new InitError(
     `${address?.origin ?? "GAMESERVER_ADDRESS"}: ${JSON.stringify(written)} is not a valid IP address or DNS name; give one, without a port`,
   );

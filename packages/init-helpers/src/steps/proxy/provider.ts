@@ -29,6 +29,8 @@ export interface Provider<Options = CommonOptions, Input = unknown> {
   chooseHost?(options: Options, port: number, context: StepContext): string;
   /** Makes the client, and contacts nothing. Heavy code is imported here, so that only this provider pays for it. */
   open(options: Options, context: BaseContext): Promise<ProxyClient>;
+  /** Makes up the entry that a rehearsal shows in place of a real one, and contacts nothing. */
+  standIn(options: Options, owner: Owner, context: BaseContext): Promise<Partial<Entry>>;
   /** More names for the `endpoint` template. */
   endpointScope?(entry: Entry, origin: HostPort): Record<string, unknown>;
   /** More fields for the step's result. */

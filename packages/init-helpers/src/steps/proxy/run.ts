@@ -25,7 +25,9 @@ export async function prepare(
     const originHost =
       provider.chooseHost?.(options, originPort, context) ?? (await chooseHost(options, context));
     const origin = hostPort(originHost, originPort);
-    const entry = await registration.ensure(owner, origin, context);
+    const entry = context.rehearsal
+      ? { key: origin.address, markText: owner.mark, ...(await provider.standIn(options, owner, context)) }
+      : await registration.ensure(owner, origin, context);
     const scope = provider.endpointScope?.(entry, origin) ?? {};
     const endpoint = await context.render(options.endpoint, { scope, refuseSecrets: true });
     if (endpoint.trim() === "")

@@ -51,6 +51,7 @@ export const quilkinAnnotation = defineProvider({
     remove: ({ data }) => setToken(data as Target, null, context),
     list: "nothing to reap: the annotation goes with its GameServer",
   }),
+  standIn: async ({ tokenBytes }) => ({ token: await newToken(tokenBytes) }),
   result: ({ token }) => ({ token }),
 });
 

@@ -48,6 +48,7 @@ export const quilkinHttp = defineProvider({
       isUnchanged: checkAgainst(list),
     };
   },
+  standIn: async ({ tokenBytes }) => ({ token: await newToken(tokenBytes) }),
   result: ({ token }) => ({ token }),
 });
 

@@ -2,11 +2,12 @@
 
 import type { BaseContext } from "../../../../core/contexts.ts";
 import { Origin } from "../../../../options/origin.ts";
-import { hasLiquid, Template } from "../../../../options/values.ts";
+import type { Template } from "../../../../options/values.ts";
 import { InitError } from "../../../../support/errors.ts";
 import { checkTemplate } from "../../../../template/render.ts";
+import { checkBody } from "../../../common/request-body.ts";
 import { findMark, type Owner } from "../../owner.ts";
-import { type HttpOptions, type JsonTemplate, NUMBER_KEY, type RequestTemplate } from "./options.ts";
+import type { HttpOptions, RequestTemplate } from "./options.ts";
 import { envRenderer } from "./requests.ts";
 import { isUnder, namesIn, reads, templatesIn } from "./template-names.ts";
 
@@ -70,39 +71,15 @@ export function reapProblem({ key, list, remove }: HttpOptions): string | undefi
   return list && remove ? undefined : `the config has no ${list ? "remove" : "list"} request; add one`;
 }
 
-function checkRequest({ method, path, json, form }: RequestTemplate, origin: Origin): void {
+function checkRequest(request: RequestTemplate, origin: Origin): void {
+  const { path } = request;
   if (!path.source.startsWith("/"))
     throw path.origin.error("must start with /; the scheme and host go in apiUrl");
   checkEncoded(path);
   if (/[#\\\s]/.test(path.source.replace(/\{\{.*?\}\}/gs, ""))) {
     throw path.origin.error("contains a space, # or \\; write it as %20, %23 or %5C");
   }
-  if (json !== undefined && form) throw origin.at("form").error("a request has one body; keep json or form");
-  if (method === "GET" && (json !== undefined || form)) throw origin.error("a GET has no body; set method");
-  if (json instanceof Template) {
-    throw json.origin.error(
-      "is text; write the body as a YAML mapping or list, and its values are quoted for you",
-    );
-  }
-  if (json !== undefined) checkJson(json, origin.at("json"));
-  for (const name of form?.keys() ?? []) checkKey(name, origin.at("form"));
-}
-
-function checkJson(json: JsonTemplate, origin: Origin): void {
-  if (!(json instanceof Map || Array.isArray(json))) return;
-  for (const [key, value] of json.entries()) {
-    checkKey(String(key), origin);
-    if (key === NUMBER_KEY && !(value instanceof Template && json instanceof Map && json.size === 1)) {
-      throw origin
-        .at(key)
-        .error(`takes a template and must be the only key, as in { ${NUMBER_KEY}: "{{ origin.port }}" }`);
-    }
-    checkJson(value, origin.at(key));
-  }
-}
-
-function checkKey(key: string, origin: Origin): void {
-  if (hasLiquid(key)) throw origin.at(key).error("a key cannot be a template; only values can");
+  checkBody(request, origin);
 }
 
 function checkEncoded({ source, origin }: Template): void {

@@ -26,6 +26,10 @@ export const http = defineProvider({
     ...(find || list ? [] : ["read nothing back: there is no find or list"]),
   ],
   open: async (options, context) => (await import("./client.ts")).openHttpProxy(options, context),
+  standIn: async (options, owner, context) => ({
+    key: await (await import("./check.ts")).renderKey(options, context, owner),
+    data: context.rehearsal?.unknownData(),
+  }),
   endpointScope: ({ key, data }, origin) => ({ key, origin, entry: data }),
   result: ({ key }) => ({ key }),
 });

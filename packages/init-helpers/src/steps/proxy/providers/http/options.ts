@@ -2,7 +2,6 @@ import * as v from "valibot";
 import {
   baseUrl,
   choice,
-  type Field,
   flag,
   listOf,
   mapOf,
@@ -13,40 +12,18 @@ import {
   templateWith,
 } from "../../../../options/fields.ts";
 import { headerName, headers } from "../../../../options/request-parts.ts";
-import { Template } from "../../../../options/values.ts";
-import { isMapping } from "../../../../support/is-mapping.ts";
+import { bodyKeys } from "../../../common/request-body.ts";
 import { originKeys } from "../shared-keys.ts";
-
-/** JSON in which each string is a template. */
-export type JsonTemplate = Template | number | boolean | null | JsonTemplate[] | Map<string, JsonTemplate>;
-
-/** `{ $number: TEMPLATE }` renders to a JSON number instead of a string. */
-export const NUMBER_KEY = "$number";
-
-function toJsonTemplate(value: unknown, extraNames: readonly string[]): JsonTemplate {
-  if (typeof value === "string") return new Template(value, { extraNames });
-  if (Array.isArray(value)) return value.map((item) => toJsonTemplate(item, extraNames));
-  if (!isMapping(value)) return (value ?? null) as JsonTemplate;
-  return new Map(Object.entries(value).map(([key, item]) => [key, toJsonTemplate(item, extraNames)]));
-}
 
 function requestKeys(defaultMethod: "GET" | "POST" | "DELETE", names: readonly string[]) {
   const template = templateWith(names);
-  // A recursive input type would overflow the type checker in users' projects, so it stays `unknown`.
-  const json: Field<unknown, JsonTemplate> = v.pipe(
-    v.unknown(),
-    v.transform((value) => toJsonTemplate(value, names)),
-  );
   return {
     method: v.optional(oneOf(["GET", "POST", "PUT", "PATCH", "DELETE"]), defaultMethod),
     /** Starts with `/`, and may have a query. Substituted values are percent-encoded. */
     path: template,
     /** More headers, for this request. */
     headers: v.optional(mapOf(template, headerName), {}),
-    /** A JSON body, written as YAML. Each text in it is a template; `{ $number: TEMPLATE }` gives a number. */
-    json: v.optional(json),
-    /** A form-encoded body. */
-    form: v.optional(mapOf(template)),
+    ...bodyKeys(names),
   };
 }
 
