@@ -5,7 +5,14 @@ export type {
   ReleaseContext,
   StepContext,
 } from "./core/contexts.ts";
-export { defineStep, type ParallelSteps, type Step, type StepNeeds, type StepSettings } from "./core/step.ts";
+export {
+  defineStep,
+  type ParallelSteps,
+  type ResultFields,
+  type Step,
+  type StepNeeds,
+  type StepSettings,
+} from "./core/step.ts";
 export type { SecretSource } from "./options/values.ts";
 export type { InitState, StepResult } from "./output/state-file.ts";
 export {
@@ -26,6 +33,7 @@ export {
   env,
   exec,
   gslt,
+  http,
   lists,
   metadata,
   mods,
@@ -37,6 +45,7 @@ export {
   validate,
 } from "./steps/functions.ts";
 export type { GsltOptions } from "./steps/gslt/index.ts";
+export type { HttpOptions } from "./steps/http/index.ts";
 export type { ListsOptions } from "./steps/lists.ts";
 export type { MetadataOptions } from "./steps/metadata.ts";
 export type { ModsOptions } from "./steps/mods/index.ts";

@@ -5,6 +5,7 @@ import type { CountersOptions } from "./counters.ts";
 import type { EnvOptions } from "./env.ts";
 import type { ExecOptions } from "./exec.ts";
 import type { GsltOptions } from "./gslt/index.ts";
+import type { HttpOptions } from "./http/index.ts";
 import type { ListsOptions } from "./lists.ts";
 import type { MetadataOptions } from "./metadata.ts";
 import type { ModsOptions } from "./mods/index.ts";
@@ -49,6 +50,9 @@ export const mods = (options: ModsOptions): Step => builtInStep("mods", options)
 
 /** Prepares this server's secret for player tokens and, if asked, a batch of them. */
 export const playerTokens = (options: PlayerTokensOptions): Step => builtInStep("player-tokens", options);
+
+/** Sends a request, and gives later steps its reply. It can also save or send a file. */
+export const http = (options: HttpOptions): Step => builtInStep("http", options);
 
 /** Runs a program of your own, with no shell. */
 export const exec = (options: ExecOptions): Step => builtInStep("exec", options);

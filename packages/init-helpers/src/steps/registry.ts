@@ -14,6 +14,7 @@ export const builtInSteps = {
   proxy: () => import("./proxy/index.ts"),
   mods: () => import("./mods/index.ts"),
   "player-tokens": () => import("./player-tokens.ts"),
+  http: () => import("./http/index.ts"),
   exec: () => import("./exec.ts"),
 } satisfies Record<string, () => Promise<{ definition: Step & { optionsSchema: v.GenericSchema } }>>;
 

@@ -4,14 +4,14 @@ import { onAbort } from "../../support/deadline.ts";
 import { formatDuration } from "../../support/duration.ts";
 import { type Connection, keepForReuse } from "./connections.ts";
 import { HttpError, networkError, type RequestSummary } from "./errors.ts";
-import type { ReplyHead } from "./types.ts";
+import type { ReplyHead, RequestOptions, StreamedBody } from "./types.ts";
 
 const BUFFERED_CHUNKS = 16;
 
 export interface Outgoing extends RequestSummary {
   url: URL;
   headers: Record<string, string>;
-  body: string | Uint8Array | undefined;
+  body: RequestOptions["body"];
 }
 
 export interface Incoming extends ReplyHead {
@@ -76,11 +76,24 @@ export function exchange(connection: Connection, outgoing: Outgoing, limits: Lim
       yield* chunks;
       if (failure) throw failure.error;
     }
+    async function* upload(source: StreamedBody): AsyncGenerator<Uint8Array> {
+      for await (const chunk of source.read()) {
+        // A server that takes the body is not silent.
+        if (!ended) silence?.refresh();
+        yield chunk;
+      }
+    }
     unlink = onAbort(limits.signal, () => fail(limits.signal.reason));
     if (ended) return;
 
+    const { body: given } = outgoing;
+    const content =
+      typeof given === "object" && "read" in given
+        ? // undici takes any async iterable, though its types name only streams.
+          { body: upload(given) as never, headers: { ...headers, "content-length": String(given.size) } }
+        : { body: given, headers };
     connection.dispatcher.dispatch(
-      { origin: url.origin, path: url.pathname + url.search, method, headers, body: outgoing.body },
+      { origin: url.origin, path: url.pathname + url.search, method, ...content },
       {
         onRequestStart(started) {
           controller = started;

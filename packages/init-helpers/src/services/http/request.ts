@@ -1,6 +1,7 @@
 import { parseJson } from "../../support/parse-json.ts";
 import { MIB } from "../../support/text-file.ts";
 import { HttpError, ReplyTooLargeError } from "./errors.ts";
+import type { Incoming } from "./exchange.ts";
 import { send } from "./send.ts";
 import type { HttpContext, ReplyHead, RequestOptions } from "./types.ts";
 
@@ -22,8 +23,12 @@ export interface Reply extends ReplyHead {
  * Rejects with an `HttpError` or, after an abort, with the signal's reason. An aborted request may have taken effect.
  */
 export async function request(context: HttpContext, options: BoundedRequest): Promise<Reply> {
-  const { timeoutMs = 20_000, maxBytes = 4 * MIB } = options;
-  const reply = await send(context, { ...options, timeoutMs, idleTimeoutMs: Infinity });
+  const { timeoutMs = 20_000, maxBytes } = options;
+  return readReply(await send(context, { ...options, timeoutMs, idleTimeoutMs: Infinity }), maxBytes);
+}
+
+/** Reads a whole reply into memory. */
+export async function readReply(reply: Incoming, maxBytes = 4 * MIB): Promise<Reply> {
   const { body, discard: _, ...head } = reply;
   const failure = { status: head.status, transient: false, mayHaveActed: true };
   const chunks: Buffer[] = [];

@@ -13,6 +13,13 @@ export interface TlsOptions {
   rejectUnauthorized?: boolean | undefined;
 }
 
+/** A body that is too large to hold in memory. It is sent with a Content-Length. */
+export interface StreamedBody {
+  size: number;
+  /** Gives the bytes from the start, again after each redirect. */
+  read(): AsyncIterable<Uint8Array>;
+}
+
 export interface RequestOptions {
   /** If the URL has a user name and password, they are sent in a Basic `Authorization` header. */
   url: string | URL;
@@ -20,7 +27,7 @@ export interface RequestOptions {
   method?: string | undefined;
   /** Sent to the URL's own origin only, as are `body` and `tls`. */
   headers?: Readonly<Record<string, string>> | undefined;
-  body?: string | Uint8Array | undefined;
+  body?: string | Uint8Array | StreamedBody | undefined;
   /** A body to send as JSON. */
   json?: unknown;
   /** A body to send form-encoded. */
