@@ -37,10 +37,19 @@ export interface RehearsalContext {
   placeholder(): string;
   /** A mapping that stands in for a reply of unknown shape. Any field that a template reads from it is a placeholder. */
   unknownData(): Record<string, unknown>;
-  /** Whether the text holds a placeholder, or was made from one. A request that needs it should not be sent. */
+  /** Makes a value count as a placeholder, such as one that the step has computed from another. */
+  markPlaceholder(text: string): void;
+  /** Whether the text holds a placeholder, or was made from one. */
   holdsPlaceholder(text: string): boolean;
-  /** Says that the step has left out some of its work. A step whose `rehearse` is called need not say so. */
-  standIn(): void;
+  /** Whether a read-only request made of this text may be sent: only in `run`, and only if it holds no placeholder. */
+  mayFetch(text: string): boolean;
+  /**
+   * Says that the step has left out some of its work, which a step whose `rehearse` is called need not say.
+   * `missingPaths` are the absolute paths of the files and folders that it would have made.
+   */
+  standIn(...missingPaths: string[]): void;
+  /** Whether this absolute path is a missing secret's file, or among those that a step would have made. */
+  wouldExist(path: string): boolean;
 }
 
 export interface PrepareContext extends BaseContext {

@@ -1,29 +1,64 @@
+import { sep } from "node:path";
 import { inspect } from "node:util";
+import type { SecretSource } from "../options/values.ts";
+import type { InitState } from "../output/state-file.ts";
 import { Redactor } from "../support/redactor.ts";
 import type { RehearsalContext } from "./contexts.ts";
+
+/** `dev` lists in this variable, with commas between, the variables that the manifest fills from Secrets. */
+export const DEV_SECRETS = "AGONES_INIT_DEV_SECRETS";
+
+const HEX_DIGITS = "0123456789ABCDEF";
+/** As long as a Steam login token, and long enough for the master key of player tokens. */
+const PLACEHOLDER_LENGTH = 32;
 
 /** What a rehearsal has made up so far, and for which steps. */
 export class Rehearsal {
   /** The steps that gave a stand-in result. */
-  readonly stoodIn = new Set<string>();
+  readonly stoodIn: Set<string>;
+  /** The files and folders that a real run would have had. */
+  readonly missingPaths = new Set<string>();
   /** A redactor also recognises a value that has been encoded for a URL or a header. */
   readonly #placeholders = new Redactor();
-  readonly #secrets = new Map<string, string>();
   readonly #unknownData = new Set<unknown>();
+  /** The secrets' placeholders come from this, so that the monitor has the password that `run` gave the game. */
+  readonly #seed: string;
+  readonly #followsRun: boolean;
+
+  /** `earlier` is what `run` recorded, for a command that carries its rehearsal on. */
+  constructor(earlier?: InitState & { placeholderSeed?: unknown }) {
+    this.stoodIn = new Set(earlier?.stoodInSteps);
+    this.#seed = typeof earlier?.placeholderSeed === "string" ? earlier.placeholderSeed : crypto.randomUUID();
+    this.#followsRun = earlier !== undefined;
+  }
+
+  /** The keys that mark `agones.json`. */
+  get record(): { rehearsal: true; stoodInSteps: string[]; placeholderSeed: string } {
+    return { rehearsal: true, stoodInSteps: [...this.stoodIn], placeholderSeed: this.#seed };
+  }
 
   /** The placeholder for a missing secret. Every step that names the same secret gets the same one. */
-  secret(source: object): string {
-    const key = JSON.stringify(source);
-    if (!this.#secrets.has(key)) this.#secrets.set(key, this.#placeholder(32, "0123456789ABCDEF"));
-    return this.#secrets.get(key) as string;
+  secret(source: SecretSource): string {
+    // An import would load node:crypto in every run.
+    const hash = process.getBuiltinModule("node:crypto").createHash("sha256");
+    const hex = hash.update(JSON.stringify([this.#seed, source])).digest("hex");
+    const text = hex.slice(0, PLACEHOLDER_LENGTH).toUpperCase();
+    this.#placeholders.add(text);
+    return text;
   }
 
   contextFor(step: string | undefined): RehearsalContext {
     return {
-      standIn: () => void (step && this.stoodIn.add(step)),
-      placeholder: () => this.#placeholder(32, "0123456789ABCDEF"),
+      standIn: (...missingPaths) => {
+        if (step) this.stoodIn.add(step);
+        for (const path of missingPaths) this.missingPaths.add(path);
+      },
+      wouldExist: (path) => [...this.missingPaths].some((missing) => (path + sep).startsWith(missing + sep)),
+      placeholder: () => this.#placeholder(PLACEHOLDER_LENGTH, HEX_DIGITS),
+      markPlaceholder: (text) => this.#placeholders.add(text),
       unknownData: () => this.#newUnknownData(),
       holdsPlaceholder: (text) => this.#placeholders.holdsSecret(text),
+      mayFetch: (text) => !this.#followsRun && !this.#placeholders.holdsSecret(text),
     };
   }
 
@@ -47,17 +82,8 @@ export class Rehearsal {
 
   /** Text that a template made from a placeholder, such as its hash, is one too. */
   noteDerived(text: string, inputs: unknown): void {
-    if (
-      this.#placeholders.holdsSecret(
-        inspect(inputs, {
-          depth: null,
-          maxArrayLength: null,
-          maxStringLength: null,
-          breakLength: Number.POSITIVE_INFINITY,
-        }),
-      )
-    )
-      this.#placeholders.add(text);
+    const whole = { depth: null, maxArrayLength: null, maxStringLength: null };
+    if (this.#placeholders.holdsSecret(inspect(inputs, whole))) this.#placeholders.add(text);
   }
 
   #newUnknownData(): Record<string, unknown> {

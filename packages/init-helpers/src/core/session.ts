@@ -13,7 +13,8 @@ import { Redactor } from "../support/redactor.ts";
 import { type RenderOptions, renderTemplate } from "../template/render.ts";
 import type { ConfiguredStep } from "./configured-step.ts";
 import type { BaseContext, TemplateScope } from "./contexts.ts";
-import { Rehearsal } from "./rehearsal.ts";
+import { withoutCluster } from "./no-cluster.ts";
+import { DEV_SECRETS, Rehearsal } from "./rehearsal.ts";
 import { isInCluster } from "./sidecar.ts";
 
 export interface SessionOptions {
@@ -41,6 +42,7 @@ export class Session {
   rehearsal: Rehearsal | undefined;
   readonly #sink: LogSink;
   readonly #hidden = new Set<string>();
+  readonly #reportedPlaceholders = new Set<string>();
   /** Why each step last had to try again, from the warnings of `retry`. */
   readonly #retryCauses = new Map<string | undefined, string>();
   readonly #shared = new Map<string, unknown>();
@@ -87,13 +89,14 @@ export class Session {
 
   /**
    * Carries on the rehearsal that wrote `state`, if it was one for this GameServer. A game could write the mark to
-   * keep its Steam account from being released, so the mark never counts in a cluster.
+   * keep its Steam account from being released, so the mark never counts beside a cluster's sidecar.
    */
   followRehearsal(state: InitState | undefined, gameServer: GameServer): void {
     const isOwn = state?.gameServer.uid === gameServer.uid && state.gameServer.name === gameServer.name;
-    if (state?.rehearsal !== true || !isOwn || isInCluster(gameServer, this.env)) return;
-    this.rehearsal ??= new Rehearsal();
-    for (const name of state.stoodInSteps ?? []) this.rehearsal.stoodIn.add(name);
+    if (state?.rehearsal !== true || !isOwn) return;
+    // The file's own GameServer proves nothing, and may come from a manifest that was copied from a cluster.
+    if (gameServer !== state.gameServer && isInCluster(gameServer, this.env)) return;
+    this.rehearsal ??= new Rehearsal(state);
   }
 
   /** What every hook of `step` gets. With no step, the context is the command's own. */
@@ -106,7 +109,7 @@ export class Session {
       signal,
       log: step ? createLogger(this.#sink, { step: step.name }) : this.log,
       output: this.output,
-      containerEnv: this.env,
+      containerEnv: this.#containerEnv(),
       options: step?.options,
       origin,
       rehearsal: this.rehearsal?.contextFor(step?.name),
@@ -198,14 +201,28 @@ export class Session {
     } catch (error) {
       if (!this.rehearsal || !(error instanceof MissingSecretError)) throw error;
       secret = this.rehearsal.secret(source);
+      if ("file" in source) this.rehearsal.missingPaths.add(origin.resolve(source.file));
+      if (!this.#reportedPlaceholders.has(secret))
+        this.log.info(`${origin}: the secret is missing, so the rehearsal uses a placeholder`);
+      this.#reportedPlaceholders.add(secret);
     }
     this.redactor.add(secret);
     return secret;
   }
 
+  /** In a rehearsal, the variables lead to no cluster, and those of missing secrets hold their placeholders. */
+  #containerEnv(): Session["env"] {
+    const { env, rehearsal } = this;
+    if (!rehearsal) return env;
+    const secretNames = [...this.#hidden, ...(env[DEV_SECRETS]?.split(",") ?? [])];
+    const missing = secretNames.filter((name) => name !== "" && !env[name]?.trim());
+    const placeholders = missing.map((name) => [name, rehearsal.secret({ env: name })]);
+    return withoutCluster({ ...env, ...Object.fromEntries(placeholders) });
+  }
+
   #visibleEnv(): Record<string, string> {
     return Object.fromEntries(
-      Object.entries(this.env).filter(
+      Object.entries(this.#containerEnv()).filter(
         (entry): entry is [string, string] => entry[1] !== undefined && !this.#hidden.has(entry[0]),
       ),
     );

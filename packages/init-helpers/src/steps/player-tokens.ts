@@ -81,7 +81,12 @@ export const definition = defineStep({
     const secret = deriveSecret(key, uid);
     context.exportEnv(exportAs, secret, { secret: true });
     context.exportEnv("GAMESERVER_UID", uid);
-    return { secret, ...(tokens && (await writeBatch(tokens, key, context))) };
+    const written = tokens && (await writeBatch(tokens, key, context));
+    if (context.rehearsal?.holdsPlaceholder(key)) {
+      for (const text of [secret, ...(written?.tokens ?? []).map(({ token }) => token)])
+        context.rehearsal.markPlaceholder(text);
+    }
+    return { secret, ...written };
   },
 });
 

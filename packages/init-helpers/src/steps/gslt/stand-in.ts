@@ -13,6 +13,7 @@ export function standInAccount(
 ): Awaited<ReturnType<Attempt>> {
   const { appId, scope, exportAs } = context.options;
   const token = context.rehearsal.placeholder();
+  context.rehearsal.markPlaceholder(NO_ACCOUNT);
   context.exportEnv(exportAs, token, { secret: true });
   return { steamId: NO_ACCOUNT, appId, memo: formatMemo(memoOf(context, scope, undefined)), token };
 }

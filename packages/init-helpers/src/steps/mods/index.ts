@@ -40,8 +40,10 @@ async function checkItem(item: Item, context: PrepareContext): Promise<string> {
   if ("collection" in item) return `the Workshop collection ${item.collection.source}`;
   const { url } = item;
   if (!(url instanceof Secret || url.isLiteral)) return "a file from a templated URL";
+  const text = url instanceof Secret ? context.secret(url) : url.source;
+  if (context.rehearsal?.holdsPlaceholder(text)) return "a stand-in for a file from a secret URL";
   const { urlProblem } = await import("./sources/url.ts");
-  const problem = urlProblem(url instanceof Secret ? context.secret(url) : url.source, item);
+  const problem = urlProblem(text, item);
   if (problem) throw url.origin.error(problem);
   const { displayUrl } = await import("../../services/http/index.ts");
   return url instanceof Secret ? "a file from a secret URL" : displayUrl(url.source);

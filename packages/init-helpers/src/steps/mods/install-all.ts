@@ -6,9 +6,11 @@ import {
   installFromCache,
   installFromUrl,
   keepIfInstalled,
+  standInFor,
 } from "./installer.ts";
 import type { Mod } from "./mod.ts";
 import { formatSize } from "./size.ts";
+import { lacksProgram } from "./stand-ins.ts";
 
 const REPORT_INTERVAL_MS = 2000;
 
@@ -42,6 +44,7 @@ export function installAll(mods: readonly Mod[], outer: Attempt): Promise<void> 
       await Promise.all(Array.from({ length: attempt.options.concurrency }, worker));
     };
     const reporter = setInterval(() => logProgress(mods.length, attempt), REPORT_INTERVAL_MS);
+    for (const mod of mods) if (mod.isStandIn) standInFor(mod, attempt);
     // Mods that are already in place must reserve their paths before anything is written or removed.
     await forEach(mods, keepIfInstalled);
     const withUrl = mods.filter(({ url }) => url !== undefined);
@@ -64,6 +67,10 @@ async function installWithSteamcmd(mods: readonly Mod[], forEach: ForEach, attem
   await forEach(mods, installFromCache);
   const ids = mods.filter((mod) => !installed.has(mod)).map(({ id }) => id);
   if (!options.workshop || ids.length === 0) return;
+  if (attempt.rehearsal && lacksProgram(options.workshop.steamcmd, attempt.env)) {
+    attempt.log.warn(`"${options.workshop.steamcmd}" is not found; the init image needs it for a real run`);
+    return forEach(mods, async (mod) => standInFor(mod, attempt));
+  }
   const { steamcmdDownload } = await import("../../services/workshop/steamcmd.ts");
   const folder = workspace.folderFor("steamcmd");
   const outcomes = await steamcmdDownload(attempt, { ...options.workshop, ids, folder });

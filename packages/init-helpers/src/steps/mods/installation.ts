@@ -1,11 +1,11 @@
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import type { StepContext } from "../../core/contexts.ts";
 import { isRetryable } from "../../support/retry.ts";
 import { Cache } from "./cache.ts";
 import { checkFabricDependencies } from "./fabric/check.ts";
 import { installAll } from "./install-all.ts";
-import { type Attempt, bytesOf, type Installed, type Progress } from "./installer.ts";
-import { isOneFile, type Mod } from "./mod.ts";
+import { type Attempt, bytesOf, type Installed, type Progress, pathOf } from "./installer.ts";
+import type { Mod } from "./mod.ts";
 import type { Options } from "./options.ts";
 import { PathOwners } from "./path-owners.ts";
 import { resolveMods } from "./resolve.ts";
@@ -51,17 +51,19 @@ export async function openInstallation(
 async function install(mods: readonly Mod[], attempt: Attempt): Promise<object> {
   const { options, target, installed, cache, log } = attempt;
   await installAll(mods, attempt);
-  const pruned = options.prune ? await target.prune(mods, attempt.signal) : 0;
+  // Without the mods that a rehearsal stood in for, it is not known what is left over or what is lacking.
+  const isComplete = ![...installed.values()].some(({ from }) => from === "stand-in");
+  const pruned = options.prune && isComplete ? await target.prune(mods, attempt.signal) : 0;
   if (pruned > 0) log.info(`removed ${pruned} of the mods that earlier runs installed`);
   await cache?.trim();
-  await checkFabricDependencies(mods, attempt);
+  if (isComplete) await checkFabricDependencies(mods, attempt);
   const items = mods.map((mod) => resultFor(mod, installed.get(mod) as Installed, target.root));
   return { folder: target.root, items };
 }
 
 function resultFor(mod: Mod, { digest, files, from }: Installed, root: string): object {
-  const { source, id, name, details, folder, fileName } = mod;
-  const path = join(root, folder, isOneFile(mod) ? fileName : "");
+  const { source, id, name, details } = mod;
+  const path = pathOf(mod, root);
   const checksum = digest && { [digest.algorithm]: digest.hex };
   return {
     source,

@@ -19,7 +19,7 @@ import { isUnchanged, Transfer } from "./transfer.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Installed extends Receipt {
-  from: "download" | "cache" | "target";
+  from: "download" | "cache" | "target" | "stand-in";
 }
 
 /** The state that is kept from one attempt to the next. */
@@ -41,12 +41,28 @@ export interface Attempt extends StepContext, Progress {
 const digestNote = v.object({ digest: digestSchema, validator: v.optional(v.string()) });
 type DigestNote = v.InferOutput<typeof digestNote>;
 
-const INSTALLED_FROM = { download: "downloaded", cache: "copied from the cache", target: "already in place" };
+const INSTALLED_FROM = {
+  download: "downloaded",
+  cache: "copied from the cache",
+  target: "already in place",
+  "stand-in": "stood in for",
+};
 
 /** Counts the mod as installed if an earlier run has put it in place. */
 export async function keepIfInstalled(mod: Mod, attempt: Attempt): Promise<void> {
   const receipt = await attempt.target.find(mod, attempt.signal);
   if (receipt) record(mod, { ...receipt, from: "target" }, attempt);
+}
+
+/** Counts the mod as installed with no files. No receipt is written, so a real run will fetch it. */
+export function standInFor(mod: Mod, attempt: Attempt): void {
+  attempt.rehearsal?.standIn(pathOf(mod, attempt.target.root));
+  record(mod, { key: "", files: [], digest: mod.digest, from: "stand-in" }, attempt);
+}
+
+/** The mod's file, or the folder that holds its files. */
+export function pathOf(mod: Mod, root: string): string {
+  return join(root, mod.folder, isOneFile(mod) ? mod.fileName : "");
 }
 
 /** Installs the mod if the cache has it, and says whether it did. */

@@ -38,6 +38,8 @@ export interface Mod extends Placement {
   isNamedByUrl?: boolean;
   digest?: Digest | undefined;
   size?: number | undefined;
+  /** Set in a rehearsal for a mod that cannot be fetched. It is in the result, and has no files. */
+  isStandIn?: boolean;
 }
 
 /** What a source found. If there is any problem, nothing is downloaded. */

@@ -12,6 +12,7 @@ import type { ModrinthQuery } from "./sources/modrinth.ts";
 import { placementOf, renderChecked } from "./sources/render.ts";
 import { urlMod } from "./sources/url.ts";
 import type { WorkshopQuery } from "./sources/workshop.ts";
+import { canFetch, standInForItem, standInForList } from "./stand-ins.ts";
 
 const resolutionSchema = v.object({
   mods: v.array(v.object({ folder: insidePath, fileName: insidePath, digest: v.optional(digestSchema) })),
@@ -23,16 +24,25 @@ const resolutionSchema = v.object({
 export async function resolveMods(attempt: Attempt): Promise<Mod[]> {
   const { options, target, log } = attempt;
   const { items: written = [], itemsFrom } = options;
-  const listed =
-    itemsFrom && (await (await import("./sources/list.ts")).itemsFromList(itemsFrom, options, attempt));
-  const items = [...written, ...(listed ?? [])];
-  const urls = await Promise.all(items.flatMap((item) => ("url" in item ? urlMod(item, attempt) : [])));
+  const hasList = itemsFrom && (await canFetch(itemsFrom.list, attempt));
+  const listed = hasList
+    ? await (await import("./sources/list.ts")).itemsFromList(itemsFrom, options, attempt)
+    : [];
+  const items: Item[] = [];
+  const urls: Mod[] = [];
+  const standIns = itemsFrom && !hasList ? [standInForList()] : [];
+  for (const item of [...written, ...listed]) {
+    const standIn = await standInForItem(item, attempt);
+    if ("url" in item) urls.push(standIn ?? (await urlMod(item, attempt)));
+    else if (standIn) standIns.push(standIn);
+    else items.push(item);
+  }
   const answers = [await fromModrinth(items, attempt), await fromWorkshop(items, attempt)];
   const found = answers.filter((one) => one !== undefined);
-  const mods = [...withUniqueSlots(urls), ...found.flatMap((one) => one.mods)];
+  const mods = [...withUniqueSlots(urls), ...found.flatMap((one) => one.mods), ...standIns];
   for (const warning of found.flatMap(({ warnings }) => warnings)) log.warn(warning);
   const problems = [...found.flatMap((one) => one.problems), ...conflictsIn(mods, options.conflicts)];
-  for (const mod of mods) {
+  for (const mod of mods.filter(({ isStandIn }) => !isStandIn)) {
     const { label, size = 0 } = mod;
     if (size > options.limits.download)
       problems.push(`${label} is ${formatSize(size)}, which is over the limit; raise limits.download`);

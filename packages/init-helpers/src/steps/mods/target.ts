@@ -38,7 +38,7 @@ export class Target {
   readonly root: string;
   readonly owners: PathOwners;
   readonly #recordsFolder: string;
-  readonly #context: Pick<StepContext, "gameServer" | "log">;
+  readonly #context: Pick<StepContext, "gameServer" | "log" | "rehearsal">;
 
   constructor(root: string, owners: PathOwners, context: StepContext) {
     this.root = root;
@@ -183,10 +183,11 @@ export class Target {
 
   /**
    * A volume can outlive its GameServer, so the receipt for content that can change is valid for one
-   * GameServer only.
+   * GameServer only. A rehearsal's is not valid for a real run, although `dev` gives both the same UID.
    */
   #keyFor({ digest, revision, mutable, folder, fileName, extract, strip }: Mod): string {
-    const uid = mutable ? this.#context.gameServer.uid : "";
+    const { gameServer, rehearsal } = this.#context;
+    const uid = mutable ? `${gameServer.uid}${rehearsal ? " rehearsal" : ""}` : "";
     return keyOf(digest ?? revision, uid, folder, extract ? strip : fileName);
   }
 }

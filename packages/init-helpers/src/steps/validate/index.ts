@@ -24,8 +24,8 @@ export const definition = defineStep({
     }
     if (health) plan("check the health settings");
   },
-  run({ options: checks, gameServer, ports, env, containerEnv, origin }) {
-    const report = new Report();
+  run({ options: checks, gameServer, ports, env, containerEnv, origin, rehearsal, log }) {
+    const report = new Report(rehearsal);
     // Variables that hold secrets can be checked too, since their values are masked in the report.
     const variables = Object.entries({ ...containerEnv, ...env }).filter((entry): entry is [string, string] =>
       Boolean(entry[1]),
@@ -38,7 +38,11 @@ export const definition = defineStep({
     checkFiles(checks.files, origin, report);
     if (checks.health) checkHealth(checks.health, gameServer.health, report);
 
-    const { failures, checked } = report;
+    const { failures, checked, unchecked } = report;
+    if (unchecked.length > 0) {
+      rehearsal?.standIn();
+      log.info(`not checked, since the rehearsal lacks the real thing: ${unchecked.join("; ")}`);
+    }
     if (failures.length === 0) return { checked };
     throw new InitError(
       [`${failures.length} ${failures.length === 1 ? "check" : "checks"} did not pass:`, ...failures].join(
@@ -72,6 +76,10 @@ function checkFiles(files: Checks["files"], origin: Origin, report: Report): voi
     const path = origin.resolve(written);
     try {
       const stats = statSync(path, { throwIfNoEntry: false });
+      if (!stats && report.rehearsal?.wouldExist(path)) {
+        report.unchecked.push(`file "${path}"`);
+        continue;
+      }
       const present: Record<string, Stats> = stats ? { [path]: stats } : {};
       report.entries("file", new Map([[path, check]]), present, (subject, { size }, { pattern }) => {
         report.value(`${subject}, size`, size, check.size);

@@ -62,7 +62,7 @@ export function betterName(fileName: string, { url, headers }: Download): string
     : undefined;
 }
 
-function fileNameIn({ pathname }: URL): string {
+export function fileNameIn({ pathname }: URL): string {
   return decodePercent(pathname.slice(pathname.lastIndexOf("/") + 1));
 }
 
@@ -70,7 +70,7 @@ function fileNameIn({ pathname }: URL): string {
  * A value at the very start of the template is the URL or its base, so it is used as it is. Others are
  * percent-encoded.
  */
-function renderUrl(template: Template, context: StepContext): Promise<string> {
+export function renderUrl(template: Template, context: StepContext): Promise<string> {
   let opensUrl = template.source.startsWith("{{");
   const escapeValue = (value: string): string => {
     const isStart = opensUrl;
