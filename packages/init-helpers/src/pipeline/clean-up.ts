@@ -10,7 +10,10 @@ import { retry } from "../support/retry.ts";
 export const DEFAULT_RETRIES = 4;
 
 export function stepsWith(hook: "release" | "reap", groups: readonly ConfiguredStep[][]): ConfiguredStep[] {
-  return groups.flat().filter(({ step }) => step[hook]);
+  // A step that cannot reap is still called, so that it says why.
+  const isIdle = ({ step, options }: ConfiguredStep): boolean =>
+    hook === "release" && step.needs?.(options).release === false;
+  return groups.flat().filter((configured) => configured.step[hook] && !isIdle(configured));
 }
 
 /** Calls a step's hook, and again after a transient error. Resolves to its failure, if any. */

@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as v from "valibot";
-import type { StepContext } from "../core/contexts.ts";
+import type { BaseContext, StepContext, TemplateScope } from "../core/contexts.ts";
 import { defineStep, type OptionsOf } from "../core/step.ts";
 import {
   commandLine,
@@ -20,6 +20,14 @@ import { ChildError, runChild } from "../support/child-process.ts";
 import { InitError, messageOf } from "../support/errors.ts";
 import { suggest } from "../support/suggest.ts";
 import { MIB, readTextFile } from "../support/text-file.ts";
+import {
+  assertNeedsNoExport,
+  checkForRelease,
+  forRelease,
+  type Renderer,
+  releaseRenderer,
+  undoRenderer,
+} from "./common/release-templates.ts";
 
 /** EX_TEMPFAIL in sysexits.h. */
 const TRY_AGAIN_STATUS = 75;
@@ -27,8 +35,10 @@ const TRY_AGAIN_STATUS = 75;
 const options = section({
   /** The program and its arguments. Arguments are templates, and no shell sees them. */
   command: commandLine,
-  /** A command to run if this step or the whole run fails. It has the same form as `command`. */
+  /** A command to run if this step or the whole run fails. It has the same form as `command`. Default: `release`. */
   undo: v.optional(commandLine),
+  /** A command that gives back what `command` took, after the game has ended. It must be safe to run twice. */
+  release: v.optional(forRelease(commandLine)),
   /** More variables for the program: templates, or secret references. */
   env: v.optional(mapOf(templateOrSecret, envName), {}),
   /** Default: the config file's folder. */
@@ -39,17 +49,41 @@ const options = section({
 
 type Options = v.InferOutput<typeof options>;
 
+interface Prepared {
+  name: string;
+  /** What the latest attempt returned, for the templates of `release` in an undo. */
+  result?: object | undefined;
+}
+
 export const definition = defineStep({
   name: "exec",
   optionsSchema: options,
-  prepare({ options: { command }, plan }) {
-    plan(`run ${JSON.stringify(command.map(({ source }) => source))}`);
+  needs: ({ release }) => ({ release: release !== undefined }),
+  resultFields: ({ secretValues }) => ({ secret: secretValues }),
+  async prepare(context): Promise<Prepared> {
+    const { command, release, env } = context.options;
+    const shown = (words: Template[]): string => JSON.stringify(words.map(({ source }) => source));
+    context.plan(`run ${shown(command)}`);
+    if (release) {
+      await checkForRelease(env, context);
+      context.plan(`on release, run ${shown(release)}`);
+    }
+    return { name: context.stepName };
   },
-  async run(context) {
+  async run(context, prepared) {
     const { options, output, signal } = context;
-    const execute = await executor(options, context);
-    const { undo } = options;
-    if (undo && context.attempt === 1) context.onUndo((undoSignal) => execute(undo, undoSignal));
+    const execute = await executor(options, context, context.render);
+    if (options.release) await assertNeedsNoExport([options.release, options.env], context);
+    const undo = options.undo ?? options.release;
+    // A program that calls this hook itself may not have called `prepare`.
+    const state = prepared ?? { name: "exec" };
+    state.result = undefined;
+    if (undo && context.attempt === 1) {
+      context.onUndo(async (undoSignal) => {
+        const executeUndo = await executor(options, context, undoRenderer(context, state.name, state.result));
+        await executeUndo(undo, undoSignal);
+      });
+    }
 
     makeFolder(output);
     // The program returns values in files, which can hold secrets. So they go in the output folder, where the game
@@ -59,16 +93,21 @@ export const definition = defineStep({
     try {
       await execute(options.command, signal, { AGONES_INIT_RESULT: resultFile, AGONES_INIT_EXPORT: envFile });
       const result = readValues(resultFile, "AGONES_INIT_RESULT", options, context);
+      state.result = result;
       const exported = readValues(envFile, "AGONES_INIT_EXPORT", options, context);
       assertSecretsReturned(options.secretValues, Object.keys({ ...result, ...exported }));
       for (const [name, value] of Object.entries(exported)) context.exportEnv(name, value as string);
       return result;
-    } catch (cause) {
-      if (!(cause instanceof ChildError) || cause.exitStatus !== TRY_AGAIN_STATUS) throw cause;
-      throw new InitError(cause.message, { retryable: true, cause });
     } finally {
       for (const path of [resultFile, envFile]) rmSync(path, { force: true });
     }
+  },
+  async release(context) {
+    const { options, result, signal } = context;
+    // A step that failed has been undone.
+    if (!options.release || result?.ok === false) return;
+    const execute = await executor(options, context, releaseRenderer(context));
+    await execute(options.release, signal);
   },
 });
 
@@ -76,8 +115,12 @@ export type ExecOptions = OptionsOf<typeof definition>;
 
 type Execute = (command: Template[], signal: AbortSignal, moreEnv?: Record<string, string>) => Promise<void>;
 
-async function executor({ env: sources, cwd }: Options, context: StepContext): Promise<Execute> {
-  const render = (source: Template): Promise<string> => context.render(source, { trackSecrets: true });
+async function executor(
+  { env: sources, cwd }: Options,
+  context: BaseContext & TemplateScope,
+  renderer: Renderer,
+): Promise<Execute> {
+  const render = (source: Template): Promise<string> => renderer(source, { trackSecrets: true });
   const own = new Map([["AGONES_INIT_OUTPUT", context.output]]);
   if (context.rehearsal) own.set("AGONES_INIT_REHEARSAL", "1");
   for (const [name, source] of sources) {
@@ -89,6 +132,9 @@ async function executor({ env: sources, cwd }: Options, context: StepContext): P
       cwd: cwd.absolute,
       signal,
       onLine: (line, stream) => context.log.info(line, { stream }),
+    }).catch((cause: unknown) => {
+      if (!(cause instanceof ChildError) || cause.exitStatus !== TRY_AGAIN_STATUS) throw cause;
+      throw new InitError(cause.message, { retryable: true, cause });
     });
 }
 

@@ -1,10 +1,12 @@
 // The templates of a step's `release`. They can read the step's own result, but only what `agones.json` stores.
 import * as v from "valibot";
-import type { StepContext, TemplateScope } from "../../core/contexts.ts";
+import type { ReleaseContext, StepContext } from "../../core/contexts.ts";
 import { assertReadsNoMask } from "../../core/stored-results.ts";
 import type { Field } from "../../options/fields.ts";
 import { inputsIn, Template } from "../../options/values.ts";
+import { InitError } from "../../support/errors.ts";
 import type { RenderOptions } from "../../template/render.ts";
+import { podName } from "./pod-name.ts";
 
 export type Renderer = (template: Template, options?: RenderOptions) => Promise<string>;
 
@@ -31,9 +33,42 @@ export async function checkForRelease(
   }
 }
 
-export function releaseRenderer({ render, steps }: TemplateScope): Renderer {
+/** The names that the templates of an option read, each as a path such as `["env", "HOME"]`. */
+export async function namesIn(option: unknown): Promise<unknown[][]> {
+  const templates = inputsIn(option).filter(
+    (input): input is Template => input instanceof Template && !input.isLiteral,
+  );
+  return templates.length === 0 ? [] : templates.flatMap((await import("../../template/liquid.ts")).namesOf);
+}
+
+/** `release` does not see what steps exported. This fails before the step takes what could never be given back. */
+export async function assertNeedsNoExport(option: unknown, context: StepContext): Promise<void> {
+  const own = context.visibleEnv();
+  for (const [root, key] of await namesIn(option)) {
+    const name = String(key);
+    if (root !== "env" || context.env[name] === own[name]) continue;
+    throw context.origin
+      .at("release")
+      .error(
+        `needs "env.${name}", but sees only the container's own variables; use gameServer, a step's result or a secret reference`,
+      );
+  }
+}
+
+export function releaseRenderer(context: ReleaseContext): Renderer {
+  const { render, steps, gameServer, confirmed, containerEnv } = context;
+  // With no sidecar, the GameServer comes from agones.json, where the game could name another server.
+  // Agones sets a Pod's host name to its GameServer's name, with dashes for dots.
+  const host = podName(containerEnv);
+  const mayBeAnother =
+    !confirmed && containerEnv.KUBERNETES_SERVICE_HOST && gameServer.name.replaceAll(".", "-") !== host;
   return async (template, options) => {
     await assertReadsNoMask(template, steps);
+    if (mayBeAnother && (await namesIn(template)).some(([root]) => root === "gameServer")) {
+      throw new InitError(
+        `nothing was released: agones.json names the GameServer ${gameServer.name}, but this Pod's host name is ${host}; run release while the sidecar is up, or remove the Pod's own hostname`,
+      );
+    }
     return render(template, options);
   };
 }

@@ -1,18 +1,12 @@
 // Once the game runs it can change agones.json, agones.env, and its GameServer's labels, annotations and lists.
 // So from then on, none of those may choose the host of a request that carries a credential.
-import { inputsIn, Secret, Template } from "../../options/values.ts";
+import { Secret, Template } from "../../options/values.ts";
+import { namesIn } from "../common/release-templates.ts";
 import type { RequestTemplate } from "./options.ts";
 import { splitUrl } from "./url.ts";
 
 /** Any other header may be a credential. */
 const PLAIN_HEADER = /^(accept(-.+)?|content-.+|if-.+|cache-control|range|user-agent)$/i;
-
-async function namesIn(option: unknown): Promise<unknown[][]> {
-  const templates = inputsIn(option).filter(
-    (input): input is Template => input instanceof Template && !input.isLiteral,
-  );
-  return templates.length === 0 ? [] : templates.flatMap((await import("../../template/liquid.ts")).namesOf);
-}
 
 /**
  * Resolves to whether the game has no say in the request's host, and fails if it has and there is a credential.

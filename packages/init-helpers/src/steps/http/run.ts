@@ -6,7 +6,7 @@ import { STATE_FILE } from "../../output/state-file.ts";
 import { HttpError, type RequestOptions, readReply } from "../../services/http/index.ts";
 import { InitError } from "../../support/errors.ts";
 import { retry } from "../../support/retry.ts";
-import { checkForRelease, undoRenderer } from "../common/release-templates.ts";
+import { assertNeedsNoExport, checkForRelease, undoRenderer } from "../common/release-templates.ts";
 import { checkBody, isRead } from "../common/request-body.ts";
 import { checkDestination } from "./destination.ts";
 import { openBody, renderPath, saveBody } from "./files.ts";
@@ -54,6 +54,8 @@ export async function prepare(
     if (context.attempt === 1) latest = { mayHaveTaken: false };
     const progress = latest;
     if (release && context.attempt === 1) {
+      // A hook's release is only an undo, which sees what the step sees.
+      if (!gameRuns) await assertNeedsNoExport(release, context);
       context.onUndo(async (signal) => {
         if (!progress.mayHaveTaken) return;
         const render = undoRenderer(context, stepName, progress.result);

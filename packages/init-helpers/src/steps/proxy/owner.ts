@@ -1,10 +1,10 @@
 // The mark that says which GameServer owns an entry. Newer versions must read stored marks, so any change to
 // the format needs a new prefix.
-import { hostname } from "node:os";
 import type { GameServer } from "#sdk";
 import type { BaseContext } from "../../core/contexts.ts";
 import { podClusterId, serviceAccountAccess } from "../../services/kubernetes/service-account.ts";
 import { digest, type OwnerHashes } from "../common/digest.ts";
+import { podName } from "../common/pod-name.ts";
 
 /** Replaces the cluster's hash when the cluster is unknown. Hashes have no "z", so none can equal it. */
 export const NO_CLUSTER = "zzzzzz";
@@ -20,11 +20,6 @@ export interface Owner extends Pick<GameServer, "name" | "namespace" | "uid"> {
 export const namespaceHash = (namespace: string): string => digest(namespace, 6);
 export const clusterHash = (id: string | undefined): string => (id ? digest(id, 6) : NO_CLUSTER);
 export const serverHash = (uid: string): string => digest(uid, 11);
-
-/** The Pod's host name. It is the same in each of its containers, and the game cannot change it. */
-export function podName(env: BaseContext["containerEnv"]): string {
-  return env.HOSTNAME?.trim() || hostname();
-}
 
 /** The last part comes from the kubelet, so a changed `agones.json` cannot produce another Pod's mark. */
 export function ownerOf({ name, namespace, uid }: GameServer, env: BaseContext["containerEnv"]): Owner {

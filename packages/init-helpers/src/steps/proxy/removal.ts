@@ -1,6 +1,7 @@
 import type { ReleaseContext } from "../../core/contexts.ts";
 import { InitError } from "../../support/errors.ts";
-import { ownerOf, podName } from "./owner.ts";
+import { podName } from "../common/pod-name.ts";
+import { ownerOf } from "./owner.ts";
 import type { Entry, OwnEntries, ProxyClient } from "./provider.ts";
 
 /**
