@@ -65,10 +65,9 @@ export async function prepare(
     }
     const request = await renderRequest(options, context, context.render, gameRuns);
     const { rehearsal } = context;
-    // The monitor of a rehearsal calls no outside service, even to read.
-    const isHarmless = isRead(options.method) && !release && !gameRuns;
-    if (rehearsal && (!isHarmless || rehearsal.holdsPlaceholder(JSON.stringify(request)))) {
-      rehearsal.standIn();
+    const isHarmless = isRead(options.method) && !release;
+    if (rehearsal && !(isHarmless && rehearsal.mayFetch(JSON.stringify(request)))) {
+      rehearsal.standIn(...(options.saveTo ? [await renderPath(options.saveTo, context)] : []));
       return standInResult(options, context, rehearsal);
     }
     const body = options.bodyFrom && (await openBody(await renderPath(options.bodyFrom, context), gameRuns));
