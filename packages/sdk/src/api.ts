@@ -1,7 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import type { TransportName } from "./endpoints.ts";
 import type { AgonesError } from "./errors.ts";
-import type { GameServer, Int64 } from "./game-server.ts";
+import type { Allocation, GameServer, Int64 } from "./game-server.ts";
 
 export interface CallOptions {
   /** The deadline for the whole call, retries included; may be `Infinity`. Default: `callTimeoutMs`. */
@@ -21,6 +21,21 @@ export interface WriteOptions extends CallOptions {
 export interface WatchOptions {
   /** Stops this listener or iterator. */
   signal?: AbortSignal;
+}
+
+export interface AllocationsOptions extends WatchOptions {
+  /** A match that has been handled already, or its `allocatedAt`. It is not yielded as the current one. */
+  after?: GameServer | string | undefined;
+  /**
+   * Also yield the restamps that this client's Allocate calls cause, marked `isRestamp`. A program that stores
+   * `allocatedAt` to resume from needs them. Default: false.
+   */
+  restamps?: boolean;
+}
+
+export interface ReadyOptions extends WriteOptions {
+  /** The match that is over, or its `allocatedAt`. Nothing is done if a newer one has arrived or the server has ended. */
+  after?: GameServer | string | undefined;
 }
 
 export interface HealthOptions {
@@ -110,6 +125,8 @@ export interface AgonesClient {
    * kept.
    */
   watch(options?: WatchOptions): AsyncIterableIterator<GameServer>;
+  /** Yields each allocation once, starting with the current one if there is one. It ends when the server does. */
+  allocations(options?: AllocationsOptions): AsyncIterableIterator<Allocation>;
 
   /** Sets the label `agones.dev/sdk-<key>`. */
   setLabel(key: string, value: string, options?: WriteOptions): Promise<void>;
@@ -118,6 +135,8 @@ export interface AgonesClient {
 
   /** Offers the server for allocation, even if it is Allocated now. */
   ready(options?: WriteOptions): Promise<void>;
+  /** With `after`, offers the server only if that match is still its latest allocation. */
+  ready(options?: ReadyOptions): Promise<void>;
   allocate(options?: WriteOptions): Promise<void>;
   /** Holds the server as Reserved for whole `seconds`, after which it is Ready. 0 means indefinitely. */
   reserve(seconds: number, options?: WriteOptions): Promise<void>;

@@ -41,3 +41,11 @@ export interface GameServer {
   players?: { count: Int64; capacity: Int64; ids: string[] };
   health: { disabled: boolean; periodSeconds: number; failureThreshold: number; initialDelaySeconds: number };
 }
+
+/** The GameServer as it was when it was allocated. */
+export interface Allocation extends GameServer {
+  /** Identifies the allocation: its `agones.dev/last-allocated`, or when it was first seen if Agones set none. */
+  allocatedAt: string;
+  /** True only under the option `restamps`: this is the previous match again, with a new `allocatedAt`. */
+  isRestamp: boolean;
+}

@@ -1,11 +1,13 @@
 export type {
   AgonesClient,
+  AllocationsOptions,
   AlphaClient,
   Amount,
   BetaClient,
   CallOptions,
   HealthOptions,
   Heartbeat,
+  ReadyOptions,
   WatchOptions,
   WriteOptions,
 } from "./api.ts";
@@ -19,7 +21,7 @@ export {
   type TransportName,
 } from "./endpoints.ts";
 export { AgonesError, type AgonesErrorCode } from "./errors.ts";
-export type { GameServer, GameServerState, Int64 } from "./game-server.ts";
+export type { Allocation, GameServer, GameServerState, Int64 } from "./game-server.ts";
 export {
   assertValidAnnotation,
   assertValidLabel,

@@ -1,7 +1,10 @@
 export { startLocalSidecar } from "./testing/local-sidecar.ts";
 export type {
+  AllocationActions,
   CallName,
+  CounterAction,
   FaultOptions,
+  ListAction,
   LocalSidecar,
   LocalSidecarOptions,
   RecordedCall,

@@ -1,10 +1,13 @@
-import type { AgonesClient, WriteOptions } from "../api.ts";
+import type { AgonesClient, ReadyOptions, WriteOptions } from "../api.ts";
 import { invalidArgument, quote } from "../errors.ts";
 import { assertValidAnnotation, assertValidLabel } from "../metadata-rules.ts";
+import { AllocationTracker } from "./allocation-tracker.ts";
+import { allocations, allocationTimeOf } from "./allocations.ts";
 import { createAlpha } from "./alpha.ts";
 import { createBeta } from "./beta.ts";
 import { ping, startHealth } from "./heartbeat.ts";
 import { MetadataWriter } from "./metadata.ts";
+import { ReadyAfter } from "./ready-after.ts";
 import type { Session } from "./session.ts";
 import { ALLOCATE, READY, reservation, SHUTDOWN, type StateChange } from "./state-changes.ts";
 import { StateConfirmation } from "./state-confirmation.ts";
@@ -17,13 +20,21 @@ export const MAX_RESERVE_SECONDS = 9_223_372_036;
 export function createClient(session: Session, validateAnnotation = assertValidAnnotation): AgonesClient {
   const labels = new MetadataWriter(session, "label", assertValidLabel);
   const annotations = new MetadataWriter(session, "annotation", validateAnnotation);
-  const sender = new StateSender(session);
+  const tracker = new AllocationTracker(session);
+  const sender = new StateSender(session, tracker);
   const changeState = (change: StateChange, options?: WriteOptions): Promise<void> =>
     session.run(change.action, options, (scope) =>
       options?.confirm
         ? new StateConfirmation(session, sender, scope, change).run()
         : sender.inTurn(scope, () => sender.send(scope, change, "once")),
     );
+  const ready = (options?: ReadyOptions): Promise<void> => {
+    const after = options?.after;
+    if (after === undefined) return changeState(READY, options);
+    return session.run(READY.action, options, (scope) =>
+      new ReadyAfter(session, sender, tracker, scope, allocationTimeOf(after)).run(options?.confirm === true),
+    );
+  };
   const close = async (): Promise<void> => session.close();
   return {
     transport: session.transport.endpoint.transport,
@@ -33,9 +44,10 @@ export function createClient(session: Session, validateAnnotation = assertValidA
     waitFor: (predicate, options) => waitFor(session, predicate, options),
     watchGameServer: (listener, onError, options) => watchGameServer(session, listener, onError, options),
     watch: (options) => watch(session, options),
+    allocations: (options) => allocations(session, tracker, options),
     setLabel: (key, value, options) => labels.set(key, value, options),
     setAnnotation: (key, value, options) => annotations.set(key, value, options),
-    ready: (options) => changeState(READY, options),
+    ready,
     allocate: (options) => changeState(ALLOCATE, options),
     reserve: async (seconds, options) => changeState(reservation(checkSeconds(seconds)), options),
     shutdown: (options) => changeState(SHUTDOWN, options),

@@ -44,7 +44,7 @@ export class Session {
     this.transport = transport;
     this.callTimeoutMs = callTimeoutMs;
     this.lastSeen = first;
-    this.hub = new WatchHub(transport, this.lifetime, (gameServer) => this.#see(gameServer));
+    this.hub = new WatchHub(transport, this.lifetime, (gameServer) => this.see(gameServer));
   }
 
   /** Calls `observer` with `lastSeen`, now and whenever it changes. It opens no watch. */
@@ -114,7 +114,7 @@ export class Session {
 
   async readGameServer(scope: Scope): Promise<GameServer> {
     const gameServer = fromWire(await this.read(scope, GetGameServer, {}));
-    this.#see(gameServer);
+    this.see(gameServer);
     return gameServer;
   }
 
@@ -129,7 +129,8 @@ export class Session {
     this.transport.close();
   }
 
-  #see(gameServer: GameServer): void {
+  /** Makes `gameServer` the `lastSeen`, unless a newer one is known. */
+  see(gameServer: GameServer): void {
     if (this.lastSeen && isOlder(gameServer, this.lastSeen)) return;
     const watched = this.hub.current !== undefined && this.hub.epoch === this.#lastSeenEpoch;
     this.lastSeen = gameServer;

@@ -35,6 +35,11 @@ export function isEnding({ state, deletionTimestamp }: GameServer): boolean {
   return state === "Unhealthy" || state === "Shutdown" || deletionTimestamp !== 0;
 }
 
+/** Whether the server will host no further match. */
+export function hasEnded(gameServer: GameServer): boolean {
+  return isEnding(gameServer) || gameServer.state === "Error";
+}
+
 /** Whether the server is Ready, or will be without a further call. */
 export function isOffered({ state }: GameServer): boolean {
   return state === "Ready" || state === "RequestReady";
@@ -68,6 +73,9 @@ export const ALLOCATE: StateChange = {
   evidence: (now, { before }) =>
     now.state === "Allocated" && (!isUnchanged(now, before) || !delaysWrites(now)) ? "proof" : undefined,
 };
+
+/** The Allocate that takes back a Ready, so it starts no match even if it finds the server Ready. */
+export const KEEP_ALLOCATED: StateChange = { ...ALLOCATE };
 
 export const SHUTDOWN: StateChange = {
   action: "shut the GameServer down",

@@ -1,7 +1,8 @@
 import type { GameServer } from "../game-server.ts";
+import type { AllocationTracker } from "./allocation-tracker.ts";
 import type { Scope } from "./scope.ts";
 import type { Session } from "./session.ts";
-import type { StateChange } from "./state-changes.ts";
+import { ALLOCATE, KEEP_ALLOCATED, type StateChange } from "./state-changes.ts";
 import { nowMs } from "./timer.ts";
 import { delaysWrites, SETTLE_MS } from "./write-delay.ts";
 
@@ -21,11 +22,13 @@ export class StateSender {
   /** In the sidecar, the newest call replaces any that is still queued. */
   newest: SentCall | undefined;
   readonly #session: Session;
+  readonly #tracker: AllocationTracker;
   readonly #listeners = new Set<() => void>();
   /** The earliest time at which a reservation of this client's can end. The sidecar then queues Ready itself. */
   #firstExpiry = Infinity;
 
-  constructor(session: Session) {
+  constructor(session: Session, tracker: AllocationTracker) {
+    this.#tracker = tracker;
     this.#session = session;
   }
 
@@ -50,9 +53,15 @@ export class StateSender {
     const alone = fresh !== undefined && !this.mayBeQueued(fresh) && !this.#mayBeExpiring(fresh);
     const seconds = Number(change.request.seconds ?? 0);
     if (seconds > 0) this.#firstExpiry = Math.min(this.#firstExpiry, nowMs() + seconds * 1000);
+    const returned =
+      change.method === ALLOCATE.method ? this.#tracker.expectRestamp(change === KEEP_ALLOCATED) : undefined;
+    let acknowledged = false;
     try {
       await this.#session.write(scope, change.method, change.request, repeat);
+      acknowledged = true;
     } finally {
+      returned?.(scope.mayHaveWritten);
+      if (!returned || !acknowledged) this.#tracker.doubtOwnCalls();
       if (scope.mayHaveWritten) this.newest = { change, before, alone, sentAt: nowMs(), confirmed: false };
       for (const listener of this.#listeners) listener();
     }

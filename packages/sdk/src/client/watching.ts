@@ -4,7 +4,7 @@ import type { GameServer } from "../game-server.ts";
 import { copyGameServer } from "../wire/game-server.ts";
 import { checkFunction } from "./arguments.ts";
 import { callbackError, callSafely, type ErrorCallback, report } from "./callbacks.ts";
-import type { Scope } from "./scope.ts";
+import { iterate } from "./iterate.ts";
 import type { Session } from "./session.ts";
 
 const MAX_BACKLOG = 64;
@@ -28,60 +28,19 @@ export function watchGameServer(
   return () => scope.end();
 }
 
-function reportOutage({ code, message, cause }: AgonesError, onError?: ErrorCallback): void {
+export function reportOutage({ code, message, cause }: AgonesError, onError?: ErrorCallback): void {
   // The watch recovers from a lost connection by itself, so that does not merit a process warning.
   if (!onError && code === "UNAVAILABLE") return;
   report(new AgonesError(code, `The watch was interrupted and will resume: ${message}.`, { cause }), onError);
 }
 
-/** This is not an async generator, because a generator's `return()` would wait for a pending `next()`. */
 export function watch(session: Session, options?: WatchOptions): AsyncIterableIterator<GameServer> {
-  const backlog: GameServer[] = [];
-  const readers: (() => void)[] = [];
-  let scope: Scope | undefined;
-  let finished = false;
-
-  const subscribe = (): Scope => {
-    const subscription = session.lifetime.child(Infinity, options?.signal);
-    session.hub.subscribe(subscription, {
-      update(gameServer) {
-        if (backlog.push(gameServer) > MAX_BACKLOG) backlog.shift();
-        readers.shift()?.();
-      },
+  return iterate<GameServer>(session, options?.signal, MAX_BACKLOG, (scope, push) =>
+    session.hub.subscribe(scope, {
+      update: (gameServer) => push(copyGameServer(gameServer)),
       outage: reportOutage,
-    });
-    subscription.onEnd(() => {
-      backlog.length = 0;
-      for (const wake of readers.splice(0)) wake();
-    });
-    return subscription;
-  };
-
-  return {
-    async next(): Promise<IteratorResult<GameServer>> {
-      while (!finished) {
-        scope ??= subscribe();
-        const gameServer = backlog.shift();
-        if (gameServer) return { done: false, value: copyGameServer(gameServer) };
-        if (!scope.reason) await new Promise<void>((wake) => readers.push(wake));
-        else {
-          finished = true;
-          const cause = options?.signal?.reason;
-          if (options?.signal?.aborted)
-            throw new AgonesError("CANCELLED", "The watch was aborted.", { cause });
-        }
-      }
-      return { done: true, value: undefined };
-    },
-    async return(): Promise<IteratorResult<GameServer>> {
-      finished = true;
-      scope?.end();
-      return { done: true, value: undefined };
-    },
-    [Symbol.asyncIterator]() {
-      return this;
-    },
-  };
+    }),
+  ).iterator;
 }
 
 /** A promise is truthy, so an async predicate would match every GameServer. */

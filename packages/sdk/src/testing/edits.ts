@@ -6,6 +6,8 @@ import { toInt64 } from "../wire/int64.ts";
 type Counter = GameServer["counters"][string];
 type List = GameServer["lists"][string];
 
+export const MAX_LIST_CAPACITY = 1000;
+
 export interface CounterEdit {
   capacity: Int64 | undefined;
   count: Int64 | undefined;
@@ -35,4 +37,14 @@ export function applyListEdit(stored: List, edit: ListEdit | undefined): List {
 export function without(values: string[], unwanted: string[]): string[] {
   const excluded = new Set(unwanted);
   return values.filter((value) => !excluded.has(value));
+}
+
+export function edited<Value, Edit>(
+  stored: Record<string, Value>,
+  edits: Map<string, Edit>,
+  apply: (value: Value, edit: Edit | undefined) => Value,
+): Record<string, Value> {
+  return Object.fromEntries(
+    Object.entries(stored).map(([name, value]) => [name, apply(value, edits.get(name))]),
+  );
 }

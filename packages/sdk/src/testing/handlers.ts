@@ -11,7 +11,7 @@ import type {
 } from "../wire/generated/messages.ts";
 import type * as methods from "../wire/generated/methods.ts";
 import type { Method } from "../wire/schema.ts";
-import { applyCounterEdit, applyListEdit, type ListEdit, without } from "./edits.ts";
+import { applyCounterEdit, applyListEdit, type ListEdit, MAX_LIST_CAPACITY, without } from "./edits.ts";
 import type { PendingWrites } from "./pending-writes.ts";
 import type { Store } from "./store.ts";
 import type { CallName } from "./types.ts";
@@ -28,8 +28,6 @@ type Handlers = {
     : never;
 };
 type Players = NonNullable<GameServer["players"]>;
-
-const MAX_LIST_CAPACITY = 1000;
 
 /** A sidecar in a cluster rejects calls with the code UNKNOWN, so clients must go by the message. */
 function refuse(message: string): never {

@@ -83,7 +83,7 @@ export async function startLocalSidecar(options: LocalSidecarOptions = {}): Prom
     },
     calls: dispatcher.calls,
     update: (fields) => store.update(fields),
-    allocate: (metadata) => store.allocate(metadata),
+    allocate: (actions) => store.allocate(actions),
     flush: () => pending.flush(),
     ...createFaults(dispatcher),
     disconnect(how = "reset") {

@@ -7,7 +7,7 @@ import {
   MAX_ANNOTATION_BYTES,
   SDK_KEY_PREFIX,
 } from "../metadata-rules.ts";
-import { applyCounterEdit, applyListEdit, type CounterEdit, type ListEdit } from "./edits.ts";
+import { applyCounterEdit, applyListEdit, type CounterEdit, edited, type ListEdit } from "./edits.ts";
 import type { Store } from "./store.ts";
 
 type Kind = "labels" | "annotations" | "counters" | "lists" | "players" | "state";
@@ -113,14 +113,4 @@ export class PendingWrites {
     this.#reservedUntil = reserveSeconds > 0 ? nowMs() + reserveSeconds * 1000 : Infinity;
     this.resumeReservation();
   }
-}
-
-function edited<Value, Edit>(
-  stored: Record<string, Value>,
-  edits: Map<string, Edit>,
-  apply: (value: Value, edit: Edit | undefined) => Value,
-): Record<string, Value> {
-  return Object.fromEntries(
-    Object.entries(stored).map(([name, value]) => [name, apply(value, edits.get(name))]),
-  );
 }

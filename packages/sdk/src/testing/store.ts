@@ -6,6 +6,8 @@ import { LAST_ALLOCATED_ANNOTATION } from "../metadata-rules.ts";
 import { fromWire, toWire } from "../wire/game-server.ts";
 import * as wire from "../wire/generated/messages.ts";
 import { fromJson, toJson } from "../wire/json.ts";
+import { applyActions } from "./allocation-actions.ts";
+import type { AllocationActions } from "./types.ts";
 
 function builtInGameServer(): GameServer {
   return {
@@ -72,10 +74,12 @@ export class Store {
     return !isDeepStrictEqual(merge(this.gameServer, fields), this.gameServer);
   }
 
-  allocate({ labels, annotations }: Partial<Pick<GameServer, "labels" | "annotations">> = {}): void {
+  allocate(actions: AllocationActions = {}): void {
+    const { labels, annotations } = actions;
     this.#lastAllocatedMs = Math.max(Date.now(), this.#lastAllocatedMs + 1);
     const stamp = { [LAST_ALLOCATED_ANNOTATION]: new Date(this.#lastAllocatedMs).toISOString() };
     this.update({
+      ...applyActions(this.gameServer, actions),
       state: "Allocated",
       labels: { ...this.gameServer.labels, ...labels },
       annotations: { ...this.gameServer.annotations, ...annotations, ...stamp },

@@ -1,3 +1,4 @@
+import type { Amount } from "../api.ts";
 import type { TransportName } from "../endpoints.ts";
 import type { AgonesErrorCode } from "../errors.ts";
 import type { GameServer } from "../game-server.ts";
@@ -45,6 +46,28 @@ export interface FaultOptions {
   times?: number;
 }
 
+/** The capacity is set first. The count then moves, and stops at 0 or at the capacity. */
+export interface CounterAction {
+  action?: "Increment" | "Decrement";
+  amount?: Amount;
+  capacity?: Amount;
+}
+
+/** The capacity is set first. Then values are added, as far as they fit, and then values are deleted. */
+export interface ListAction {
+  addValues?: string[];
+  deleteValues?: string[];
+  capacity?: Amount;
+}
+
+/** What a GameServerAllocation changes. `counters` and `lists` are written as in its spec. */
+export interface AllocationActions {
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  counters?: Record<string, CounterAction>;
+  lists?: Record<string, ListAction>;
+}
+
 /** A mock of the Agones sidecar and of the cluster behind it. */
 export interface LocalSidecar {
   /** The `AGONES_SDK_*` variables that point at it. */
@@ -60,6 +83,8 @@ export interface LocalSidecar {
   update(fields: Partial<GameServer>): void;
   /** Allocates it at once, as an allocator would. The metadata is merged in, with no prefix added. */
   allocate(metadata?: { labels?: Record<string, string>; annotations?: Record<string, string> }): void;
+  /** Also applies counter and list actions, in the same update. */
+  allocate(actions?: AllocationActions): void;
   /** Stores the pending writes now. */
   flush(): void;
 

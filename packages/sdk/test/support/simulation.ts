@@ -80,10 +80,10 @@ export class World {
   }
 
   /** An allocator takes only servers that are Ready or Allocated. */
-  allocate() {
+  allocate(actions) {
     if (this.state !== "Ready" && this.state !== "Allocated") return false;
     this.note("an allocation");
-    this.store.allocate();
+    this.store.allocate(actions);
     return true;
   }
 

@@ -1,0 +1,103 @@
+import type { Allocation, GameServer } from "../game-server.ts";
+import { LAST_ALLOCATED_ANNOTATION } from "../metadata-rules.ts";
+import type { Scope } from "./scope.ts";
+import type { Session } from "./session.ts";
+import { hasEnded } from "./state-changes.ts";
+import { allocatedSince, delaysWrites, SETTLE_MS } from "./write-delay.ts";
+
+/** An Allocate call of this client's whose new allocation time has not been seen yet. */
+interface OwnCall {
+  /** By the wall clock, which the sidecar shares. `Infinity` until the call returns. */
+  sentAt: number;
+  /** Whether the call keeps an allocation that exists, even if a queued Ready is stored first. */
+  keeps: boolean;
+  /** Whether the sidecar must still hold it. Otherwise it may be lost, replaced, or stored unseen. */
+  isQueued: boolean;
+}
+
+/** Tells new allocations from the restamps that this client's Allocate calls cause. It opens no watch. */
+export class AllocationTracker {
+  /** When the latest allocation was made, or last restamped. */
+  allocatedAt = "";
+  /** Every time that the latest allocation has had. */
+  #times = new Set<string>();
+  #previous: GameServer | undefined;
+  #ownCalls: OwnCall[] = [];
+  readonly #listeners = new Set<(allocation: Allocation) => void>();
+
+  constructor(session: Session) {
+    session.observe((gameServer, watched) => this.#observe(gameServer, watched));
+  }
+
+  /** Whether no allocation has been seen after the one that was made at `allocatedAt`. */
+  isLatest(allocatedAt: string): boolean {
+    return this.#times.has(allocatedAt);
+  }
+
+  get awaitsRestamp(): boolean {
+    return this.#ownCalls.length > 0;
+  }
+
+  /** Calls `listener` with each allocation and restamp, until `scope` ends. */
+  subscribe(scope: Scope, listener: (allocation: Allocation) => void): void {
+    this.#listeners.add(listener);
+    scope.onEnd(() => this.#listeners.delete(listener));
+  }
+
+  /** Notes an Allocate call that is about to be sent. Call the result when it has returned. */
+  expectRestamp(keeps: boolean): (mayHaveArrived: boolean) => void {
+    const call = { sentAt: Infinity, keeps: keeps || this.#previous?.state === "Allocated", isQueued: true };
+    // Agones' local mode sets no allocation time.
+    if (!this.#previous || delaysWrites(this.#previous)) this.#ownCalls.push(call);
+    return (mayHaveArrived) => {
+      call.sentAt = Date.now();
+      if (!mayHaveArrived) this.#ownCalls = this.#ownCalls.filter((other) => other !== call);
+    };
+  }
+
+  /** Notes that the sidecar may no longer hold the earlier Allocate calls. */
+  doubtOwnCalls(): void {
+    for (const call of this.#ownCalls) call.isQueued = false;
+  }
+
+  #observe(now: GameServer, watched: boolean): void {
+    const previous = this.#previous;
+    this.#previous = now;
+    if (!watched) this.doubtOwnCalls();
+    const stamp = now.annotations[LAST_ALLOCATED_ANNOTATION];
+    const isStamped = stamp !== undefined && allocatedSince(now, previous);
+    if (previous && !isStamped && (now.state !== "Allocated" || previous.state === "Allocated")) return;
+    const isRestamp =
+      previous !== undefined && isStamped && this.#isRestamp(now, previous, Date.parse(stamp));
+    this.allocatedAt = isStamped ? stamp : new Date().toISOString();
+    if (!isRestamp) this.#times = new Set(stamp === undefined ? [""] : []);
+    this.#times.add(this.allocatedAt);
+    if (hasEnded(now)) return;
+    for (const listener of this.#listeners) listener({ ...now, allocatedAt: this.allocatedAt, isRestamp });
+  }
+
+  /**
+   * A restamp changes no other metadata. An allocation that changes none either can be mistaken for it, but then the
+   * restamp that follows is taken for the allocation, so the match is only late.
+   */
+  #isRestamp(now: GameServer, previous: GameServer, stampedAt: number): boolean {
+    this.#ownCalls = this.#ownCalls.filter(
+      ({ isQueued, sentAt }) => isQueued || stampedAt <= sentAt + SETTLE_MS,
+    );
+    this.doubtOwnCalls();
+    const [oldest, ...later] = this.#ownCalls;
+    if (!oldest || usersMetadata(now) !== usersMetadata(previous)) return false;
+    // The sidecar stores all the calls that it holds as one.
+    this.#ownCalls = later.filter(({ sentAt }) => sentAt >= stampedAt);
+    return oldest.keeps || previous.state === "Allocated";
+  }
+}
+
+/** Leaves out the keys that the sidecar and the controller write, which can change at any time. */
+function usersMetadata({ labels, annotations }: GameServer): string {
+  const entries = (metadata: Record<string, string>): unknown =>
+    Object.entries(metadata)
+      .filter(([key]) => !key.startsWith("agones.dev/"))
+      .sort();
+  return JSON.stringify([entries(labels), entries(annotations)]);
+}
