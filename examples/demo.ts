@@ -34,7 +34,9 @@ try {
   );
   const lateStart = setTimeout(() => void sidecar.start(), 1000);
   const args = [AGONES_INIT, "run", "--config", config, "--output", folder];
-  await run(process.execPath, args, { STEAM_API_KEY: API_KEY }).finally(() => clearTimeout(lateStart));
+  await run(process.execPath, args, { STEAM_API_KEY: API_KEY, AGONES_INIT_LOG_FORMAT: "text" }).finally(() =>
+    clearTimeout(lateStart),
+  );
 
   console.log("== The game container starts, and loads agones.env.");
   await run("sh", ["-c", '. "$0/agones.env" && exec ./game --port "$GAMESERVER_PORT"', folder]);

@@ -51,5 +51,5 @@ test("the demo runs the example on the default ports", async () => {
   const demo = await start(process.execPath, ["--import", "tsx", "examples/demo.ts"], { cwd: repository })
     .ended;
   expect(demo).toMatchObject({ code: 0, stdout: expect.stringContaining("local listens on port 7777") });
-  expect(demo.messages).toContain("127.0.0.1:9358 (default)");
+  expect(demo.stderr).toContain("127.0.0.1:9358 (default)");
 });

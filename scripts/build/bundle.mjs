@@ -3,7 +3,6 @@ import { dirname, resolve } from "node:path";
 import { build, transform } from "esbuild";
 import { withCallableExport } from "./default-export.mjs";
 import { licenceNotices } from "./licences.mjs";
-import { packChunks } from "./packs.mjs";
 
 /** Dependencies that `require` cannot load on Node 20, so the CommonJS build includes a copy. */
 const ESM_ONLY = ["p-retry", "jose", "unbash"];
@@ -33,17 +32,25 @@ async function buildCommonJs(options, arrange = (files) => files) {
       format: "cjs",
       target: "node20",
       supported: { "dynamic-import": false },
-      minifyWhitespace: options.minifyWhitespace,
+      // Names are shortened only here, once the chunks have agreed on theirs.
+      minify: options.minifyWhitespace,
     });
     const isEntry = dirname(path) === resolve(options.outdir);
     files.set(path, isEntry ? withCallableExport(code, text) : code);
   }
-  for (const [path, code] of arrange(files, metafile)) {
+  for (const [path, code] of arrange(files)) {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, code, { mode: code.startsWith("#!") ? 0o755 : 0o644 });
   }
   writeFileSync(`${options.outdir}/THIRD-PARTY-NOTICES.txt`, licenceNotices(metafile));
 }
+
+/** Only the commands open probes, so the libraries neither include gamedig nor depend on it. */
+const withoutGamedig = {
+  name: "without-gamedig",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /probes.gamedig-query\.ts$/ }, () => ({ contents: "export {};" })),
+};
 
 /**
  * Libraries leave their dependencies to the user's package manager. A dev dependency that the source imports is
@@ -55,6 +62,7 @@ export async function bundleLibrary(pkg) {
     ...shared(pkg),
     entryPoints: pkg.entries.map((name) => `${pkg.folder}/src/${name}.ts`),
     outdir: `${pkg.folder}/dist`,
+    plugins: [withoutGamedig],
   };
   await build({ ...options, external });
   await buildCommonJs({ ...options, external: external.filter((name) => !ESM_ONLY.includes(name)) });
@@ -73,6 +81,18 @@ const quickWasmCompile = {
     })),
 };
 
+/** Makes each command load its chunks through chunk-loader.cjs. */
+function withChunkLoader(files, folder) {
+  for (const [path, code] of files) {
+    if (dirname(path) === folder)
+      files.set(path, code.replace(/^#!.*\n/, '$&require = require("./chunks/loader.cjs");\n'));
+  }
+  return files.set(
+    `${folder}/chunks/loader.cjs`,
+    readFileSync(new URL("chunk-loader.cjs", import.meta.url), "utf8"),
+  );
+}
+
 /** Commands are CommonJS and include their dependencies, since both speed up start-up. Each `import()` is a chunk. */
 export async function bundleCommands(pkg) {
   if (pkg.commands.length === 0) return;
@@ -84,6 +104,6 @@ export async function bundleCommands(pkg) {
       plugins: [quickWasmCompile],
       minifyWhitespace: true,
     },
-    packChunks,
+    (files) => withChunkLoader(files, resolve(pkg.folder, "dist/bin")),
   );
 }

@@ -8,6 +8,7 @@ export const AGONES_WAIT = join(repository, "packages/init-helpers/dist/bin/agon
 
 const SCRUBBED_ENV = {
   PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
+  AGONES_INIT_LOG_FORMAT: "json",
   HOME: "/nonexistent",
   AGONES_INIT_TERMINATION_LOG: "/nonexistent/termination-log",
 };

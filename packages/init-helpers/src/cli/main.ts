@@ -4,6 +4,7 @@ import { onAbort } from "../support/deadline.ts";
 import { codeOf, InitError, messageOf } from "../support/errors.ts";
 import { parseArguments } from "./arguments.ts";
 import type { Command, FlagSpecs, FlagValues } from "./command.ts";
+import { chooseLogFormat } from "./log-format.ts";
 import { type StopSignals, trapStopSignals } from "./signals.ts";
 
 /** Set by the build. */
@@ -43,6 +44,7 @@ export function main(select: () => Selection | Promise<Selection>): void {
   });
 
   async function run(): Promise<number> {
+    chooseLogFormat(process.argv.slice(2), process.env);
     const { name, command, args } = await select();
     const { flags, ...rest } = await parseArguments(name, command, args);
     if (flags.help || flags.version) {

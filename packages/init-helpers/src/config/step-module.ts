@@ -7,14 +7,10 @@ import type { Origin } from "../options/origin.ts";
 import { abandonOnAbort, withDeadline } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
 import { messageOf } from "../support/errors.ts";
+import { importModule } from "../support/import-module.ts";
 
 const IMPORT_TIMEOUT_MS = 30_000;
 const OPTIONAL_HOOKS = ["prepare", "rehearse", "release", "reap", "needs"] as const;
-
-/** The CommonJS build turns a written `import()` into `require`, which cannot load an ES module on Node 20. */
-const importModule = new Function("url", "return import(url)") as (
-  url: string,
-) => Promise<{ default?: unknown }>;
 
 /** Imports the user's module that `uses` names, relative to the config file, and returns its default export. */
 export async function importStep(uses: string, origin: Origin): Promise<Step> {

@@ -36,8 +36,14 @@ export function createLogger(sink: LogSink, fixed: LogFields = {}): Logger {
 }
 
 let dropped = 0;
+let format: "text" | "json" | undefined;
 
-/** Readable lines on a terminal, JSON lines elsewhere. If the reader is slow or gone, lines are dropped and the command goes on. */
+/** Chooses the format of `stderrSink` for the whole process, so only a command may call it. */
+export function setLogFormat(chosen: typeof format): void {
+  format = chosen;
+}
+
+/** By default, readable lines on a terminal and JSON lines elsewhere. If the reader is slow or gone, lines are dropped and the command goes on. */
 export const stderrSink: LogSink = (entry) => {
   if (entry.level === "info" && process.stderr.writableLength > MAX_BACKLOG) {
     dropped++;
@@ -53,14 +59,17 @@ export const stderrSink: LogSink = (entry) => {
 
 function writeLine(entry: LogEntry): void {
   const { stderr } = process;
-  stderr.write(`${stderr.isTTY ? readable(entry) : JSON.stringify(entry)}\n`, (error) => {
-    // The stream is about to emit this error. With no listener, that would end the process before any undo.
-    if (error && stderr.listenerCount("error") === 0) stderr.once("error", () => {});
-  });
+  stderr.write(
+    `${(format ?? (stderr.isTTY ? "text" : "json")) === "text" ? readable(entry) : JSON.stringify(entry)}\n`,
+    (error) => {
+      // The stream is about to emit this error. With no listener, that would end the process before any undo.
+      if (error && stderr.listenerCount("error") === 0) stderr.once("error", () => {});
+    },
+  );
 }
 
 function readable({ level, step, message }: LogEntry): string {
-  const plain = process.env.NO_COLOR || process.env.TERM === "dumb";
+  const plain = !process.stderr.isTTY || process.env.NO_COLOR || process.env.TERM === "dumb";
   const label = plain ? level.padEnd(5) : `\x1b[${COLOURS[level]}m${level.padEnd(5)}\x1b[0m`;
   // Indenting keeps users' text from posing as a log line; escaping keeps it from driving the terminal.
   const text = `${step === undefined ? "" : `[${step}] `}${message}`.replace(/\p{Cc}/gu, (character) =>

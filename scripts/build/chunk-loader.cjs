@@ -1,0 +1,66 @@
+// Loads the chunks of the built commands. It is faster than `require`, which takes about half a millisecond to resolve
+// each file, and it uses V8's code cache for a chunk when there is one.
+"use strict";
+const { existsSync, mkdirSync, readFileSync, writeFileSync } = require("node:fs");
+const { basename, join } = require("node:path");
+const { Script } = require("node:vm");
+
+const CACHE = join(__dirname, "../code-cache");
+const CHECKSUM_BYTES = 4;
+
+const hasCache = existsSync(CACHE);
+const chunks = new Map();
+
+/**
+ * V8 refuses a cache from another version or other flags. But it compares only the length of the source, and trusts the
+ * cache's bytes, so each file starts with a checksum of both.
+ */
+function checksum(source, data) {
+  const { crc32 } = require("node:zlib");
+  return crc32(data, crc32(source));
+}
+
+function readCache(name, source) {
+  try {
+    const file = readFileSync(join(CACHE, name));
+    const data = file.subarray(CHECKSUM_BYTES);
+    return file.readUInt32BE() === checksum(source, data) ? data : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** At exit, a script's cache also holds every function that has run. */
+function writeCaches() {
+  mkdirSync(CACHE, { recursive: true });
+  for (const [name, { script, source }] of chunks) {
+    const data = script.createCachedData();
+    const head = Buffer.alloc(CHECKSUM_BYTES);
+    head.writeUInt32BE(checksum(source, data));
+    writeFileSync(join(CACHE, name), Buffer.concat([head, data]));
+  }
+}
+
+if (process.env.AGONES_INIT_WRITE_CODE_CACHE) process.on("exit", writeCaches);
+
+/** Code in a `Script` cannot use `import()`, so chunks are given this. */
+const importFromNode = (url) => import(url);
+
+function load(id) {
+  if (!id.startsWith(".")) return require(id);
+  const name = basename(id);
+  if (!chunks.has(name)) {
+    const filename = join(__dirname, name);
+    const source = `(function (module, exports, require, __dirname, importFromNode) {${readFileSync(filename, "utf8")}\n})`;
+    const script = new Script(source, {
+      filename,
+      cachedData: hasCache ? readCache(name, source) : undefined,
+    });
+    const chunk = { exports: {}, script, source };
+    chunks.set(name, chunk);
+    script.runInThisContext()(chunk, chunk.exports, load, __dirname, importFromNode);
+  }
+  return chunks.get(name).exports;
+}
+
+module.exports = load;
