@@ -41,6 +41,7 @@ export {
   playerTokens,
   ports,
   proxy,
+  rcon,
   render,
   validate,
 } from "./steps/functions.ts";
@@ -52,6 +53,7 @@ export type { ModsOptions } from "./steps/mods/index.ts";
 export type { PlayerTokensOptions } from "./steps/player-tokens.ts";
 export type { PortsOptions } from "./steps/ports.ts";
 export type { ProxyOptions } from "./steps/proxy/index.ts";
+export type { RconOptions } from "./steps/rcon.ts";
 export type { RenderStepOptions } from "./steps/render.ts";
 export type { ValidateOptions } from "./steps/validate/index.ts";
 export type { Duration } from "./support/duration.ts";

@@ -3,4 +3,5 @@ export { startA2sGame } from "./a2s.ts";
 export type { Game } from "./game.ts";
 export { startHttpGame } from "./http.ts";
 export { startMinecraftGame } from "./minecraft.ts";
+export { startRconGame } from "./rcon.ts";
 export { startTcpGame } from "./tcp.ts";

@@ -7,7 +7,7 @@ import { type LocalSidecarOptions, startLocalSidecar } from "#sdk/testing";
 import { defineCommand } from "../cli/command.ts";
 import { runInForeground } from "../cli/foreground.ts";
 import { print } from "../cli/main.ts";
-import { DEV_UID } from "../monitor/port.ts";
+import { DEV_UID } from "../core/sidecar.ts";
 import { shellQuote } from "../output/env-file.ts";
 import { abandonOnAbort, sleep } from "../support/deadline.ts";
 import { configError, messageOf } from "../support/errors.ts";

@@ -1,10 +1,10 @@
-import { isIP } from "node:net";
 import type { Config } from "../config/load-config.ts";
 import type { MonitorOptions } from "../config/monitor-options.ts";
 import type { BaseContext } from "../core/contexts.ts";
 import { inputsIn, Secret, Template } from "../options/values.ts";
 import { stepsWith } from "../pipeline/clean-up.ts";
 import { definitionOf } from "../probes/index.ts";
+import { checkHost, checkPasswordHost } from "../services/game/address.ts";
 import { messageOf } from "../support/errors.ts";
 import { type LoadedFile, loadTemplateFiles } from "../template/files.ts";
 import { checkTemplate } from "../template/render.ts";
@@ -32,7 +32,8 @@ export async function checkMonitorSection(config: Config, context: BaseContext):
     if (value instanceof Template) await check(value);
   }
   const { probe } = options;
-  definitionOf(probe).check?.(probe, config.origin.at("monitor", "probe"));
+  if (definitionOf(probe).sendsPassword?.(probe)) await checkPasswordHost(probe.host);
+  await definitionOf(probe).check?.(probe, config.origin.at("monitor", "probe"));
   const host = probe.host && hostBeforeTheWait(probe.host, context);
   if (typeof probe.port === "number" && (host || !probe.host))
     refuseSidecarPort(config, { port: probe.port, host }, context);
@@ -47,15 +48,6 @@ function hostBeforeTheWait(host: Template, { visibleEnv }: BaseContext): string 
   if (host.isLiteral) return checkHost(host.source, host);
   const variable = /^\{\{\s*env\.(\w+)\s*\}\}$/.exec(host.source)?.[1];
   return variable && visibleEnv()[variable];
-}
-
-/** Returns the host without brackets or spaces. `text` is what `option` rendered to. */
-export function checkHost(text: string, option: Template): string {
-  const host = text.trim().replace(/^\[(.*)\]$/, "$1");
-  if (isIP(host) || /^[a-z0-9][a-z0-9.-]{0,252}$/i.test(host)) return host;
-  throw option.origin.error(
-    `"${text}" is not a valid IP address or host name; write it without a scheme or port`,
-  );
 }
 
 /**

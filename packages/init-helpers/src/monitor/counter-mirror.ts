@@ -9,7 +9,7 @@ export class CounterMirror {
   readonly #context: MonitorContext;
   readonly #name: string;
   /** The last write, which the GameServer may not show yet. If it never appears, it is repeated. */
-  #written: (Players & { at: number }) | undefined;
+  #written: { count: number; capacity: number; at: number } | undefined;
   #busy = false;
   #failure: string | undefined;
 
@@ -28,7 +28,7 @@ export class CounterMirror {
     const written = this.#written;
     const known = written && nowMs() - written.at < 2 * SETTLE_MS ? written : stored;
     // With reserved slots a game can have more players than its capacity. A counter cannot, so raise the capacity.
-    const wanted = { count, capacity: Math.max(capacity, count) };
+    const wanted = { count, capacity: Math.max(capacity ?? Number(known.capacity), count) };
     if (wanted.count === known.count && wanted.capacity === known.capacity) return;
     this.#busy = true;
     try {

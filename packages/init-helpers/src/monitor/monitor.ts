@@ -3,24 +3,19 @@ import type { AgonesClient, GameServer } from "#sdk";
 import type { Config } from "../config/load-config.ts";
 import type { MonitorOptions } from "../config/monitor-options.ts";
 import type { Session } from "../core/session.ts";
-import { hasAddress, waitForAddress, waitForSidecar } from "../core/sidecar.ts";
-import { inputsIn, Template } from "../options/values.ts";
+import { waitForAddress, waitForSidecar } from "../core/sidecar.ts";
 import { assertWritableFolder } from "../output/files.ts";
-import { definitionOf } from "../probes/index.ts";
+import { asNamedPort } from "../services/game/port.ts";
 import { formatDuration } from "../support/duration.ts";
 import type { Logger } from "../support/log.ts";
-import { retry } from "../support/retry.ts";
 import { runAllocationHook } from "./allocation-hook.ts";
-import { checkHost, checkMonitorSection, checkSecrets, monitorSection, PREFLIGHT_STEP } from "./checks.ts";
+import { checkMonitorSection, checkSecrets, monitorSection } from "./checks.ts";
 import { GameServerView } from "./game-server-view.ts";
-import { asNamedPort, lookUpPort, type NamedPort } from "./port.ts";
-import { Prober } from "./prober.ts";
-import { RecordKeeper, readRecord } from "./record.ts";
+import { ProbeSetUp } from "./probe-set-up.ts";
+import type { Prober } from "./prober.ts";
+import { RecordKeeper } from "./record.ts";
 import { RunOutput } from "./run-output.ts";
-import { isOwnAddress, podIpsOf, refuseSidecarPort } from "./sidecar-ports.ts";
 import { supervise } from "./supervise.ts";
-
-const LOOK_UP_RETRIES = 8;
 
 /** The `agones-init monitor` process, from start to exit. */
 export class Monitor {
@@ -28,6 +23,7 @@ export class Monitor {
   readonly #options: MonitorOptions;
   readonly #session: Session;
   readonly #output: RunOutput;
+  readonly #setUp: ProbeSetUp;
   #sdk: AgonesClient | undefined;
   #view: GameServerView | undefined;
   #prober: Prober | undefined;
@@ -38,6 +34,7 @@ export class Monitor {
     this.#options = monitorSection(config);
     this.#session = session;
     this.#output = new RunOutput(session);
+    this.#setUp = new ProbeSetUp(config, session, this.#output, () => this.#view?.current);
   }
 
   /** Runs until the signal aborts. Before that, it rejects only if its set-up fails. */
@@ -56,15 +53,15 @@ export class Monitor {
     const view = new GameServerView(sdk, await sdk.getGameServer({ timeoutMs, signal }), log);
     this.#view = view;
 
-    const { type, port: written, interval } = options.probe;
-    const gameServer = this.#needsAddress(view.current)
+    const { port: written, interval } = options.probe;
+    const gameServer = this.#setUp.needsAddress(view.current)
       ? await pingUntilScheduled(sdk, log, signal)
       : view.current;
-    const port = this.#knownPort(gameServer) ?? (await this.#lookUpPort(gameServer, signal));
-    const prober = await this.#openProber(gameServer, port, signal);
+    const port = await this.#setUp.port(gameServer, signal);
+    const prober = await this.#setUp.open(gameServer, port, signal);
     this.#prober = prober;
     log.info(
-      `the GameServer is ${view.current.state}; probing port ${port} (${type}) every ${formatDuration(interval)}`,
+      `the GameServer is ${view.current.state}; probing ${this.#setUp.describe(port)} every ${formatDuration(interval)}`,
     );
     const context = { sdk, view, log, signal };
     const record = new RecordKeeper(context, asNamedPort({ name: written, number: port }));
@@ -83,10 +80,9 @@ export class Monitor {
   async releaseIfEnded(): Promise<void> {
     if (!this.#options.release) return;
     const gameServer = this.#view?.current ?? this.#output.gameServer;
-    const port = gameServer && this.#knownPort(gameServer);
     const { releaseIfEnded } = await import("./release.ts");
     await releaseIfEnded(this.#config, this.#session, this.#view, async (signal) => {
-      if (gameServer && port) this.#prober ??= await this.#openProber(gameServer, port, signal);
+      if (gameServer) this.#prober ??= await this.#setUp.openIfKnown(gameServer, signal);
       return this.#prober?.read(signal);
     });
   }
@@ -94,62 +90,6 @@ export class Monitor {
   async close(): Promise<void> {
     await this.#allocations?.ended();
     await this.#sdk?.close();
-  }
-
-  /**
-   * The probe's port and templates are read once, so they must not be read too early. Until the address is known
-   * the GameServer has no ports, and on GKE Autopilot a Passthrough port's number is a placeholder.
-   */
-  #needsAddress(gameServer: GameServer): boolean {
-    const readsAddress = (value: unknown): boolean =>
-      value instanceof Template && !value.isLiteral && /address|ports/.test(value.source);
-    const needed =
-      this.#knownPort(gameServer) === undefined || inputsIn(this.#options.probe).some(readsAddress);
-    return needed && !hasAddress(gameServer);
-  }
-
-  /** A named port's number comes from an earlier monitor or from `run`, so a restart needs no API server. */
-  #knownPort(gameServer: GameServer): number | undefined {
-    const { port } = this.#options.probe;
-    if (typeof port === "number") return port;
-    const stored = [
-      readRecord(gameServer)?.port,
-      asNamedPort(this.#output.steps(gameServer)[PREFLIGHT_STEP]?.port),
-    ];
-    return stored.find((known) => known?.name === port)?.number;
-  }
-
-  async #lookUpPort(gameServer: GameServer, signal: AbortSignal): Promise<number> {
-    const context = this.#session.context(signal);
-    const origin = this.#config.origin.at("monitor", "probe", "port");
-    const attempt = (): Promise<NamedPort> => lookUpPort(this.#options.probe, gameServer, context, origin);
-    return (await retry(attempt, { retries: LOOK_UP_RETRIES, signal, log: context.log })).number;
-  }
-
-  async #openProber(gameServer: GameServer, port: number, signal: AbortSignal): Promise<Prober> {
-    const { probe: options, counter, whenEmpty } = this.#options;
-    const context = this.#session.context(signal);
-    const warned = new Set<string>();
-    const probe = await definitionOf(options).open(options, {
-      ...context,
-      ...this.#output.scope(gameServer),
-      origin: this.#config.origin.at("monitor", "probe"),
-      warnUnknownCount(reason) {
-        if (warned.has(reason) || (counter === undefined && !whenEmpty)) return;
-        warned.add(reason);
-        const effect = whenEmpty ? "whenEmpty will not end the server" : "the counter is not updated";
-        context.log.warn(`while the player count is unknown, ${effect}: ${reason}`);
-      },
-    });
-    // The host decides where a secret header is sent. The game may be able to write agones.env, so the host's
-    // template does not see that file.
-    const { render: renderHost } = this.#session.scope(gameServer, this.#output.steps(gameServer));
-    const host = options.host && checkHost(await renderHost(options.host), options.host);
-    refuseSidecarPort(this.#config, { port, host, gameServer }, context);
-    const podIps = (): string[] =>
-      this.#view ? podIpsOf(this.#view.current) : podIpsOf(gameServer).filter(isOwnAddress);
-    const hosts = (): string[] => (host ? [host] : [...new Set(["127.0.0.1", "::1", ...podIps()])]);
-    return new Prober({ probe, port, timeoutMs: options.timeout, hosts });
   }
 }
 

@@ -2,10 +2,10 @@ import type { Config } from "../config/load-config.ts";
 import type { ConfiguredStep } from "../core/configured-step.ts";
 import type { Step } from "../core/step.ts";
 import { definitionOf } from "../probes/index.ts";
+import { lookUpPort, type NamedPort } from "../services/game/port.ts";
 import { formatDuration } from "../support/duration.ts";
 import { suggest } from "../support/suggest.ts";
 import { checkMonitorSection, monitorSection, PREFLIGHT_STEP } from "./checks.ts";
-import { lookUpPort, type NamedPort } from "./port.ts";
 import { refuseSidecarPort } from "./sidecar-ports.ts";
 
 /**
@@ -32,9 +32,16 @@ export function monitorPreflight(config: Config): ConfiguredStep {
         const problem = `the GameServer has no counter "${counter}" (${suggest(counter, counters)})`;
         throw origin.at("counter").error(`${problem}; declare it under spec.counters`);
       }
+      if (probe.port === undefined) return {};
       const named =
         typeof probe.port === "string"
-          ? await lookUpPort(probe, gameServer, context, origin.at("probe", "port"))
+          ? await lookUpPort(
+              probe.port,
+              definitionOf(probe).protocol(probe),
+              gameServer,
+              context,
+              origin.at("probe", "port"),
+            )
           : undefined;
       // The host may use a variable that only the monitor's container has. The monitor checks it again.
       const host = probe.host && (await context.render(probe.host).catch(() => ""));

@@ -1,24 +1,18 @@
-import { describeTarget, type Players, type Probe } from "../probes/probe.ts";
+import type { Players, Probe } from "../probes/probe.ts";
+import { describeTarget, isNotListening } from "../services/game/address.ts";
 import { abandonOnAbort, onAbort, startTimer } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
-import { codeOf, messageOf } from "../support/errors.ts";
+import { messageOf } from "../support/errors.ts";
 
 export type ProbeResult = { passed: true; players: Players | undefined } | { passed: false; problem: string };
-
-/** The errors that mean the game has not bound this address, or that the Pod lacks IPv4 or IPv6. */
-const NOT_LISTENING_CODES = new Set<unknown>([
-  "ECONNREFUSED",
-  "EADDRNOTAVAIL",
-  "EAFNOSUPPORT",
-  "ENETUNREACH",
-]);
 
 /** Without a reason, each abort would build an error and its stack trace. */
 const ENDED = new Error("the probe has ended");
 
 interface ProberOptions {
   probe: Probe;
-  port: number;
+  /** Undefined for a probe that runs a program. `hosts` then gives one name for it, to use in messages. */
+  port: number | undefined;
   timeoutMs: number;
   /** The addresses that the game may have bound. */
   hosts(): string[];
@@ -38,14 +32,15 @@ export class Prober {
   async read(signal?: AbortSignal): Promise<ProbeResult> {
     const { probe, port, timeoutMs } = this.#options;
     const hosts = this.#host === undefined ? this.#options.hosts() : [this.#host];
-    const named = (list: string[]): string => list.map((host) => describeTarget({ host, port })).join(", ");
+    const named = (list: string[]): string =>
+      list.map((host) => (port === undefined ? host : describeTarget({ host, port }))).join(", ");
     const ending = new AbortController();
     const end = (): void => ending.abort(ENDED);
     const cleanUps = [startTimer(timeoutMs, end), onAbort(signal, end), end];
     const errors = new Map<string, unknown>();
     const attempt = async (host: string): Promise<[string, Players | undefined]> => {
       try {
-        return [host, await probe({ host, port }, ending.signal)];
+        return [host, await probe({ host, port: port ?? 0 }, ending.signal)];
       } catch (error) {
         if (!ending.signal.aborted) errors.set(host, error);
         throw error;
@@ -57,7 +52,7 @@ export class Prober {
       return { passed: true, players };
     } catch {
       this.#host = undefined;
-      const [host, error] = [...errors].find(([, error]) => !NOT_LISTENING_CODES.has(codeOf(error))) ?? [];
+      const [host, error] = [...errors].find(([, error]) => !isNotListening(error)) ?? [];
       if (host) return { passed: false, problem: `${named([host])}: ${messageOf(error)}` };
       const silent = named(hosts.filter((host) => !errors.has(host)));
       const problem = silent

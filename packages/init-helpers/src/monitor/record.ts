@@ -1,10 +1,10 @@
 import { type GameServer, SDK_KEY_PREFIX } from "#sdk";
+import { asNamedPort, type NamedPort } from "../services/game/port.ts";
 import { abandonOnAbort, sleep } from "../support/deadline.ts";
 import { messageOf } from "../support/errors.ts";
 import { isMapping } from "../support/is-mapping.ts";
 import type { Logger } from "../support/log.ts";
 import { type MonitorContext, SETTLE_MS } from "./context.ts";
-import { asNamedPort, type NamedPort } from "./port.ts";
 
 const KEY = "init-monitor";
 const FORMAT_VERSION = 1;

@@ -1,15 +1,17 @@
 // The Agones sidecar shares the Pod's network. A TCP probe of one of its ports would reach it instead of the game.
-import { networkInterfaces } from "node:os";
 import { findSidecar, type GameServer } from "#sdk";
 import type { Config } from "../config/load-config.ts";
 import type { BaseContext } from "../core/contexts.ts";
+import { DEV_UID } from "../core/sidecar.ts";
 import { definitionOf } from "../probes/index.ts";
-import { DEV_UID } from "./port.ts";
+import { isLoopback, isOwnAddress, podIpsOf } from "../services/game/address.ts";
+import { withOffset } from "../services/game/port.ts";
 
 /** The sidecar's health server holds this port on every interface of the Pod. */
 const HEALTH_PORT = 8080;
 
 interface ProbedAddress {
+  /** Without `portOffset`. */
   port: number;
   /** Undefined if the probe tries the Pod's own addresses. */
   host: string | undefined;
@@ -20,15 +22,17 @@ interface ProbedAddress {
 /** Throws a config error if the probe would connect to the sidecar. */
 export function refuseSidecarPort(
   { monitor, origin }: Config,
-  { port, host, gameServer }: ProbedAddress,
+  { port: base, host, gameServer }: ProbedAddress,
   { containerEnv: env }: Pick<BaseContext, "containerEnv">,
 ): void {
-  if (!monitor || definitionOf(monitor.probe).protocol(monitor.probe) !== "TCP") return;
+  if (!monitor) return;
+  const port = withOffset(base, monitor.probe, origin.at("monitor", "probe"));
+  if (definitionOf(monitor.probe).protocol(monitor.probe) !== "TCP") return;
   const underDev = gameServer ? env[DEV_UID] === gameServer.uid : Boolean(env[DEV_UID]);
-  const isLoopback = host === undefined || /^(localhost\.?|127(\.\d+){3}|0\.0\.0\.0|::1?)$/i.test(host);
-  const inPod = isLoopback || isOwnAddress(host) || (gameServer && podIpsOf(gameServer).includes(host));
+  const onLoopback = host === undefined || isLoopback(host);
+  const inPod = onLoopback || isOwnAddress(host) || (gameServer && podIpsOf(gameServer).includes(host));
   const isHealthPort = port === HEALTH_PORT && inPod && !underDev;
-  const isSdkPort = isLoopback && sdkPorts(env).includes(port);
+  const isSdkPort = onLoopback && sdkPorts(env).includes(port);
   if (!isHealthPort && !isSdkPort) return;
   throw origin
     .at("monitor", "probe", "port")
@@ -46,13 +50,4 @@ function sdkPorts(env: BaseContext["containerEnv"]): number[] {
     // The wait for the sidecar reports a wrong AGONES_SDK_* variable.
     return [];
   }
-}
-
-/** The Pod's IP addresses can appear after the monitor has started. */
-export function podIpsOf({ addresses }: GameServer): string[] {
-  return addresses.filter(({ type }) => type === "PodIP").map(({ address }) => address);
-}
-
-export function isOwnAddress(address: string): boolean {
-  return Object.values(networkInterfaces()).some((all) => all?.some((own) => own.address === address));
 }

@@ -1,4 +1,6 @@
 // Turns A2S_INFO replies into a player count. A wrong 0 can end a match, so a count that is in doubt is unknown.
+import * as v from "valibot";
+import { flag } from "../options/fields.ts";
 import type { ServerInfo } from "./a2s-info.ts";
 import type { ProbeContext } from "./definition.ts";
 import type { Players } from "./probe.ts";
@@ -23,6 +25,16 @@ const QUIRKS: Record<number, Quirks> = {
 
 /** A change this large between two probes is more likely the byte overflowing than that many players moving. */
 const OVERFLOW_JUMP = 224;
+
+/** The keys of a probe that reads A2S. */
+export const countKeys = {
+  /** Whether bots count as players. */
+  countBots: v.optional(flag, false),
+  /** Whether the game's player count already leaves bots out. In most games it includes them. */
+  botsListedApart: v.optional(flag),
+  /** Believes a count of 0 even from a game that is known to report 0 during a match. */
+  trustZero: v.optional(flag, false),
+};
 
 interface CountOptions {
   countBots: boolean;

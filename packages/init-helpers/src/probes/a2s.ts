@@ -1,12 +1,12 @@
 // A2S_INFO: https://developer.valvesoftware.com/wiki/Server_queries
 import { once } from "node:events";
 import * as v from "valibot";
-import { flag, section } from "../options/fields.ts";
+import { section } from "../options/fields.ts";
+import type { Target } from "../services/game/address.ts";
 import { readInfo, type ServerInfo } from "./a2s-info.ts";
 import { Reassembler } from "./a2s-packets.ts";
-import { PlayerCounter } from "./a2s-players.ts";
+import { countKeys, PlayerCounter } from "./a2s-players.ts";
 import { defineProbe, probeKeys } from "./definition.ts";
-import type { Target } from "./probe.ts";
 
 const QUERY = Buffer.from("\xff\xff\xff\xffTSource Engine Query\0", "latin1");
 const CHALLENGE = 0x41;
@@ -17,12 +17,7 @@ export const a2s = defineProbe({
   options: section({
     type: v.literal("a2s"),
     ...probeKeys,
-    /** Whether bots count as players. */
-    countBots: v.optional(flag, false),
-    /** Whether the game's player count already leaves bots out. In most games it includes them. */
-    botsListedApart: v.optional(flag),
-    /** Believes a count of 0 even from a game that is known to report 0 during a match. */
-    trustZero: v.optional(flag, false),
+    ...countKeys,
   }),
   protocol: () => "UDP",
   countsPlayers: () => true,

@@ -1,15 +1,8 @@
 import * as v from "valibot";
 import type { BaseContext, TemplateScope } from "../core/contexts.ts";
-import {
-  choice,
-  duration,
-  type Field,
-  integer,
-  plainName,
-  type Scalar,
-  template,
-} from "../options/fields.ts";
+import { duration, type Field, integer, template } from "../options/fields.ts";
 import type { Origin } from "../options/origin.ts";
+import { portKeys } from "../services/game/port.ts";
 import type { Probe } from "./probe.ts";
 
 export interface ProbeContext extends BaseContext, TemplateScope {
@@ -22,14 +15,16 @@ export interface ProbeContext extends BaseContext, TemplateScope {
  * config has a `monitor` section, so load a library or a large built-in module inside `open`.
  */
 export interface ProbeDefinition<Options> {
-  /** A section with `type`, the shared `probeKeys`, and the probe's own keys. */
+  /** A section with `type`, the shared `probeKeys` (or just `timingKeys`, if it has no port), and the probe's own keys. */
   options: Field<unknown, Options>;
   /** Agones splits a TCPUDP port in two. This chooses which of them the port's name refers to. */
-  protocol(options: Options): "TCP" | "UDP";
+  protocol(options: Options): "TCP" | "UDP" | undefined;
   /** Whether it reports players, which `counter` and `whenEmpty` need. Leave it out if it never does. */
   countsPlayers?(options: Options): boolean;
+  /** Whether it sends a password or token. Nothing that the game can write may then choose its host or port. */
+  sendsPassword?(options: Options): boolean;
   /** Throws on a mistake that the schema cannot catch. `run` and `monitor` call it before they wait. */
-  check?(options: Options, origin: Origin): void;
+  check?(options: Options, origin: Origin): void | Promise<void>;
   /** Describes the probe in a dry run's plan. */
   plan(options: Options): string;
   /** Renders templates and reads secrets once, and returns the function that is called for each probe. */
@@ -41,18 +36,8 @@ export function defineProbe<Options>(definition: ProbeDefinition<Options>): Prob
   return definition;
 }
 
-/** A port's name always contains a letter, so any other value is checked as a number. */
-const port: Field<Scalar, number | string> = choice(
-  { number: integer(1, 65_535), name: plainName },
-  (input) => (typeof input === "string" && /[a-z]/i.test(input) ? "name" : "number"),
-);
-
 /** The keys that every probe has. */
-export const probeKeys = {
-  /** A name from the GameServer's `spec.ports`, or the number that the game binds inside the Pod. */
-  port,
-  /** The address to probe. By default 127.0.0.1, ::1 and the Pod's IP addresses are all tried. */
-  host: v.optional(template),
+export const timingKeys = {
   /** The time from the start of one probe to the start of the next. */
   interval: v.optional(duration, "2s"),
   /** The time limit for one probe. */
@@ -61,4 +46,12 @@ export const probeKeys = {
   successThreshold: v.optional(integer(1, 1000), 1),
   /** How many probes in a row must fail before health pings stop. */
   failureThreshold: v.optional(integer(1, 1000), 3),
+};
+
+/** The keys of every probe that connects to a port. */
+export const probeKeys = {
+  ...portKeys,
+  /** The address to probe. By default 127.0.0.1, ::1 and the Pod's IP addresses are all tried. */
+  host: v.optional(template),
+  ...timingKeys,
 };

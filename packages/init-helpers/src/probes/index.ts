@@ -1,12 +1,20 @@
 import type * as v from "valibot";
 import { type Field, tagged } from "../options/fields.ts";
+import type { Template } from "../options/values.ts";
 import type { ProbeDefinition } from "./definition.ts";
 import * as registry from "./registry.ts";
 
 type ProbeType = keyof typeof registry;
 type OptionsOf<Type extends ProbeType> = v.InferOutput<(typeof registry)[Type]["options"]>;
 
-export type ProbeOptions = OptionsOf<ProbeType>;
+/** A probe that runs a program has none of these keys. */
+interface AddressKeys {
+  port?: number | string;
+  portOffset?: number;
+  host?: Template | undefined;
+}
+
+export type ProbeOptions = OptionsOf<ProbeType> & AddressKeys;
 
 /** The annotation makes the compiler check that each export is a probe, and is named after its `type`. */
 const probes: { [Type in ProbeType]: ProbeDefinition<OptionsOf<Type> & { type: Type }> } = registry;

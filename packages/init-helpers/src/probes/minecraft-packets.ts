@@ -1,5 +1,6 @@
+import type { Target } from "../services/game/address.ts";
 import { isMapping } from "../support/is-mapping.ts";
-import type { Players, Target } from "./probe.ts";
+import type { Players } from "./probe.ts";
 
 /** Servers answer a status request of any version, but some hang up on one that never existed. 47 is 1.8. */
 const PROTOCOL_VERSION = 47;

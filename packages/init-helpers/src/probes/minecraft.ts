@@ -2,11 +2,11 @@
 import type { Socket } from "node:net";
 import * as v from "valibot";
 import { flag, section } from "../options/fields.ts";
+import { connectToGame, type Target } from "../services/game/address.ts";
 import { codeOf } from "../support/errors.ts";
 import { defineProbe, probeKeys } from "./definition.ts";
 import { encodeStatusRequest, StatusReader } from "./minecraft-packets.ts";
-import type { Players, Target } from "./probe.ts";
-import { connectToGame } from "./tcp.ts";
+import type { Players } from "./probe.ts";
 
 export const minecraft = defineProbe({
   options: section({

@@ -1,11 +1,9 @@
+import type { Target } from "../services/game/address.ts";
+
 export interface Players {
   count: number;
-  capacity: number;
-}
-
-export interface Target {
-  host: string;
-  port: number;
+  /** Undefined if the game does not report it. */
+  capacity: number | undefined;
 }
 
 /**
@@ -13,7 +11,3 @@ export interface Target {
  * unknown. The caller always aborts `signal` in the end, which must close the probe's socket.
  */
 export type Probe = (target: Target, signal: AbortSignal) => Promise<Players | undefined>;
-
-export function describeTarget({ host, port }: Target): string {
-  return `${host.includes(":") ? `[${host}]` : host}:${port}`;
-}

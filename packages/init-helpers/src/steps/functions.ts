@@ -12,6 +12,7 @@ import type { ModsOptions } from "./mods/index.ts";
 import type { PlayerTokensOptions } from "./player-tokens.ts";
 import type { PortsOptions } from "./ports.ts";
 import type { ProxyOptions } from "./proxy/index.ts";
+import type { RconOptions } from "./rcon.ts";
 import type { RenderStepOptions } from "./render.ts";
 import type { ValidateOptions } from "./validate/index.ts";
 
@@ -56,3 +57,6 @@ export const http = (options: HttpOptions): Step => builtInStep("http", options)
 
 /** Runs a program of your own, with no shell. */
 export const exec = (options: ExecOptions): Step => builtInStep("exec", options);
+
+/** Sends commands to a running game over Source RCON. */
+export const rcon = (options: RconOptions): Step => builtInStep("rcon", options);

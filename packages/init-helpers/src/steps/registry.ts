@@ -16,6 +16,7 @@ export const builtInSteps = {
   "player-tokens": () => import("./player-tokens.ts"),
   http: () => import("./http/index.ts"),
   exec: () => import("./exec.ts"),
+  rcon: () => import("./rcon.ts"),
 } satisfies Record<string, () => Promise<{ definition: Step & { optionsSchema: v.GenericSchema } }>>;
 
 export type BuiltInName = keyof typeof builtInSteps;

@@ -1,13 +1,16 @@
+// The port that the game binds inside its Pod, given by number or by name.
+import * as v from "valibot";
 import type { GameServer } from "#sdk";
-import type { BaseContext } from "../core/contexts.ts";
-import type { Origin } from "../options/origin.ts";
-import { portsByName } from "../output/game-server-env.ts";
-import { definitionOf, type ProbeOptions } from "../probes/index.ts";
-import type { GameServerResource } from "../services/kubernetes/index.ts";
-import { InitError, messageOf } from "../support/errors.ts";
-import { isMapping } from "../support/is-mapping.ts";
-import { isRetryable } from "../support/retry.ts";
-import { suggest } from "../support/suggest.ts";
+import type { BaseContext } from "../../core/contexts.ts";
+import { DEV_UID } from "../../core/sidecar.ts";
+import { choice, type Field, integer, plainName, type Scalar } from "../../options/fields.ts";
+import type { Origin } from "../../options/origin.ts";
+import { portsByName } from "../../output/game-server-env.ts";
+import { InitError, messageOf } from "../../support/errors.ts";
+import { isMapping } from "../../support/is-mapping.ts";
+import { isRetryable } from "../../support/retry.ts";
+import { suggest } from "../../support/suggest.ts";
+import type { GameServerResource } from "../kubernetes/index.ts";
 
 /** A port's name, with the number that the game binds inside the Pod. */
 export interface NamedPort {
@@ -15,10 +18,31 @@ export interface NamedPort {
   number: number;
 }
 
-/** `dev` sets this to its GameServer's UID, to say that host and container ports are equal. Other GameServers ignore it. */
-export const DEV_UID = "AGONES_INIT_DEV_UID";
-
 const GIVE_THE_NUMBER = "give the number that the game binds (its containerPort) instead of the name";
+
+/** A port's name always contains a letter, so any other value is checked as a number. */
+const port: Field<Scalar, number | string> = choice(
+  { number: integer(1, 65_535), name: plainName },
+  (input) => (typeof input === "string" && /[a-z]/i.test(input) ? "name" : "number"),
+);
+
+export const portKeys = {
+  /** A name from the GameServer's `spec.ports`, or the number that the game binds inside the Pod. */
+  port,
+  /** Added to the port's number, for a game that answers on a port next to its own. */
+  portOffset: v.optional(integer(-65_534, 65_534), 0),
+};
+
+/** `origin` is the place of the options that hold `portOffset`. */
+export function withOffset(
+  base: number,
+  { portOffset = 0 }: { portOffset?: number },
+  origin: Origin,
+): number {
+  const sum = base + portOffset;
+  if (sum > 0 && sum < 65_536) return sum;
+  throw origin.at("portOffset").error(`gives the port ${sum}, but a port is from 1 to 65535`);
+}
 
 /** Validates a stored value, which the game may have changed. */
 export function asNamedPort(value: unknown): NamedPort | undefined {
@@ -30,14 +54,14 @@ export function asNamedPort(value: unknown): NamedPort | undefined {
 
 /** The SDK reports only host ports, so this asks Kubernetes for the container port. Transient errors are retryable. */
 export async function lookUpPort(
-  probe: ProbeOptions,
+  name: string,
+  protocol: "TCP" | "UDP" | undefined,
   gameServer: GameServer,
   context: BaseContext,
   origin: Origin,
 ): Promise<NamedPort> {
-  const name = String(probe.port);
   const names = Object.keys(portsByName(gameServer));
-  const underDev = context.containerEnv[DEV_UID] === gameServer.uid;
+  const underDev = context.rehearsal !== undefined || context.containerEnv[DEV_UID] === gameServer.uid;
   const unknownPort = (known: string[]): Error =>
     origin.error(
       `the GameServer has no port "${name}" (${suggest(name, known)}); name one of its spec.ports`,
@@ -48,7 +72,7 @@ export async function lookUpPort(
 
   let resource: GameServerResource | undefined;
   try {
-    const { openKubernetes } = await import("../services/kubernetes/index.ts");
+    const { openKubernetes } = await import("../kubernetes/index.ts");
     const kubernetes = await openKubernetes(context.containerEnv, { namespace: gameServer.namespace });
     resource = await kubernetes.findGameServer(context, gameServer.name);
     if (!resource) throw new Error(`Kubernetes lists no GameServer "${gameServer.name}"`);
@@ -61,7 +85,7 @@ export async function lookUpPort(
   }
   const ports = resource.spec?.ports ?? [];
   // Agones splits a TCPUDP port into NAME-tcp and NAME-udp.
-  const splitName = `${name}-${definitionOf(probe).protocol(probe).toLowerCase()}`;
+  const splitName = `${name}-${protocol?.toLowerCase()}`;
   const port = ports.find((port) => port.name === name) ?? ports.find((port) => port.name === splitName);
   if (!port) throw unknownPort(ports.flatMap((port) => port.name ?? []));
   const found = asNamedPort({ name, number: port.containerPort || port.hostPort });

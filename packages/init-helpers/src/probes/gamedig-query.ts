@@ -1,0 +1,105 @@
+// Runs one of gamedig's protocols against one address. `GameDig.query` is not used, because it follows redirects and
+// SRV records, hides the cause of a failure, and reports 0 players when it has read no count.
+import { lookup } from "node:dns/promises";
+import { isIPv6 } from "node:net";
+import { GameDig, games, type Protocol, protocols, type Results } from "gamedig";
+import type { Origin } from "../options/origin.ts";
+import type { Target } from "../services/game/address.ts";
+import { closest } from "../support/suggest.ts";
+
+const EPIC = "Epic Online Services";
+
+/** What each of these protocols asks instead of the game, by its source in gamedig 5.3. */
+const OUTSIDE_SERVICES: Record<string, string> = {
+  altvmp: "alt:V's server list",
+  asa: EPIC,
+  beammp: "BeamMP's server list",
+  beammpmaster: "BeamMP's server list",
+  brokeprotocol: "Broke Protocol's server list",
+  brokeprotocolmaster: "Broke Protocol's server list",
+  discord: "Discord",
+  epic: EPIC,
+  factorio: "Factorio's server list",
+  geneshift: "Geneshift's server list",
+  hawakening: "Hawakening's server list",
+  hawakeningmaster: "Hawakening's server list",
+  minetest: "Minetest's server list",
+  ragemp: "RAGE Multiplayer's server list",
+  renegadex: "Renegade X's server list",
+  renegadexmaster: "Renegade X's server list",
+  renown: EPIC,
+  scpsl: "Northwood's API",
+  squad: EPIC,
+  theisleevrima: EPIC,
+  tribes1master: "a master server",
+  vintagestory: "Vintage Story's server list",
+  vintagestorymaster: "Vintage Story's server list",
+};
+
+interface Game {
+  Base: typeof Protocol;
+  settings: { protocol: string };
+}
+
+interface Login {
+  username: string | undefined;
+  password: string | undefined;
+  token: string | undefined;
+}
+
+/** Throws a config error if gamedig does not know the game, or would ask an outside service about it. */
+export function findGame(id: string, origin: Origin): Game {
+  const listed = Object.hasOwn(games, id) ? games[id]?.options : undefined;
+  const settings = listed ?? { protocol: /^protocol-(.+)/.exec(id)?.[1] ?? "" };
+  const Base = Object.hasOwn(protocols, settings.protocol) ? protocols[settings.protocol] : undefined;
+  if (!Base) {
+    const match = closest(id, Object.keys(games));
+    const fix = match ? `did you mean "${match}"?` : "take the ID from its GAMES_LIST.md";
+    throw origin.error(`gamedig knows no game "${id}"; ${fix}`);
+  }
+  const service = OUTSIDE_SERVICES[settings.protocol];
+  if (service === undefined) return { Base, settings };
+  throw origin.error(
+    `for "${id}" gamedig asks ${service} instead of the game, so an outage there would end healthy servers; use another probe, such as rcon, a2s or http`,
+  );
+}
+
+/** gamedig takes no signal, so a query's sockets close when `timeoutMs` has passed. */
+export function openQuery(
+  { Base, settings }: Game,
+  timeoutMs: number,
+  login: Login,
+): (target: Target) => Promise<Results> {
+  const { udpSocket } = new GameDig().queryRunner;
+  return async ({ host, port }) => {
+    if (isIPv6(host)) throw Object.assign(new Error("gamedig has no IPv6"), { code: "EAFNOSUPPORT" });
+    const { address } = await lookup(host, 4);
+    const query = new (class extends Base {
+      override async run(results: Results): Promise<void> {
+        results.numplayers = undefined;
+        await super.run(results);
+        // This protocol merges the replies of three others, and copies only a count above 0.
+        if (settings.protocol === "minecraft" && results.maxplayers) results.numplayers ??= 0;
+      }
+
+      /** This also stops a protocol that a later gamedig points at an outside service. */
+      override async request(request: { url: string }): Promise<unknown> {
+        if (new URL(request.url).hostname !== address) throw new Error("gamedig tried to ask another host");
+        return super.request({ ...request, followRedirect: false });
+      }
+    })();
+    query.udpSocket = udpSocket;
+    query.options = {
+      ...settings,
+      ...login,
+      login: login.username,
+      host: address,
+      address,
+      port,
+      attemptTimeout: timeoutMs,
+      // Some protocols wait out a request that the game need not answer, and must still end in time.
+      socketTimeout: Math.ceil(timeoutMs / 2),
+    };
+    return query.runOnceSafe();
+  };
+}

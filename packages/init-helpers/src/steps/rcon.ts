@@ -1,0 +1,158 @@
+import type { Socket } from "node:net";
+import * as v from "valibot";
+import type { StepContext } from "../core/contexts.ts";
+import { defineStep, type OptionsOf } from "../core/step.ts";
+import { choice, flag, listOf, section, template, templateOrSecret } from "../options/fields.ts";
+import {
+  checkHost,
+  checkPasswordHost,
+  connectToGame,
+  describeTarget,
+  isLoopback,
+  isNotListening,
+  isOwnAddress,
+  localHosts,
+  podIpsOf,
+} from "../services/game/address.ts";
+import { lookUpPort, portKeys, withOffset } from "../services/game/port.ts";
+import { DisconnectedError, RconConnection, WrongPasswordError } from "../services/rcon/client.ts";
+import { pattern, rconCommand, readPassword, renderCommand } from "../services/rcon/options.ts";
+import { withController } from "../support/deadline.ts";
+import { InitError, interrupted, messageOf } from "../support/errors.ts";
+import { isMapping } from "../support/is-mapping.ts";
+import { excerpt } from "./common/reply-body.ts";
+
+const detailed = section({
+  /** The command. It is a template, but starts with plain text. */
+  command: rconCommand,
+  /** A regular expression that the reply must match. RCON has no other way to tell that a command failed. */
+  expect: v.optional(pattern),
+  /** Lets the server hang up instead of answering, as it may on `quit` or a change of map. */
+  allowDisconnect: v.optional(flag, false),
+});
+
+type Command = v.InferOutput<typeof detailed>;
+
+const plain = v.pipe(
+  rconCommand,
+  v.transform((command): Command => ({ command, allowDisconnect: false })),
+);
+
+const options = section({
+  ...portKeys,
+  /** Default: this Pod's own game. The template can read only this container's variables. */
+  host: v.optional(template),
+  /** A template or a secret reference. */
+  password: templateOrSecret,
+  /** The commands to send, in order. */
+  commands: v.pipe(
+    listOf(choice({ plain, detailed }, (input) => (isMapping(input) ? "detailed" : "plain"))),
+    v.check((commands) => commands.length > 0, "is empty; list at least one command"),
+  ),
+});
+
+type Context = StepContext & { options: v.InferOutput<typeof options> };
+
+interface Server {
+  hosts: string[];
+  port: number;
+  password: string;
+}
+
+export const definition = defineStep({
+  name: "rcon",
+  optionsSchema: options,
+  needs: ({ port }) => (typeof port === "string" ? { ports: [port] } : {}),
+  async prepare({ options: { host, port, commands }, plan }) {
+    await checkPasswordHost(host);
+    if (host?.isLiteral) checkHost(host.source, host);
+    plan(`send ${commands.length} RCON ${commands.length === 1 ? "command" : "commands"} to port ${port}`);
+  },
+  async run(context) {
+    const { options, rehearsal, signal } = context;
+    // Everything is rendered first, so that a refused value stops the step before any command is sent.
+    const texts = await Promise.all(options.commands.map(({ command }) => renderCommand(command, context)));
+    const password = await readPassword(options.password, context);
+    const hosts = await hostsOf(context);
+    if (rehearsal && !hosts.every((host) => isLoopback(host) || isOwnAddress(host))) {
+      rehearsal.standIn();
+      return resultOf(texts.map(() => rehearsal.placeholder()));
+    }
+    const server = { hosts, port: await portOf(context), password };
+    const replies: string[] = [];
+    for (const [index, command] of options.commands.entries()) {
+      // The controller's signal closes the command's connection.
+      const reply = await withController(signal, (ending) =>
+        send(server, texts[index] ?? "", command, index, ending.signal).finally(() => ending.abort()),
+      );
+      context.log.info(`sent command ${index + 1} of ${texts.length}${reply && `: ${excerpt(reply)}`}`);
+      replies.push(reply);
+    }
+    return resultOf(replies);
+  },
+});
+
+export type RconOptions = OptionsOf<typeof definition>;
+
+function resultOf(replies: string[]): { replies: string[]; reply: string | undefined } {
+  return { replies, reply: replies.at(-1) };
+}
+
+async function hostsOf({ options: { host }, gameServer, render, visibleEnv }: Context): Promise<string[]> {
+  // The GameServer may come from agones.json, so an address in it counts only if this Pod really has it.
+  if (!host) return localHosts(podIpsOf(gameServer).filter(isOwnAddress));
+  return [checkHost(await render(host, { scope: { env: visibleEnv() } }), host)];
+}
+
+/** A number that `run` stored could have been changed by the game, so a name is always looked up. */
+async function portOf(context: Context): Promise<number> {
+  const { options, gameServer, origin } = context;
+  const { port } = options;
+  const base =
+    typeof port === "number"
+      ? port
+      : (await lookUpPort(port, "TCP", gameServer, context, origin.at("port"))).number;
+  return withOffset(base, options, origin);
+}
+
+/** A failure is retryable only while no command has been sent, since another attempt starts again from the first. */
+async function send(
+  server: Server,
+  text: string,
+  { command, expect, allowDisconnect }: Command,
+  sentBefore: number,
+  signal: AbortSignal,
+): Promise<string> {
+  let connection: RconConnection;
+  try {
+    connection = new RconConnection(await connect(server, signal), signal);
+    await connection.logIn(server.password);
+  } catch (cause) {
+    const problem = `${command.origin}: cannot log in to RCON on port ${server.port}, so this command was not sent`;
+    if (signal.aborted) throw interrupted(problem, signal);
+    const retryable = sentBefore === 0 && !(cause instanceof WrongPasswordError);
+    throw new InitError(`${problem}: ${messageOf(cause)}`, { retryable, cause });
+  }
+  const reply = await connection.send(text).catch((cause: unknown) => {
+    const problem = `${command.origin}: this command may have run, so it is not sent again`;
+    if (signal.aborted) throw interrupted(problem, signal);
+    const hungUp = cause instanceof DisconnectedError;
+    if (hungUp && allowDisconnect) return "";
+    const fix = hungUp ? "; if that is what the command does, set allowDisconnect" : "";
+    throw new InitError(`${problem}: ${messageOf(cause)}${fix}`, { cause });
+  });
+  if (!expect || expect.test(reply)) return reply;
+  throw new InitError(`${command.origin}: the reply does not match /${expect.source}/: "${excerpt(reply)}"`);
+}
+
+async function connect({ hosts, port }: Server, signal: AbortSignal): Promise<Socket> {
+  for (const host of hosts) {
+    try {
+      return await connectToGame({ host, port }, signal);
+    } catch (error) {
+      if (!isNotListening(error)) throw error;
+    }
+  }
+  const targets = hosts.map((host) => describeTarget({ host, port })).join(", ");
+  throw new Error(`nothing listens on ${targets}; the game must be running, with RCON turned on`);
+}
