@@ -10,6 +10,7 @@ import { Origin } from "../options/origin.ts";
 import { parseOptions } from "../options/parse-options.ts";
 import { configError } from "../support/errors.ts";
 import { displayName, readTextArgument } from "../support/text-file.ts";
+import { type InitVariables, initVariablesOf } from "./init-container.ts";
 
 const FIRST_PORT = 7777;
 const DEFAULT_CAPACITY = 1000;
@@ -73,8 +74,20 @@ const manifest = v.object({
 });
 const templated = v.object({ metadata: v.optional(metadata, {}), spec: v.object({ template: manifest }) });
 
-/** The GameServer that Agones would schedule for the file's first GameServer, GameServerSet or Fleet. */
-export async function readGameServerFile(path: string): Promise<Partial<GameServer>> {
+export interface DevManifest {
+  /** As Agones would schedule it. */
+  gameServer: Partial<GameServer>;
+  /** Whether the manifest writes out `spec.health`, and leaves it on. */
+  asksForHealth: boolean;
+  variables: InitVariables;
+}
+
+export async function readGameServerFile(path: string): Promise<DevManifest["gameServer"]> {
+  return (await readDevManifest(path)).gameServer;
+}
+
+/** Reads the file's first GameServer, GameServerSet or Fleet. */
+export async function readDevManifest(path: string): Promise<DevManifest> {
   const name = displayName(path);
   const { documents } = readManifest({ name, text: await readTextArgument(path, MAX_MANIFEST_BYTES) });
   const object = documents
@@ -83,6 +96,16 @@ export async function readGameServerFile(path: string): Promise<Partial<GameServ
   if (!object) throw configError(`${name} contains no GameServer, GameServerSet or Fleet; check its "kind"`);
   const { kind, root } = object;
   const origin = new Origin({ name, folder: ".", lineOf: (keys) => keys.reduce(childOf, root).line });
+  const { gameServerSpec = [], podSpec = [] } = layoutOf(kind) ?? {};
+  const gameServer = gameServerOf(kind, root, origin);
+  return {
+    gameServer,
+    asksForHealth: root.at(...gameServerSpec, "health").present && !gameServer.health?.disabled,
+    variables: initVariablesOf(root.at(...podSpec)),
+  };
+}
+
+function gameServerOf(kind: string, root: Field, origin: Origin): Partial<GameServer> {
   if (kind === "GameServer") return scheduled(parseOptions(manifest, dataOf(root), origin));
 
   const { metadata: owner, spec } = parseOptions(templated, dataOf(root), origin);

@@ -91,6 +91,7 @@ async function prepare(
       "has no rehearse hook, so it really runs, and may leave something behind that only reap removes",
     );
   }
+  if (context.rehearsal && step.rehearse) context.plan("give a stand-in result; a real run would:");
   for (const { written } of conditions ?? []) context.plan(`only when ${written}`);
   try {
     await checkInputs(inputs, context);

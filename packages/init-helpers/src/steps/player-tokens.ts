@@ -53,6 +53,7 @@ export const definition = defineStep({
     /** Also writes a batch of join tokens. */
     tokens: v.optional(batch),
   }),
+  resultFields: () => ({ secret: ["secret"] }),
   async prepare(context) {
     const { masterKey, exportAs, tokens } = context.options;
     const { deriveSecret } = await import("../player-tokens/derive-secret.ts");

@@ -1,10 +1,11 @@
 import type { BaseContext, StepContext } from "../../core/contexts.ts";
+import { hasPlaceholderUid } from "../../core/sidecar.ts";
 import { podClusterId } from "../../services/kubernetes/service-account.ts";
 import type { SteamAccounts } from "../../services/steam/accounts.ts";
 import { sleep } from "../../support/deadline.ts";
 import { interrupted } from "../../support/errors.ts";
 import { retry } from "../../support/retry.ts";
-import { hasPlaceholderUid, isExportedIn, memoOf } from "./identity.ts";
+import { isExportedIn, memoOf } from "./identity.ts";
 import { Lease } from "./lease.ts";
 import { formatMemo } from "./memo.ts";
 import type { Options } from "./options.ts";

@@ -1,13 +1,9 @@
 import { hostname } from "node:os";
 import type { GameServer } from "#sdk";
+import { hasPlaceholderUid } from "../../core/sidecar.ts";
 import { readExportedEnv } from "../../output/state-file.ts";
 import type { OwnerHashes } from "../common/digest.ts";
 import { clusterHash, NO_CLUSTER, ownerHash, scopeHash } from "./memo.ts";
-
-/** In Agones' local mode, every server has the same UID, or none. */
-export function hasPlaceholderUid({ uid }: GameServer): boolean {
-  return uid === "" || uid === "1234";
-}
 
 export function memoOf(
   { gameServer, output }: { gameServer: GameServer; output: string },

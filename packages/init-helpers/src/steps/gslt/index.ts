@@ -26,6 +26,7 @@ export const definition = defineStep({
   optionsSchema,
   // The reaper deletes the accounts of every app id in its scope.
   needs: ({ scope, apiUrl }) => ({ reapScope: `Steam accounts in scope "${scope}" at ${apiUrl}` }),
+  resultFields: () => ({ secret: ["token"] }),
   async prepare(context): Promise<Attempt> {
     const { options, origin } = context;
     const { appId, scope, apiUrl, exportAs } = options;
