@@ -129,7 +129,7 @@ class Run {
         secretNames,
         skippedSteps,
         durationsMs: this.#session.durationsMs,
-        ...(rehearsal && { rehearsal: true as const, stoodInSteps: [...rehearsal.stoodIn] }),
+        ...rehearsal?.record,
       };
       writeFilesAtomically([
         stateFile(output, { ...stored, ...record }),

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { BaseContext } from "../../core/contexts.ts";
+import { NO_CLUSTER } from "../../core/no-cluster.ts";
 import { configError } from "../../support/errors.ts";
 import type { ClusterAccess } from "./access.ts";
 import { KubernetesClient } from "./client.ts";
@@ -36,6 +37,11 @@ async function findAccess(env: Environment, options: KubernetesOptions): Promise
   const load = async (paths: string[]): Promise<ClusterAccess> =>
     (await import("./kubeconfig.ts")).kubeconfigAccess(paths, context);
   if (kubeconfig !== undefined) return load([kubeconfig]);
+  if (env[NO_CLUSTER]) {
+    throw configError(
+      'no cluster is contacted under "agones-init dev" or in a rehearsal; give run --rehearse, or give dev --allow-cluster for a real run',
+    );
+  }
   const listed = (env.KUBECONFIG ?? "").split(delimiter).filter((path) => path.trim() !== "");
   const present = listed.filter((path) => existsSync(path));
   if (present.length > 0) return load(present);
