@@ -62,8 +62,19 @@ export function shellQuote(value: string): string {
   return `'${value.replaceAll("'", "'\\''")}'`;
 }
 
+const ASSIGNMENTS = /^(?:export )?([A-Za-z_]\w*)='([^']*(?:'\\''[^']*)*)'$/gm;
+
 /** Reads back what `formatEnvFile` wrote. Nothing is evaluated, and any other line is ignored. */
 export function parseEnvFile(text: string): Map<string, string> {
-  const assignments = text.matchAll(/^(?:export )?([A-Za-z_]\w*)='([^']*(?:'\\''[^']*)*)'$/gm);
+  const assignments = text.matchAll(ASSIGNMENTS);
   return new Map([...assignments].map(([, name = "", value = ""]) => [name, value.replaceAll("'\\''", "'")]));
+}
+
+/** Why `parseEnvFile` would not read all of `text`, if it would not. The text is never quoted, since it holds secrets. */
+export function envFileProblem(text: string): string | undefined {
+  // Each assignment is replaced by its line breaks, so that what is left keeps its line number.
+  const lines = text.replace(ASSIGNMENTS, (assignment) => assignment.replace(/[^\n]+/g, "")).split("\n");
+  if (lines[0]?.trimEnd() !== HEADER) return `its first line is not "${HEADER}"`;
+  const unread = lines.findIndex((line) => !/^\s*(#|$)/.test(line));
+  return unread === -1 ? undefined : `line ${unread + 1} is not of the form NAME='value'`;
 }

@@ -11,7 +11,7 @@ import { portsByName } from "./game-server-env.ts";
 export const STATE_FILE = "agones.json";
 
 const FORMAT_VERSION = 1;
-const MAX_OUTPUT_BYTES = 16 * MIB;
+export const MAX_OUTPUT_BYTES = 16 * MIB;
 
 /** What a step returned, with `ok` added. A failed optional step has `ok: false` and `error`. */
 export interface StepResult {
