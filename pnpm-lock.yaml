@@ -129,6 +129,18 @@ importers:
         specifier: ^0.1.0
         version: link:../../packages/sdk
 
+  examples/websocket-game:
+    dependencies:
+      '@agones-ts/init-helpers':
+        specifier: ^0.1.0
+        version: link:../../packages/init-helpers
+      '@agones-ts/sdk':
+        specifier: ^0.1.0
+        version: link:../../packages/sdk
+      ws:
+        specifier: ^8.18.0
+        version: 8.23.4
+
   packages/init-helpers:
     dependencies:
       '@zip.js/zip.js':

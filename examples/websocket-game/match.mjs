@@ -1,0 +1,52 @@
+const WINNING_SCORE = 3;
+
+/** The game, which knows nothing of Agones: the first player to send "click" three times wins. */
+export function startMatch({ id, capacity, limitMs, onPlayerCount }) {
+  const sockets = new Map();
+  const scores = new Map();
+  let over = false;
+  let end;
+  const ended = new Promise((resolve) => {
+    end = resolve;
+  });
+  // The limit also ends a match that nobody joins.
+  const timer = setTimeout(() => finish(null), limitMs);
+
+  function broadcast(message) {
+    for (const socket of sockets.values()) socket.send(JSON.stringify(message));
+  }
+
+  function finish(winner) {
+    over = true;
+    clearTimeout(timer);
+    broadcast({ type: "end", winner });
+    for (const socket of sockets.values()) socket.close(1000, "the match is over");
+    sockets.clear();
+    end();
+  }
+
+  function join(playerId, socket) {
+    if (over) return socket.close(1008, "the match is over");
+    if (!sockets.has(playerId) && sockets.size >= capacity) return socket.close(1008, "the match is full");
+    // A player who connects again keeps their score and their seat.
+    sockets.get(playerId)?.close(1008, "you have connected again");
+    sockets.set(playerId, socket);
+    onPlayerCount(sockets.size);
+    broadcast({ type: "join", match: id, playerId });
+
+    socket.on("message", (data) => {
+      if (sockets.get(playerId) !== socket || String(data) !== "click") return;
+      const score = (scores.get(playerId) ?? 0) + 1;
+      scores.set(playerId, score);
+      broadcast({ type: "score", playerId, score });
+      if (score === WINNING_SCORE) finish(playerId);
+    });
+    socket.on("close", () => {
+      if (sockets.get(playerId) !== socket) return;
+      sockets.delete(playerId);
+      onPlayerCount(sockets.size);
+    });
+  }
+
+  return { id, join, ended };
+}
