@@ -6,6 +6,7 @@ import type { Template } from "../../../../options/values.ts";
 import { type Reply, request, statusError } from "../../../../services/http/index.ts";
 import { InitError } from "../../../../support/errors.ts";
 import { isMapping } from "../../../../support/is-mapping.ts";
+import { withQuotation } from "../../../../support/quotations.ts";
 import { Redactor } from "../../../../support/redactor.ts";
 import { MIB } from "../../../../support/text-file.ts";
 import { renderTemplate } from "../../../../template/render.ts";
@@ -62,5 +63,6 @@ export function acceptedBody(reply: Reply): unknown {
   if (reply.ok && !refused) return body;
   const advice = reply.status === 401 || reply.status === 403 ? "check the credentials in headers" : "";
   const detail = [excerpt(reply.text), advice].filter(Boolean).join("; ");
-  throw reply.ok ? new InitError(`${reply.label}: the proxy refused: ${detail}`) : statusError(reply, detail);
+  if (!reply.ok) throw statusError(reply, detail);
+  throw new InitError(withQuotation(`${reply.label}: the proxy refused`, `: ${detail}`));
 }
