@@ -11,6 +11,9 @@ const schema = JSON.parse(
 const fitsSchema = new Ajv({ strict: false }).compile(schema);
 
 describe("the built schema", () => {
+  const withHook = (hook, step) =>
+    `monitor: { probe: { type: tcp, port: 1 }, ${hook}: { steps: [${step}] } }`;
+
   test.each([
     ["steps: [{ uses: ./module.mjs }]", true],
     ["steps: [{ uses: ./module.mjs, with: { pool: eu }, timeout: 5s }]", true],
@@ -18,6 +21,10 @@ describe("the built schema", () => {
     ["steps: [{ uses: ./module.mjs, pool: eu }]", false],
     ["steps: [{ uses: module.mjs }]", false],
     ["steps: [{ uses: ports, with: { pool: eu } }]", false],
+    [withHook("onAllocation", "{ uses: exec, command: [a] }"), true],
+    [withHook("beforeShutdown", "{ parallel: [{ uses: ./module.mjs }] }"), true],
+    [withHook("afterExit", "{ uses: exec, comand: [a] }"), false],
+    [withHook("onAllocation", "{ uses: player-tokens, masterKey: { env: KEY } }"), false],
   ])("%s is valid: %s", (config, isValid) => {
     expect(fitsSchema(parse(config))).toBe(isValid);
   });

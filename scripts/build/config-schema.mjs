@@ -10,6 +10,7 @@ async function loadSchemas(folder) {
   const outfile = resolve(folder, "dist/schemas.tmp.mjs");
   const contents = `
     export * from "./config/schema.ts";
+    export { HOOK_NAMES } from "./config/hooks.ts";
     export { monitorOptions } from "./config/monitor-options.ts";
     export { builtInSteps } from "./steps/registry.ts";`;
   const stdin = { contents, resolveDir: `${folder}/src`, loader: "ts" };
@@ -52,12 +53,15 @@ function withSharedKeys(own, shared) {
 
 /** Writes the JSON Schema of the config, for editors. */
 export async function writeConfigSchema(folder) {
-  const { topLevelKeys, groupKeys, stepKeys, moduleKeys, monitorOptions, builtInSteps } =
+  const { topLevelKeys, groupKeys, stepKeys, moduleKeys, monitorOptions, builtInSteps, HOOK_NAMES } =
     await loadSchemas(folder);
   const shared = convert(stepKeys);
   const byKind = [];
+  const initOnly = [];
   for (const [uses, load] of Object.entries(builtInSteps)) {
-    const own = convert((await load()).definition.optionsSchema);
+    const { definition } = await load();
+    const own = convert(definition.optionsSchema);
+    if (definition.initOnly) initOnly.push(uses);
     byKind.push({
       if: { properties: { uses: { const: uses } }, required: ["uses"] },
       // biome-ignore lint/suspicious/noThenProperty: a JSON Schema keyword
@@ -69,12 +73,21 @@ export async function writeConfigSchema(folder) {
     // biome-ignore lint/suspicious/noThenProperty: a JSON Schema keyword
     then: withSharedKeys(convert(moduleKeys), shared),
   });
+  const stepOrGroup = (step) => {
+    const group = convert(groupKeys);
+    group.properties.parallel.items = step;
+    return { anyOf: [step, group] };
+  };
   const step = { $ref: "#/definitions/step" };
-  const group = convert(groupKeys);
-  group.properties.parallel.items = step;
+  const hookStep = { allOf: [step, { type: "object", properties: { uses: { not: { enum: initOnly } } } }] };
   const top = convert(topLevelKeys);
-  top.properties.steps.anyOf[0].items = { anyOf: [step, group] };
-  top.properties.monitor.anyOf[0] = convert(monitorOptions);
+  top.properties.steps.anyOf[0].items = stepOrGroup(step);
+  const monitor = convert(monitorOptions);
+  for (const name of HOOK_NAMES) {
+    const { steps } = monitor.properties[name].anyOf[0].properties;
+    (steps.anyOf?.[0] ?? steps).items = stepOrGroup(hookStep);
+  }
+  top.properties.monitor.anyOf[0] = monitor;
   const schema = {
     $schema: "http://json-schema.org/draft-07/schema#",
     title: "agones-init config",

@@ -18,7 +18,7 @@ export const command = defineCommand({
 
 Calls the Agones SDK on behalf of a game that has none. It probes the game, calls Ready when the game
 is up, and sends health pings while it stays up. Run it as a native sidecar (restartPolicy: Always),
-after the container of "run".
+after the container of "run". It also runs the config's hooks: onAllocation, beforeShutdown and afterExit.
 
   --config FILE  the same config as for "run", with a monitor section; - is standard input
   --output DIR   the folder that "run" wrote (default: the config's output, or /agones-init)
@@ -40,7 +40,7 @@ Example:
       const { reason } = signal;
       if (!(reason instanceof StoppedBySignal)) throw reason;
       session.log.info(reason.message);
-      if (reason.signalName === "SIGTERM") await monitor.releaseIfEnded();
+      if (reason.signalName === "SIGTERM") await monitor.cleanUpIfEnded();
       return reason.exitCode;
     } finally {
       await monitor.close();

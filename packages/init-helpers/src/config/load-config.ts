@@ -7,6 +7,7 @@ import { inputsIn, type Located } from "../options/values.ts";
 import { isMapping } from "../support/is-mapping.ts";
 import { displayName, MIB, readTextArgument } from "../support/text-file.ts";
 import { readYamlData } from "../support/yaml-data.ts";
+import { type Hooks, hookSteps } from "./hooks.ts";
 import type { MonitorOptions } from "./monitor-options.ts";
 import type { ParseOptions } from "./parse-step.ts";
 import { parseSteps } from "./parse-steps.ts";
@@ -19,6 +20,7 @@ export interface Config {
   /** Each group's members run side by side. */
   groups: ConfiguredStep[][];
   monitor: MonitorOptions | undefined;
+  hooks: Hooks;
   /** Which Events to leave on the GameServer. */
   events: "failures" | "all" | "none";
   origin: Origin;
@@ -54,10 +56,16 @@ export async function parseConfig(
 
   const problems = new Problems();
   const groups = await parseSteps(top.steps, root.at("steps"), options, problems);
-  const monitor = await problems.collect(() => parseMonitor(top.monitor, root.at("monitor")));
+  const section = await problems.collect(async () => {
+    if (top.monitor === undefined || top.monitor === null) return undefined;
+    const { parseMonitor } = await import("./parse-monitor.ts");
+    return parseMonitor(top.monitor, root.at("monitor"), groups.flat(), options, problems);
+  });
   problems.throwIfAny();
-  const inputs = [...inputsIn(monitor), ...groups.flat().flatMap((step) => step.inputs)];
-  return { output: top.output, groups, monitor, events: top.events, origin: root, inputs };
+  const { monitor, hooks = new Map() } = section ?? {};
+  const steps = [...groups.flat(), ...hookSteps(hooks)];
+  const inputs = [...inputsIn(monitor), ...steps.flatMap((step) => step.inputs)];
+  return { output: top.output, groups, monitor, hooks, events: top.events, origin: root, inputs };
 }
 
 /** Top-level keys that start with `x-` are free, as a home for anchors. */
@@ -65,9 +73,4 @@ function withoutExtensionKeys(data: unknown): unknown {
   return isMapping(data)
     ? Object.fromEntries(Object.entries(data).filter(([key]) => !key.startsWith("x-")))
     : data;
-}
-
-async function parseMonitor(input: unknown, origin: Origin): Promise<MonitorOptions | undefined> {
-  if (input === undefined || input === null) return undefined;
-  return parseOptions((await import("./monitor-options.ts")).monitorOptions, input, origin);
 }

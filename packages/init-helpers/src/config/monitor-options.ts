@@ -15,6 +15,9 @@ import {
 import { definitionOf, playerCountingTypes, probeOptions } from "../probes/index.ts";
 import { templateFile } from "../template/files.ts";
 
+/** `parseMonitor` checks the entries, and moves them to `Config.hooks`. */
+const steps = listOf(v.unknown());
+
 const keys = section({
   /** How to tell that the game is up. */
   probe: probeOptions,
@@ -42,6 +45,24 @@ const keys = section({
       env: v.optional(mapOf(templateOrSecret, envName), {}),
       /** The time limit for the command. */
       timeout: v.optional(duration, "1m"),
+      /** Steps to run, after the files and the command. */
+      steps: v.optional(steps, []),
+    }),
+  ),
+  /** What to do while the game is still alive, before `whenEmpty` ends or recycles the server. */
+  beforeShutdown: v.optional(
+    section({
+      /** Run in the order written. If one fails, the server stays up and they are tried again. */
+      steps,
+    }),
+  ),
+  /** What to do on SIGTERM once an allocated game has ended, before the release. */
+  afterExit: v.optional(
+    section({
+      /** Run in the order written. */
+      steps,
+      /** Runs them for an idle server, and for a game that never came up, too. */
+      always: v.optional(flag, false),
     }),
   ),
   /** Runs the `release` clean-up on SIGTERM, if the game is gone or the GameServer is being deleted. */
@@ -58,4 +79,17 @@ function needsPlayers(key: "counter" | "whenEmpty"): v.GenericValidation<Monitor
   return v.forward(v.check(holds, NEEDS_PLAYERS), [key]);
 }
 
-export const monitorOptions = v.pipe(keys, needsPlayers("counter"), needsPlayers("whenEmpty"));
+const needsWhenEmpty: v.GenericValidation<MonitorOptions> = v.forward(
+  v.check(
+    ({ beforeShutdown, whenEmpty }: MonitorOptions) => !beforeShutdown || whenEmpty !== undefined,
+    "runs only before whenEmpty ends the server, not on deletion or eviction; add whenEmpty, or use afterExit",
+  ),
+  ["beforeShutdown"],
+);
+
+export const monitorOptions = v.pipe(
+  keys,
+  needsPlayers("counter"),
+  needsPlayers("whenEmpty"),
+  needsWhenEmpty,
+);

@@ -7,12 +7,16 @@ import { isMapping } from "../support/is-mapping.ts";
 import { type ParseOptions, parseStep } from "./parse-step.ts";
 import { groupKeys } from "./schema.ts";
 
-/** Checks a list of steps and `parallel` groups, and gives groups in order. An entry with a mistake is left out. */
+/**
+ * Checks a list of steps and `parallel` groups, and gives groups in order. An entry with a mistake is left out. No step
+ * takes the name of an `earlier` one.
+ */
 export async function parseSteps(
   entries: readonly unknown[],
   origin: Origin,
   options: ParseOptions,
   problems: Problems,
+  earlier: readonly ConfiguredStep[] = [],
 ): Promise<ConfiguredStep[][]> {
   const groups: ConfiguredStep[][] = [];
   for (const [index, entry] of entries.entries()) {
@@ -27,6 +31,8 @@ export async function parseSteps(
     }
     groups.push(group);
   }
-  await problems.collect(() => makeNamesUnique(groups.flat()));
+  // A step with no `uses` is never renamed.
+  const settled = earlier.map((step) => ({ ...step, uses: undefined }));
+  await problems.collect(() => makeNamesUnique([...settled, ...groups.flat()]));
   return groups;
 }

@@ -1,16 +1,24 @@
 import { literalTemplateWarnings } from "../options/not-a-template.ts";
 import { isMapping } from "../support/is-mapping.ts";
 import { readYamlData } from "../support/yaml-data.ts";
+import { hookSteps } from "./hooks.ts";
 import type { Config, ConfigFile } from "./load-config.ts";
 import { isModulePath } from "./schema.ts";
 
 /** What is valid in a config, but probably not what its author meant. */
-export function configWarnings({ output, groups, monitor, origin }: Config): string[] {
+export function configWarnings({ output, groups, monitor, hooks, origin }: Config): string[] {
   // A user's module renders its own options.
-  const builtIn = groups.flat().filter(({ uses }) => !isModulePath(uses));
-  return [{ options: { output, monitor }, origin }, ...builtIn].flatMap((part) =>
+  const builtIn = [...groups.flat(), ...hookSteps(hooks)].filter(({ uses }) => !isModulePath(uses));
+  const literal = [{ options: { output, monitor }, origin }, ...builtIn].flatMap((part) =>
     literalTemplateWarnings(part.options, part.origin),
   );
+  const neverReleased = hookSteps(hooks)
+    .filter(({ step, options }) => step.release && step.needs?.(options).release !== false)
+    .map(
+      (step) =>
+        `${step.origin}: a hook's step is undone if the hook fails, but it is never released or reaped; give back what it takes in afterExit`,
+    );
+  return [...literal, ...neverReleased];
 }
 
 /** Whether a config that has a mistake elsewhere says `events: none`, so that no Event reports that mistake. */

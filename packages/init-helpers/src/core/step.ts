@@ -38,6 +38,8 @@ export interface Step<Prepared = unknown> extends StepSettings {
   optionsSchema?: OptionsSchema;
   /** The options. In a config, the step's `with` key replaces them. */
   with?: unknown;
+  /** Refuses the step in a hook of the monitor. Set it if the step's undo would take something from a live server. */
+  initOnly?: boolean;
   /** What the step needs from its manifest with these options. `check` and `inject` read it. */
   needs?(options: unknown): StepNeeds;
   /** Which fields of the result `agones.json` stores with these options, and which are secrets. */
@@ -79,6 +81,7 @@ export function defineStep<Schema extends OptionsSchema, Prepared = void>(
   step: StepSettings & {
     name: string;
     optionsSchema: Schema;
+    initOnly?: boolean;
     prepare?(context: PrepareContext & OptionsFrom<Schema>): Prepared | Promise<Prepared>;
     run(context: StepContext & OptionsFrom<Schema>, prepared: Prepared): unknown;
     rehearse?(

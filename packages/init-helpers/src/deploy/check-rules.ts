@@ -1,5 +1,6 @@
 // The rules that compare one Pod with the configs that its containers read.
 import { posix } from "node:path";
+import { hookSteps } from "../config/hooks.ts";
 import { isModulePath } from "../config/schema.ts";
 import { configWarnings } from "../config/warnings.ts";
 import type { ConfiguredStep } from "../core/configured-step.ts";
@@ -47,6 +48,10 @@ function stepsOf({ config }: ConfigUse): ConfiguredStep[] {
   return config?.groups.flat() ?? [];
 }
 
+function hookStepsOf({ config }: ConfigUse): ConfiguredStep[] {
+  return config ? hookSteps(config.hooks) : [];
+}
+
 export function* invalidConfig(use: ConfigUse, { sidecar }: Pod): Iterable<Problem> {
   for (const text of use.problems) {
     yield problem(use, `has an invalid config: ${text.replace(/\.$/, "")}`, "Correct the config.");
@@ -57,8 +62,9 @@ export function* invalidConfig(use: ConfigUse, { sidecar }: Pod): Iterable<Probl
   }
   const probe = use.command === "monitor" ? use.config?.monitor?.probe : undefined;
   const taken: unknown[] = sidecar ? [sidecar.healthPort, ...Object.values(sidecar.ports)] : [];
-  if (probe && !probe.host && definitionOf(probe).protocol(probe) === "TCP" && taken.includes(probe.port)) {
-    const cause = `probes the TCP port ${probe.port}, on which Agones' sidecar listens`;
+  const port = typeof probe?.port === "number" ? probe.port + (probe.portOffset ?? 0) : undefined;
+  if (probe && !probe.host && definitionOf(probe).protocol(probe) === "TCP" && taken.includes(port)) {
+    const cause = `probes the TCP port ${port}, on which Agones' sidecar listens`;
     yield problem(use, cause, "Move the game to another port, and probe that.");
   }
 }
@@ -93,7 +99,8 @@ export function missingFromGameServer(kind: Kind): ConfigRule {
 
 function* needsOf(use: ConfigUse): Iterable<[Origin, StepNeeds]> {
   const { command, config } = use;
-  for (const { step, options, origin } of command === "run" ? stepsOf(use).filter(mustSucceed) : []) {
+  const steps = command === "run" ? stepsOf(use) : command === "monitor" ? hookStepsOf(use) : [];
+  for (const { step, options, origin } of steps.filter(mustSucceed)) {
     yield [origin, step.needs?.(options) ?? {}];
   }
   if (!config?.monitor || (command !== "run" && command !== "monitor")) return;
@@ -121,12 +128,15 @@ export function* missingFile(use: ConfigUse, pod: Pod): Iterable<Problem> {
       if (needsAll || input.isTemplate) files.set(posix.resolve(folder, input.written), input.origin);
     }
   };
-  for (const step of stepsOf(use)) {
-    // Every command imports the modules.
-    if (step.uses && isModulePath(step.uses)) files.set(posix.resolve(folder, step.uses), step.origin);
-    if (command === "run") addPaths(step.inputs, mustSucceed(step));
+  // Every command imports the modules.
+  for (const { uses, origin } of [...stepsOf(use), ...hookStepsOf(use)]) {
+    if (uses && isModulePath(uses)) files.set(posix.resolve(folder, uses), origin);
   }
-  if (command === "run" || command === "monitor") addPaths(inputsIn(config?.monitor), false);
+  for (const step of command === "run" ? stepsOf(use) : []) addPaths(step.inputs, mustSucceed(step));
+  if (command === "run" || command === "monitor") {
+    addPaths(inputsIn(config?.monitor), false);
+    for (const step of hookStepsOf(use)) addPaths(step.inputs, command === "monitor" && mustSucceed(step));
+  }
   for (const [path, origin] of files) {
     const why = whyNoFile(pod, container, path);
     const fix =
@@ -139,9 +149,11 @@ export function* missingSecret(use: ConfigUse, pod: Pod): Iterable<Problem> {
   const { command, config } = use;
   if (!config || !use.isDirect) return;
   const steps = stepsOf(use);
-  const ofRun = steps.filter(alwaysRuns).flatMap(({ inputs }) => inputs);
-  if (command === "run") yield* lacking(use, pod, ofRun);
-  if (command === "monitor") yield* lacking(use, pod, inputsIn(config.monitor));
+  const alwaysRead = (list: ConfiguredStep[]): Located[] =>
+    list.filter(alwaysRuns).flatMap(({ inputs }) => inputs);
+  if (command === "run") yield* lacking(use, pod, alwaysRead(steps));
+  if (command === "monitor")
+    yield* lacking(use, pod, [...inputsIn(config.monitor), ...alwaysRead(hookStepsOf(use))]);
   for (const { inputs, origin } of command === "reap" ? stepsNeeding("reap", steps) : []) {
     // A secret deeper in a step's options may belong to a request that `reap` never makes.
     yield* lacking(use, pod, inputs, (secret) => secret.origin.path.length === origin.path.length + 1);

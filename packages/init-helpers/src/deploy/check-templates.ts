@@ -1,6 +1,8 @@
 import { posix } from "node:path";
+import { hookSteps } from "../config/hooks.ts";
 import type { Config } from "../config/load-config.ts";
 import { isModulePath } from "../config/schema.ts";
+import type { ConfiguredStep } from "../core/configured-step.ts";
 import { checkReadsStored } from "../core/stored-results.ts";
 import type { Container } from "../manifest/check/container.ts";
 import { InputPath, inputsIn, type Located, Template } from "../options/values.ts";
@@ -12,13 +14,14 @@ const passed = new WeakMap<Located, string>();
 
 /** Checks the templates in a config and in the container's ConfigMaps, as `run` does before it waits. */
 export async function templateProblems(
-  { groups, monitor }: Config,
+  { groups, monitor, hooks }: Config,
   container: Container,
   folder: string,
 ): Promise<string[]> {
   // A module that was not imported does not tell its name, so any `steps.<name>` could be right.
-  const namesAreKnown = groups.flat().every(({ uses, settings }) => !isModulePath(uses) || settings.name);
-  const earlier: string[] = [];
+  const namesAreKnown = [...groups.flat(), ...hookSteps(hooks)].every(
+    ({ uses, settings }) => !isModulePath(uses) || settings.name,
+  );
   const problems: string[] = [];
 
   function templateOf(input: Located): Template | undefined {
@@ -28,14 +31,14 @@ export async function templateProblems(
     return new Template(container.readFile(file) ?? "", { file });
   }
 
-  async function check(inputs: Located[], ownStep = ""): Promise<void> {
+  async function check(inputs: Located[], earlier: string[], ownStep = "", isInHook = false): Promise<void> {
     for (const input of inputs) {
       const template = templateOf(input);
       if (!template || passed.get(input) === template.source) continue;
       try {
         const visible = template.isForRelease ? [...earlier, ownStep] : earlier;
         await checkTemplate(template, namesAreKnown ? visible : undefined);
-        if (template.isForRelease) await checkReadsStored(template, groups.flat());
+        if (isInHook || template.isForRelease) await checkReadsStored(template, groups.flat());
         passed.set(input, template.source);
       } catch (error) {
         if (!(error instanceof InitError)) throw error;
@@ -44,10 +47,17 @@ export async function templateProblems(
     }
   }
 
-  for (const group of groups) {
-    for (const { inputs, name } of group) await check(inputs, name);
-    earlier.push(...group.map(({ name }) => name));
+  async function checkSteps(list: ConfiguredStep[][], before?: string[]): Promise<string[]> {
+    const earlier = [...(before ?? [])];
+    for (const group of list) {
+      for (const { inputs, name } of group) await check(inputs, earlier, name, before !== undefined);
+      earlier.push(...group.map(({ name }) => name));
+    }
+    return earlier;
   }
-  await check(inputsIn(monitor));
+
+  const runSteps = await checkSteps(groups);
+  await check(inputsIn(monitor), runSteps);
+  for (const hook of hooks.values()) await checkSteps(hook, runSteps);
   return problems;
 }

@@ -7,6 +7,7 @@ import type { ManifestFile } from "../manifest/documents.ts";
 import { configError } from "../support/errors.ts";
 import { noServiceAccountToken } from "./check-accounts.ts";
 import { type ConfigUse, configReader } from "./check-configs.ts";
+import { shortGracePeriod } from "./check-grace.ts";
 import { reaperRules } from "./check-reapers.ts";
 import {
   type ConfigRule,
@@ -69,6 +70,7 @@ export async function checkDeployment(
     "no-service-account-token": { severity: "error", find: noServiceAccountToken(reading.objects) },
     "config-warning": { severity: "warning", find: forEachUse(configWarning) },
     "release-without-secret": { severity: "warning", find: forEachUse(releaseWithoutSecret) },
+    "short-grace-period": { severity: "warning", find: forEachUse(shortGracePeriod) },
     "no-reaper": { severity: "warning", find: forEachUse(noReaper) },
     "reaper-scope": { severity: "warning", find: forEachUse(otherScope) },
   };

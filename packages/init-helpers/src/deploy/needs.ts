@@ -1,4 +1,5 @@
 // What each command needs from its manifest. `inject` supplies it, and `check` looks for it.
+import { hookSteps } from "../config/hooks.ts";
 import type { Config } from "../config/load-config.ts";
 import type { ConfiguredStep } from "../core/configured-step.ts";
 import { inputsIn, type Located, Secret } from "../options/values.ts";
@@ -22,12 +23,19 @@ export function reapScopeOf({ step, options }: ConfiguredStep): string {
 }
 
 /** The secrets that a command reads. One that several steps name is listed once for each. */
-export function secretsFor(config: Pick<Config, "groups" | "monitor">, command: ConfigCommand): SecretNeed[] {
+export function secretsFor(
+  config: Pick<Config, "groups" | "monitor" | "hooks">,
+  command: ConfigCommand,
+): SecretNeed[] {
   const steps = config.groups.flat();
   if (command === "run") return steps.flatMap(secretsOfStep);
   if (command !== "monitor") return stepsNeeding(command, steps).flatMap(secretsOfStep);
   const released = config.monitor?.release ? secretsFor(config, "release") : [];
-  return [...secretsAmong(inputsIn(config.monitor), false), ...released];
+  return [
+    ...secretsAmong(inputsIn(config.monitor), false),
+    ...hookSteps(config.hooks).flatMap(secretsOfStep),
+    ...released,
+  ];
 }
 
 /** A step with a `when` may be skipped, and then reads nothing. */

@@ -12,7 +12,7 @@ export interface AllocationWork {
   /** Rewrites `agones.json`. It is safe to repeat after a restart. */
   updateOutput(gameServer: GameServer): void;
   /** Runs once for each allocation. */
-  hook: ((gameServer: GameServer) => Promise<void>) | undefined;
+  onAllocation: ((gameServer: GameServer) => Promise<void>) | undefined;
 }
 
 /** Handles allocations one at a time, while probes and pings continue. */
@@ -51,14 +51,9 @@ export class Allocations {
     return this.#queue.length > 0;
   }
 
-  /** Resolves when the running command has ended. Call it after the signal has aborted. */
-  async ended(): Promise<void> {
-    await this.#draining;
-  }
-
   async #drain(): Promise<void> {
     const { view, log, signal } = this.#context;
-    const { updateOutput, hook } = this.#work;
+    const { updateOutput, onAllocation } = this.#work;
     await this.#record.settled;
     for (let next = this.#queue[0]; next && !signal.aborted; next = this.#queue[0]) {
       const { gameServer, allocation, isOwnCall } = next;
@@ -66,9 +61,9 @@ export class Allocations {
       if (isNew && !isOwnCall) log.info(`allocated at ${allocation}`);
       updateOutput(gameServer);
       const ended = ["Shutdown", "Unhealthy", "Error"].includes(view.current.state);
-      if (hook && isNew && !ended) {
+      if (onAllocation && isNew && !ended) {
         try {
-          if (!isOwnCall) await hook(gameServer);
+          if (!isOwnCall) await onAllocation(gameServer);
         } catch (error) {
           // A hook that was interrupted because the monitor is stopping runs again after the restart.
           if (signal.aborted) break;

@@ -1,6 +1,7 @@
 import type { Config } from "../config/load-config.ts";
 import type { MonitorOptions } from "../config/monitor-options.ts";
-import type { BaseContext } from "../core/contexts.ts";
+import type { BaseContext, PrepareContext } from "../core/contexts.ts";
+import { checkReadsStored } from "../core/stored-results.ts";
 import { inputsIn, Secret, Template } from "../options/values.ts";
 import { stepsWith } from "../pipeline/clean-up.ts";
 import { definitionOf } from "../probes/index.ts";
@@ -20,14 +21,26 @@ export function monitorSection({ monitor, origin }: Config): MonitorOptions {
   );
 }
 
+/** What `run` checks before the wait. It needs none of the monitor's secrets. */
+export async function checkMonitorSection(config: Config, context: PrepareContext): Promise<void> {
+  await checkMonitorKeys(config, context);
+  if (config.hooks.size > 0) await (await import("./hooks.ts")).checkHooks(config, context);
+}
+
 /**
  * Checks the probe and the monitor's templates, which can read the result of every step. Returns the loaded
  * templates of `onAllocation.files`.
  */
-export async function checkMonitorSection(config: Config, context: BaseContext): Promise<LoadedFile[]> {
+export async function checkMonitorKeys(config: Config, context: BaseContext): Promise<LoadedFile[]> {
   const options = monitorSection(config);
   const steps = config.groups.flat().map(({ name }) => name);
-  const check = (template: Template): Promise<void> => checkTemplate(template, steps);
+  const check = async (template: Template): Promise<void> => {
+    await checkTemplate(template, steps);
+    // A hook's steps are refused for this. These keys render the mask, which a config may rely on.
+    await checkReadsStored(template, config.groups.flat()).catch((error) =>
+      context.log.warn(messageOf(error)),
+    );
+  };
   for (const value of inputsIn(options)) {
     if (value instanceof Template) await check(value);
   }

@@ -8,6 +8,8 @@ export interface MonitorContext {
   view: GameServerView;
   log: Logger;
   signal: AbortSignal;
+  /** Leaves a Warning Event on the GameServer, in the background. */
+  leaveEvent(reason: string, message: string): void;
 }
 
 /** The sidecar stores a write 500 ms after acknowledging it. Unless it is lost, a write is visible within this time. */

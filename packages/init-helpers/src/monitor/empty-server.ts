@@ -2,47 +2,76 @@ import type { GameServer } from "#sdk";
 import type { MonitorOptions } from "../config/monitor-options.ts";
 import { nowMs } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
+import { BeforeShutdown } from "./before-shutdown.ts";
 import type { MonitorContext } from "./context.ts";
 import { allocationOf } from "./game-server-view.ts";
 import type { ProbeResult } from "./prober.ts";
 import type { StateCalls } from "./state-calls.ts";
 
-/** Ends an Allocated server once every probe during `whenEmpty.after` has found it empty. */
+type Options = NonNullable<MonitorOptions["whenEmpty"]> & {
+  beforeShutdown: ((signal: AbortSignal) => Promise<void>) | undefined;
+};
+
+/** Ends an Allocated server once every probe during `whenEmpty.after`, and during `beforeShutdown`, has found it empty. */
 export class EmptyServer {
   readonly #context: MonitorContext;
   readonly #calls: StateCalls;
-  readonly #options: NonNullable<MonitorOptions["whenEmpty"]>;
-  #empty: { since: number; allocation: string | undefined } | undefined;
+  readonly #options: Options;
+  #empty: { since: number; allocation: string | undefined; hook: BeforeShutdown | undefined } | undefined;
 
-  constructor(context: MonitorContext, calls: StateCalls, options: NonNullable<MonitorOptions["whenEmpty"]>) {
+  constructor(context: MonitorContext, calls: StateCalls, options: Options) {
     this.#context = context;
     this.#calls = calls;
     this.#options = options;
-    context.view.subscribe(() => {
-      if (!this.#isSameMatch(context.view.current)) this.#empty = undefined;
+    const { view } = context;
+    view.subscribe(() => {
+      const { state } = view.current;
+      if (state !== "Allocated") this.#reset(`the GameServer is ${state}`);
+      else if (!this.#isSameMatch(view.current)) this.#reset("the server was allocated again");
+      else if (!view.watching && this.#empty?.hook?.isRunning) this.#reset("the sidecar is unreachable");
     });
   }
 
   /** `preparing` means that the allocation is still being set up. Nobody can join yet, so that time does not count. */
-  add(result: ProbeResult, preparing: boolean): void {
+  add(result: ProbeResult, probedAt: number, preparing: boolean): void {
     const { view, log } = this.#context;
-    const { after, action } = this.#options;
-    if (preparing || view.current.state !== "Allocated" || !result.passed || result.players?.count !== 0) {
-      this.#empty = undefined;
+    const { after, action, beforeShutdown } = this.#options;
+    if (view.current.state !== "Allocated") return;
+    const doubt = preparing ? "an allocation is being set up" : whyNotEmpty(result);
+    if (doubt) {
+      this.#reset(doubt);
       return;
     }
-    this.#empty ??= { since: nowMs(), allocation: allocationOf(view.current) };
+    this.#empty ??= {
+      since: nowMs(),
+      allocation: allocationOf(view.current),
+      hook: beforeShutdown && new BeforeShutdown(this.#context, beforeShutdown, after),
+    };
     const empty = this.#empty;
-    if (nowMs() - empty.since < after) return;
+    if (nowMs() - empty.since < after || empty.hook?.allowsShutdown(probedAt) === false) return;
     this.#calls.request({
       call: action,
       isStillNeeded: (gameServer) => this.#empty === empty && this.#isSameMatch(gameServer),
-      logReason: () =>
-        log.info(`calling ${action === "ready" ? "Ready" : "Shutdown"}: empty for ${formatDuration(after)}`),
+      logReason: () => {
+        // From here on there is nothing to call off, and a call that the sidecar loses does not repeat the hook.
+        empty.hook = undefined;
+        log.info(`calling ${action === "ready" ? "Ready" : "Shutdown"}: empty for ${formatDuration(after)}`);
+      },
     });
+  }
+
+  #reset(reason: string): void {
+    this.#empty?.hook?.callOff(reason);
+    this.#empty = undefined;
   }
 
   #isSameMatch(gameServer: GameServer): boolean {
     return gameServer.state === "Allocated" && allocationOf(gameServer) === this.#empty?.allocation;
   }
+}
+
+function whyNotEmpty(result: ProbeResult): string | undefined {
+  if (!result.passed) return `a probe failed (${result.problem})`;
+  if (!result.players) return "the player count is unknown";
+  return result.players.count === 0 ? undefined : "a player has joined";
 }

@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import type { AgonesClient, GameServer } from "#sdk";
+import type { HookName } from "../config/hooks.ts";
 import type { Config } from "../config/load-config.ts";
 import type { MonitorOptions } from "../config/monitor-options.ts";
 import type { Session } from "../core/session.ts";
@@ -7,12 +8,15 @@ import { waitForAddress, waitForSidecar } from "../core/sidecar.ts";
 import { assertWritableFolder } from "../output/files.ts";
 import { asNamedPort } from "../services/game/port.ts";
 import { formatDuration } from "../support/duration.ts";
+import { InitError } from "../support/errors.ts";
 import type { Logger } from "../support/log.ts";
-import { runAllocationHook } from "./allocation-hook.ts";
-import { checkMonitorSection, checkSecrets, monitorSection } from "./checks.ts";
-import { GameServerView } from "./game-server-view.ts";
+import type { LoadedFile } from "../template/files.ts";
+import { checkMonitorKeys, checkSecrets, monitorSection } from "./checks.ts";
+import { allocationOf, GameServerView } from "./game-server-view.ts";
+import type { HookRunner } from "./hooks.ts";
+import { Match } from "./match.ts";
 import { ProbeSetUp } from "./probe-set-up.ts";
-import type { Prober } from "./prober.ts";
+import type { ProbeResult, Prober } from "./prober.ts";
 import { RecordKeeper } from "./record.ts";
 import { RunOutput } from "./run-output.ts";
 import { supervise } from "./supervise.ts";
@@ -27,7 +31,9 @@ export class Monitor {
   #sdk: AgonesClient | undefined;
   #view: GameServerView | undefined;
   #prober: Prober | undefined;
-  #allocations: { ended(): Promise<void> } | undefined;
+  #hooks: HookRunner | undefined;
+  #match: Match | undefined;
+  #eventsLeft: Promise<unknown> = Promise.resolve();
 
   constructor(config: Config, session: Session) {
     this.#config = config;
@@ -41,9 +47,11 @@ export class Monitor {
   async run(signal: AbortSignal): Promise<void> {
     const [options, session, output] = [this.#options, this.#session, this.#output];
     const { log } = session;
-    const files = await checkMonitorSection(this.#config, session.context(signal));
+    const files = await checkMonitorKeys(this.#config, session.context(signal));
     for (const { path } of files) assertWritableFolder(dirname(path));
-    checkSecrets(this.#config, session.context(signal));
+    // A rehearsal needs no secrets, but only the GameServer tells whether its mark counts.
+    const mayBeRehearsal = output.isMarked;
+    if (!mayBeRehearsal) await this.#prepare(files, signal);
 
     // Wait without a limit. If the monitor exited, the kubelet's restart back-off would delay the first ping
     // after the sidecar returns.
@@ -52,6 +60,11 @@ export class Monitor {
     this.#sdk = sdk;
     const view = new GameServerView(sdk, await sdk.getGameServer({ timeoutMs, signal }), log);
     this.#view = view;
+    if (mayBeRehearsal) {
+      output.followRehearsal(view.current);
+      if (session.rehearsal) log.info("run was a rehearsal, so no outside service is called");
+      await this.#prepare(files, signal);
+    }
 
     const { port: written, interval } = options.probe;
     const gameServer = this.#setUp.needsAddress(view.current)
@@ -63,33 +76,74 @@ export class Monitor {
     log.info(
       `the GameServer is ${view.current.state}; probing ${this.#setUp.describe(port)} every ${formatDuration(interval)}`,
     );
-    const context = { sdk, view, log, signal };
+    const context = { sdk, view, log, signal, leaveEvent: this.#leaveEvent };
     const record = new RecordKeeper(context, asNamedPort({ name: written, number: port }));
-    const cwd = this.#config.origin.resolve(".");
-    const { onAllocation } = options;
-    this.#allocations = await supervise(context, options, prober, record, {
+    this.#match = options.afterExit && new Match(context, record, options.whenEmpty?.action === "ready");
+    await supervise(context, options, prober, record, {
       updateOutput: (gameServer) => output.update(gameServer),
-      hook:
-        onAllocation &&
-        ((gameServer) =>
-          runAllocationHook(onAllocation, { files, cwd, session, signal }, output.scope(gameServer))),
+      onAllocation: options.onAllocation && ((allocated) => this.#runHook("onAllocation", signal, allocated)),
+      beforeShutdown: options.beforeShutdown && ((bounded) => this.#runHook("beforeShutdown", bounded)),
+      match: this.#match,
     });
   }
 
   /** Called on SIGTERM, which can arrive before the sidecar has ever answered. */
-  async releaseIfEnded(): Promise<void> {
-    if (!this.#options.release) return;
-    const gameServer = this.#view?.current ?? this.#output.gameServer;
-    const { releaseIfEnded } = await import("./release.ts");
-    await releaseIfEnded(this.#config, this.#session, this.#view, async (signal) => {
-      if (gameServer) this.#prober ??= await this.#setUp.openIfKnown(gameServer, signal);
-      return this.#prober?.read(signal);
-    });
+  async cleanUpIfEnded(): Promise<void> {
+    const { afterExit, release } = this.#options;
+    // The session's signal has aborted. Each step and probe has a deadline of its own, and a second signal exits.
+    const { signal } = new AbortController();
+    let probing: Promise<ProbeResult | undefined> | undefined;
+    const probe = (bounded = signal): Promise<ProbeResult | undefined> => {
+      probing ??= this.#probeOnce(bounded);
+      return probing;
+    };
+    if (afterExit) {
+      const { afterExitIfEnded } = await import("./after-exit.ts");
+      const isWanted = afterExit.always || this.#match?.wasPlayed === true;
+      const hook = (): Promise<void> => this.#runHook("afterExit", signal);
+      await afterExitIfEnded({ isWanted, probe, hook, log: this.#session.log, leaveEvent: this.#leaveEvent });
+    }
+    if (release)
+      await (await import("./release.ts")).releaseIfEnded(this.#config, this.#session, this.#view, probe);
   }
 
   async close(): Promise<void> {
-    await this.#allocations?.ended();
+    await this.#hooks?.ended();
+    await this.#eventsLeft;
     await this.#sdk?.close();
+  }
+
+  /** Reads the secrets, and prepares the hooks if there are any. */
+  async #prepare(files: LoadedFile[], signal: AbortSignal): Promise<void> {
+    checkSecrets(this.#config, this.#session.context(signal));
+    if (this.#config.hooks.size === 0) return;
+    const hooks = new (await import("./hooks.ts")).HookRunner(this.#session, this.#output);
+    await hooks.plan(this.#config, files, signal);
+    this.#hooks = hooks;
+  }
+
+  /** The steps see the newest GameServer, unless that shows a later allocation than `allocated`. */
+  async #runHook(name: HookName, signal: AbortSignal, allocated?: GameServer): Promise<void> {
+    const [hooks, sdk, view] = [this.#hooks, this.#sdk, this.#view];
+    if (!hooks || !sdk || !view)
+      throw new InitError("the Agones sidecar has not answered since the monitor started");
+    const gameServer = (): GameServer =>
+      allocated && allocationOf(view.current) !== allocationOf(allocated) ? allocated : view.current;
+    await hooks.run(name, { sdk, gameServer, signal });
+  }
+
+  readonly #leaveEvent = (reason: string, message: string): void => {
+    const event = { reason, message, gameServer: this.#view?.current };
+    const leaving = import("../pipeline/events.ts").then(({ leaveEvent }) =>
+      leaveEvent(this.#session, event),
+    );
+    this.#eventsLeft = this.#eventsLeft.then(() => leaving);
+  };
+
+  async #probeOnce(signal: AbortSignal): Promise<ProbeResult | undefined> {
+    const gameServer = this.#view?.current ?? this.#output.gameServer;
+    if (gameServer) this.#prober ??= await this.#setUp.openIfKnown(gameServer, signal);
+    return this.#prober?.read(signal);
   }
 }
 

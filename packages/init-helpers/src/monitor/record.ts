@@ -16,6 +16,8 @@ interface MonitorRecord {
   port?: NamedPort | undefined;
   /** The last allocation whose `onAllocation` has ended. */
   allocation?: string | undefined;
+  /** Set while the server holds a match, for `afterExit`. */
+  inMatch?: true | undefined;
 }
 
 /** Anything in the Pod can write the annotation, so each field is checked. */
@@ -32,11 +34,12 @@ export function readRecord({ annotations }: GameServer, log?: Logger): MonitorRe
     log?.warn(`the annotation ${SDK_KEY_PREFIX + KEY} is not in format ${FORMAT_VERSION}, so it is replaced`);
     return {};
   }
-  const { startedAt, port, allocation } = fields;
+  const { startedAt, port, allocation, inMatch } = fields;
   return {
     startedAt: typeof startedAt === "string" && Date.parse(startedAt) > 0 ? startedAt : undefined,
     port: asNamedPort(port),
     allocation: typeof allocation === "string" ? allocation : undefined,
+    inMatch: inMatch === true || undefined,
   };
 }
 
@@ -77,6 +80,17 @@ export class RecordKeeper {
   markHandled(allocation: string): void {
     this.#record = { ...this.#record, allocation };
     void this.#store();
+  }
+
+  get inMatch(): boolean {
+    return this.#record.inMatch === true;
+  }
+
+  /** A write before `settled` could replace an earlier monitor's last one, which may not have appeared yet. */
+  markInMatch(inMatch: boolean): void {
+    if (inMatch === this.inMatch) return;
+    this.#record = { ...this.#record, inMatch: inMatch || undefined };
+    void this.settled.then(() => (this.#context.signal.aborted ? undefined : this.#store()));
   }
 
   /** Never rejects. If the sidecar loses the write, the SDK repeats it until a newer record replaces it. */

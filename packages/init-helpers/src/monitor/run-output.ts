@@ -2,7 +2,9 @@ import type { GameServer } from "#sdk";
 import type { TemplateScope } from "../core/contexts.ts";
 import type { Session } from "../core/session.ts";
 import { isWritableFolder, writeFilesAtomically } from "../output/files.ts";
+import { gameServerEnv } from "../output/game-server-env.ts";
 import { type InitState, readState, STATE_FILE, type StepResults, stateFile } from "../output/state-file.ts";
+import type { PipelineState } from "../pipeline/pipeline.ts";
 import { messageOf } from "../support/errors.ts";
 
 /** The files that `run` wrote. The output folder may be read-only or missing. */
@@ -27,12 +29,32 @@ export class RunOutput {
     return this.#state?.gameServer.uid === uid ? this.#state.steps : {};
   }
 
-  /** Text that a template derives from a secret, such as its hash, is masked in the log too. */
-  scope(gameServer: GameServer): TemplateScope {
-    const scope = this.#session.scope(gameServer, this.steps(gameServer), this.#exported);
+  /** Whether `run` marked the files as a rehearsal's. The mark may be another GameServer's, and then does not count. */
+  get isMarked(): boolean {
+    return this.#state?.rehearsal === true;
+  }
+
+  followRehearsal(gameServer: GameServer): void {
+    this.#session.followRehearsal(this.#state, gameServer);
+  }
+
+  /**
+   * Templates can name what `run` exported. But `env`, which programs inherit, has nothing from `agones.env`, because
+   * a game that can write that file could set PATH or LD_PRELOAD and run its own code beside the monitor's secrets.
+   * Text that a template derives from a secret, such as its hash, is masked in the log too.
+   */
+  scope(
+    gameServer: GameServer,
+    hook: Omit<PipelineState, "gameServer"> = { results: {}, exported: new Map() },
+    signal?: AbortSignal,
+  ): TemplateScope {
+    const steps = { ...this.steps(gameServer), ...hook.results };
+    const scopeWith = (variables: Map<string, string>): TemplateScope =>
+      this.#session.scope(gameServer, steps, [...variables, ...hook.exported], signal);
+    const { render } = scopeWith(this.#exported);
     return {
-      ...scope,
-      render: (template, options) => scope.render(template, { trackSecrets: true, ...options }),
+      ...scopeWith(gameServerEnv(gameServer, this.#session.log)),
+      render: (template, options) => render(template, { trackSecrets: true, ...options }),
     };
   }
 
@@ -43,7 +65,11 @@ export class RunOutput {
     // A file that cannot be read may come from a newer release, so it must not be overwritten.
     if (this.#unreadable) return;
     try {
-      const file = stateFile(output, { ...this.#state, gameServer, steps: this.steps(gameServer) });
+      // Another GameServer's record must not become this one's, least of all a rehearsal's mark. Its `secretNames`
+      // still describe the `agones.env` beside it.
+      const isOwn = this.#state?.gameServer.uid === gameServer.uid;
+      const kept = isOwn ? this.#state : { secretNames: this.#state?.secretNames };
+      const file = stateFile(output, { ...kept, gameServer, steps: this.steps(gameServer) });
       if (isWritableFolder(output)) writeFilesAtomically([file]);
       else log.info(`${STATE_FILE} is not updated: ${output} is missing or read-only`);
     } catch (error) {

@@ -19,6 +19,8 @@ export class StartUp {
   #reportedAt = Number.NEGATIVE_INFINITY;
   /** True until the game first comes up, or until `#reportNeverUp` has logged that it has not. */
   #neverUp = true;
+  /** Shutdown is called again if the sidecar may have lost it, but one Event is enough. */
+  #hasLeftEvent = false;
 
   /** `grace.startedAt` is in milliseconds since the Unix epoch. */
   constructor(
@@ -59,10 +61,12 @@ export class StartUp {
       this.#calls.request({
         call: "shutdown",
         isStillNeeded: (gameServer) => starting(gameServer) && status.problem !== undefined,
-        logReason: () =>
-          log.error(
-            `calling Shutdown: the game was not up within ${limit} (${status.problem}); see the game's log, check the probe's port, or raise monitor.startupGrace`,
-          ),
+        logReason: () => {
+          const message = `the game was not up within ${limit} (${status.problem}); see the game's log, check the probe's port, or raise monitor.startupGrace`;
+          log.error(`calling Shutdown: ${message}`);
+          if (!this.#hasLeftEvent) this.#context.leaveEvent("GameNeverStarted", message);
+          this.#hasLeftEvent = true;
+        },
       });
     }
   }

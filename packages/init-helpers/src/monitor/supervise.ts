@@ -6,22 +6,29 @@ import type { MonitorContext } from "./context.ts";
 import { CounterMirror } from "./counter-mirror.ts";
 import { EmptyServer } from "./empty-server.ts";
 import { GameStatus } from "./game-status.ts";
+import type { Match } from "./match.ts";
 import type { Prober } from "./prober.ts";
 import type { RecordKeeper } from "./record.ts";
 import { StartUp } from "./start-up.ts";
 import { StateCalls } from "./state-calls.ts";
 
+interface Work extends AllocationWork {
+  beforeShutdown: ((signal: AbortSignal) => Promise<void>) | undefined;
+  /** Is told of every probe. Only `afterExit` needs it. */
+  match: Match | undefined;
+}
+
 /**
- * Probes the game and makes its SDK calls, until the signal aborts. Probes never wait for the sidecar or a command.
- * It resolves without waiting for a running `onAllocation` command to end, so that the release is not delayed.
+ * Probes the game and makes its SDK calls, until the signal aborts. Probes never wait for the sidecar or a hook.
+ * It resolves without waiting for a running hook to end, so that the release is not delayed.
  */
 export async function supervise(
   context: MonitorContext,
   options: MonitorOptions,
   prober: Prober,
   record: RecordKeeper,
-  work: AllocationWork,
-): Promise<Pick<Allocations, "ended">> {
+  work: Work,
+): Promise<void> {
   const { view, log, signal } = context;
   const status = new GameStatus(options.probe, view.pastStartUp, log);
   const calls = new StateCalls(context, record.settled);
@@ -29,7 +36,9 @@ export async function supervise(
   const startUp = new StartUp(context, status, calls, grace);
   const allocations = new Allocations(context, record, calls, work);
   const mirror = options.counter === undefined ? undefined : new CounterMirror(context, options.counter);
-  const emptyServer = options.whenEmpty && new EmptyServer(context, calls, options.whenEmpty);
+  const emptyServer =
+    options.whenEmpty &&
+    new EmptyServer(context, calls, { ...options.whenEmpty, beforeShutdown: work.beforeShutdown });
   const health = startPings(context, () => status.up || startUp.inGrace);
   // The first probe can finish before state calls are allowed, so act on it again as soon as they are.
   void record.settled.then(() => signal.aborted || startUp.advance());
@@ -41,13 +50,13 @@ export async function supervise(
       if (status.add(result)) health.pingNow();
       if (result.passed && result.players) void mirror?.add(result.players);
       startUp.advance();
-      emptyServer?.add(result, allocations.busy);
+      work.match?.add(status.up && result.passed);
+      emptyServer?.add(result, startedAt, allocations.busy);
       await sleep(options.probe.interval - (nowMs() - startedAt), signal).catch(() => {});
     }
   } finally {
     health.stop();
   }
-  return allocations;
 }
 
 function startPings(context: MonitorContext, check: () => boolean): { pingNow(): void; stop(): void } {

@@ -21,30 +21,34 @@ export interface StepTiming {
   durationMs: number;
 }
 
+/** What the steps have produced so far. */
+export type PipelineState = Pick<Pipeline, "gameServer" | "results" | "exported">;
+
+/** How the monitor runs a hook's steps. They follow another run, and must not depend on the sidecar. */
+interface HookSetting {
+  scope(state: PipelineState, signal: AbortSignal): TemplateScope;
+  latestGameServer(): GameServer;
+}
+
 /** Runs a plan's groups in order, and keeps what they produce. */
 export class Pipeline {
   gameServer: GameServer;
-  readonly results: StepResults;
+  readonly results: StepResults = {};
   readonly exported: Map<string, string>;
   readonly timings: StepTiming[] = [];
   readonly running = new Set<string>();
   readonly #session: Session;
   readonly #sdk: AgonesClient;
+  readonly #hook: HookSetting | undefined;
   /** In the order that their steps ended. */
   readonly #cleanUps: { undos: Undo[]; log: Logger }[] = [];
 
-  /** `earlier` is what the first steps see, for steps that follow another run. */
-  constructor(
-    session: Session,
-    sdk: AgonesClient,
-    gameServer: GameServer,
-    earlier: Partial<Pick<Pipeline, "results" | "exported">> = {},
-  ) {
+  constructor(session: Session, sdk: AgonesClient, gameServer: GameServer, hook?: HookSetting) {
     this.#session = session;
     this.#sdk = sdk;
     this.gameServer = gameServer;
-    this.results = { ...earlier.results };
-    this.exported = new Map(earlier.exported ?? gameServerEnv(gameServer, session.log));
+    this.#hook = hook;
+    this.exported = hook ? new Map() : gameServerEnv(gameServer, session.log);
   }
 
   async run(plan: Plan, signal: AbortSignal): Promise<void> {
@@ -53,7 +57,8 @@ export class Pipeline {
       for (const { name } of group) this.running.add(name);
       await this.#runGroup(group, signal);
       const refresh = (): Promise<GameServer> => this.#sdk.getGameServer({ signal });
-      this.gameServer = await retry(refresh, { retries: REFRESH_RETRIES, signal, log });
+      this.gameServer =
+        this.#hook?.latestGameServer() ?? (await retry(refresh, { retries: REFRESH_RETRIES, signal, log }));
     }
   }
 
@@ -96,6 +101,7 @@ export class Pipeline {
     try {
       const onUndo = (undo: Undo): void => void undos.push(undo);
       const scope = (bounded: AbortSignal): TemplateScope =>
+        this.#hook?.scope(this, bounded) ??
         this.#session.scope(this.gameServer, this.results, this.exported, bounded);
       const unmet = await unmetCondition(step, scope(signal), this.#session.context(signal, step));
       if (unmet !== undefined) {

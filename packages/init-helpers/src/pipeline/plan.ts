@@ -68,7 +68,7 @@ export async function makePlan(
   return plan;
 }
 
-function resolveSettings({
+export function resolveSettings({
   name,
   step,
   settings,

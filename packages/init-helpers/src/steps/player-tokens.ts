@@ -45,6 +45,7 @@ const batch = v.pipe(
 
 export const definition = defineStep({
   name: "player-tokens",
+  initOnly: true,
   optionsSchema: section({
     /** Shared with the matchmaker, and never with the game. At least 32 characters. */
     masterKey: secret,

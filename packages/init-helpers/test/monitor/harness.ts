@@ -1,3 +1,5 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { startMinecraftGame } from "../../../../test/doubles/games/index.ts";
 import { closedAfterTest } from "../../../../test/support/clean-up.ts";
 import { until } from "../../../../test/support/until.ts";
@@ -47,6 +49,36 @@ export async function monitorHarness({
       const target = game.requests + count;
       return until(() => game.requests >= target);
     },
+  };
+}
+
+/** A step that appends its words, which are templates, to the file that `notes()` reads. */
+export const note = (...words) => ({
+  uses: "exec",
+  command: ["sh", "-c", 'printf "%s\\n" "$*" >> notes', "sh", ...words],
+});
+
+/** A step that notes "held", and then lasts until `letGo()`. */
+export const HOLD = {
+  uses: "exec",
+  command: ["sh", "-c", "echo held >> notes; until [ -e go ]; do sleep 0.05; done"],
+};
+
+/** Runs `run`, then starts the monitor and waits for Ready. */
+export async function readyWithHooks(options) {
+  const h = await monitorHarness(options);
+  const init = await h.init(...(options.initFlags ?? []));
+  expect(init).toMatchObject({ code: 0 });
+  const run = h.monitor(options.monitorOptions);
+  await h.reaches("Ready");
+  const path = join(h.folder, "notes");
+  const notes = () => (existsSync(path) ? readFileSync(path, "utf8").trimEnd().split("\n") : []);
+  return {
+    ...h,
+    run,
+    notes,
+    noted: (count) => until(() => notes().length >= count),
+    letGo: () => writeFileSync(join(h.folder, "go"), ""),
   };
 }
 

@@ -2,6 +2,7 @@
 // or a file that a script opens. Such a secret goes to the commands whose text mentions it.
 import { posix } from "node:path";
 import { inspect } from "node:util";
+import { hookSteps } from "../../config/hooks.ts";
 import type { ConfiguredStep } from "../../core/configured-step.ts";
 import { InputPath, inputsIn, type Located, Template } from "../../options/values.ts";
 import { type ConfigCommand, stepsNeeding } from "../needs.ts";
@@ -35,6 +36,7 @@ export function mentionsSecret({ config, files }: PackedConfig, command: ConfigC
   if (command !== "monitor") return stepsNeeding(command, steps).some(inStep);
   return (
     inInputs(inputsIn(config.monitor)) ||
+    hookSteps(config.hooks).some(inStep) ||
     (config.monitor?.release === true && stepsNeeding("release", steps).some(inStep))
   );
 }

@@ -1,6 +1,7 @@
 // Collects a config and the files that it names. This is all of inject's I/O.
 import { readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
+import { hookSteps } from "../../config/hooks.ts";
 import { type Config, parseConfig, readConfigFile } from "../../config/load-config.ts";
 import { isModulePath } from "../../config/schema.ts";
 import { InputPath, Secret, Template } from "../../options/values.ts";
@@ -10,7 +11,12 @@ import { isInModulePackage, needsOfModule } from "./module-files.ts";
 import { CONFIG_MOUNT } from "./names.ts";
 
 /** The options that hold a program and its arguments. */
-const COMMAND_KEYS: readonly unknown[] = ["command", "undo"];
+const COMMAND_KEYS: readonly unknown[] = ["command", "undo", "release"];
+
+/** The `release` of an `http` step is a request, and its JSON body may have any keys. */
+function isCommandWord({ origin: { path } }: Template): boolean {
+  return COMMAND_KEYS.includes(path.at(-2)) && typeof path.at(-1) === "number" && !path.includes("json");
+}
 
 export interface PackedFile extends FileContent {
   /** Inside the config's volume. */
@@ -89,10 +95,9 @@ class Packer {
   addNamedFiles(): void {
     for (const input of this.#config.inputs) {
       if (input instanceof InputPath) this.#addInputPath(input);
-      else if (input instanceof Template && COMMAND_KEYS.includes(input.origin.path.at(-2)))
-        this.#addCommandWord(input);
+      else if (input instanceof Template && isCommandWord(input)) this.#addCommandWord(input);
     }
-    for (const { uses, origin } of this.#config.groups.flat()) {
+    for (const { uses, origin } of [...this.#config.groups.flat(), ...hookSteps(this.#config.hooks)]) {
       if (uses === undefined || !isModulePath(uses)) continue;
       if (isOnlyInImage(uses)) {
         this.notes.add(

@@ -6,7 +6,7 @@ import { CONTAINERS } from "./names.ts";
 import { textsOf } from "./pod-patch.ts";
 
 const OS_LABEL = "kubernetes.io/os";
-const INIT_PROGRAM = /\b(?:tini|dumb-init|catatonit|agones-wait)\b|\btrap\s/;
+const INIT_PROGRAM = /\b(?:tini|dumb-init|catatonit|agones-wait(?!\.sh))\b|\btrap\s/;
 
 export function refuseWindows(pod: Field): void {
   const terms = pod.at(
@@ -52,7 +52,7 @@ export function* podNotes(pod: Field, { monitor }: Config, monitorHasSecrets: bo
   const words = pod
     .at("containers")
     .items.flatMap((each) => [...textsOf(each.at("command")), ...textsOf(each.at("args"))]);
-  if (monitor.release && !INIT_PROGRAM.test(words.join(" "))) {
-    yield "the game is PID 1, so it ignores SIGTERM unless it has a handler. It then uses up the grace period, and the monitor has 2 s to release; if so, start it with an init such as tini";
+  if ((monitor.release || monitor.afterExit) && !INIT_PROGRAM.test(words.join(" "))) {
+    yield `the game is PID 1, so it ignores SIGTERM unless it has a handler. It then uses up the grace period, and the monitor has 2 s ${monitor.afterExit ? "for afterExit" : "to release"}; if so, start it with an init such as tini`;
   }
 }

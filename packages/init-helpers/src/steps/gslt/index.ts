@@ -21,6 +21,7 @@ async function openSteam({ options, secret }: BaseContext & { options: Options }
 
 export const definition = defineStep({
   name: "gslt",
+  initOnly: true,
   timeout: "3m",
   retries: 20,
   optionsSchema,

@@ -15,6 +15,7 @@ function providerFor({ provider }: { provider: string }): Provider {
 
 export const definition = defineStep({
   name: "proxy",
+  initOnly: true,
   retries: 5,
   optionsSchema,
   needs: (options) => ({

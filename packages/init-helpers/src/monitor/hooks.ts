@@ -1,0 +1,106 @@
+// Plans and runs the monitor's hooks. This file, and so the pipeline, is loaded only for a config that has one.
+import type { AgonesClient, GameServer } from "#sdk";
+import type { HookName } from "../config/hooks.ts";
+import type { Config } from "../config/load-config.ts";
+import type { ConfiguredStep } from "../core/configured-step.ts";
+import type { PrepareContext, TemplateScope } from "../core/contexts.ts";
+import { Session } from "../core/session.ts";
+import { assertReadsNoMask } from "../core/stored-results.ts";
+import { Secret, Template } from "../options/values.ts";
+import { Pipeline, type PipelineState } from "../pipeline/pipeline.ts";
+import { describePlan, makePlan, type Plan } from "../pipeline/plan.ts";
+import type { LoadedFile } from "../template/files.ts";
+import { FILES_AND_COMMAND_STEP, filesAndCommandStep } from "./files-and-command.ts";
+import type { RunOutput } from "./run-output.ts";
+
+/** Checks the hooks' steps for `run`, whose container need not have their secrets, and adds them to its plan. */
+export async function checkHooks(config: Config, context: PrepareContext): Promise<void> {
+  // The monitor logs what the steps have to say when it prepares them itself.
+  const session = new Session({ output: context.output, env: context.containerEnv, log() {} });
+  session.hideSecretVariables(config.inputs);
+  // A step that has a list of conditions, even an empty one, can be planned without its secrets.
+  const withoutSecrets = (step: ConfiguredStep): ConfiguredStep => ({
+    ...step,
+    conditions: step.conditions ?? [],
+    inputs: step.inputs.filter((input) => !(input instanceof Secret)),
+  });
+  for (const [hook, groups] of config.hooks) {
+    const checked = groups.map((group) => group.map(withoutSecrets));
+    const after = { hook, steps: config.groups.flat() };
+    const plan = await session.withSafeErrors(() => makePlan(checked, session, context.signal, after));
+    // Nothing is known about a step whose `prepare` stopped at a missing secret.
+    for (const step of plan.flat()) if (step.missingSecret) step.notes.pop();
+    for (const text of describePlan(plan)) context.plan(`${hook}: ${text.replaceAll("\n", "\n    ")}`);
+  }
+}
+
+export interface HookRun {
+  sdk: AgonesClient;
+  /** The GameServer for the next group of steps. A hook never waits for the sidecar, which may be gone. */
+  gameServer(): GameServer;
+  signal: AbortSignal;
+}
+
+export class HookRunner {
+  readonly #session: Session;
+  readonly #output: RunOutput;
+  readonly #plans = new Map<HookName, Plan>();
+  #latest: Promise<unknown> = Promise.resolve();
+
+  constructor(session: Session, output: RunOutput) {
+    this.#session = session;
+    this.#output = output;
+  }
+
+  /** Reads the steps' secrets and prepares them. `files` are those of `onAllocation.files`. */
+  async plan(config: Config, files: LoadedFile[], signal: AbortSignal): Promise<void> {
+    for (const [hook, groups] of config.hooks) {
+      const first = hook === "onAllocation" ? filesAndCommandStep(config, files, this.#output) : undefined;
+      const all = first ? [[first], ...groups] : groups;
+      this.#plans.set(
+        hook,
+        await makePlan(all, this.#session, signal, { hook, steps: config.groups.flat() }),
+      );
+    }
+  }
+
+  /** Hooks run one at a time, so that the undo of one cannot remove what the next has made. */
+  run(hook: HookName, run: HookRun): Promise<void> {
+    const running = this.#latest.then(() => this.#run(hook, run));
+    this.#latest = running.catch(() => {});
+    return running;
+  }
+
+  /** Resolves when no hook is running. */
+  async ended(): Promise<void> {
+    await this.#latest;
+  }
+
+  async #run(hook: HookName, { sdk, gameServer, signal }: HookRun): Promise<void> {
+    const pipeline = new Pipeline(this.#session, sdk, gameServer(), {
+      latestGameServer: gameServer,
+      scope: (state, bounded) => this.#scope(state, bounded),
+    });
+    try {
+      await pipeline.run(this.#plans.get(hook) ?? [], signal);
+    } catch (error) {
+      await pipeline.undo();
+      // The user wrote no step for those keys, so the message names none.
+      const isOwnStep = pipeline.timings.at(-1)?.name === FILES_AND_COMMAND_STEP;
+      throw (isOwnStep && (error as Error).cause) || error;
+    }
+  }
+
+  /** `agones.json` holds a mask in place of each secret, which must not be sent anywhere as if it were the value. */
+  #scope(state: PipelineState, signal: AbortSignal): TemplateScope {
+    const scope = this.#output.scope(state.gameServer, state, signal);
+    const stored = this.#output.steps(state.gameServer);
+    return {
+      ...scope,
+      async render(template, options) {
+        await assertReadsNoMask(Template.from(template), stored);
+        return scope.render(template, options);
+      },
+    };
+  }
+}

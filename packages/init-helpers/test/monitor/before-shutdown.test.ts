@@ -1,0 +1,132 @@
+import { startKubernetesDouble } from "../../../../test/doubles/kubernetes.ts";
+import { closedAfterTest } from "../../../../test/support/clean-up.ts";
+import { until } from "../../../../test/support/until.ts";
+import { HOLD, lateGame, logged, monitorHarness, note, readyWithHooks } from "./harness.ts";
+
+const FAILS_UNTIL_LET_GO = {
+  uses: "exec",
+  name: "save",
+  command: ["sh", "-c", "echo tried >> notes; test -e go"],
+};
+
+/** An allocated server whose last player has just left. */
+async function emptied(steps, { action, prepare, ...options } = {}) {
+  const h = await readyWithHooks({
+    monitor: { whenEmpty: { after: "50ms", action }, beforeShutdown: { steps } },
+    ...options,
+  });
+  h.game.players = 1;
+  await h.probes(2);
+  h.sidecar.allocate();
+  await logged(h.run, /allocated at/);
+  prepare?.(h);
+  h.game.players = 0;
+  return h;
+}
+
+async function clusterWithEvents() {
+  const cluster = closedAfterTest(await startKubernetesDouble());
+  const events = [];
+  cluster.intercept = ({ method, body }) => {
+    if (method !== "POST") return undefined;
+    events.push(JSON.parse(body));
+    return { status: 201, json: events.at(-1) };
+  };
+  return { env: cluster.env, events };
+}
+
+test.each([
+  ["shutdown", "Shutdown"],
+  ["ready", "Ready"],
+])("%s waits for the hook, and pings go on meanwhile", async (action, state) => {
+  const h = await emptied([HOLD, note("saved")], { action });
+  await h.noted(1);
+  await h.pings(2);
+  expect(h.sidecar.gameServer.state).toBe("Allocated");
+  h.letGo();
+  await h.reaches(state);
+  expect(h.notes()).toEqual(["held", "saved"]);
+});
+
+test.each([
+  ["a player has joined", { players: 1 }],
+  ["a probe failed", { behaviour: "nonsense" }],
+  ["the player count is unknown", { status: { version: { name: "1.21", protocol: 767 } } }],
+])("when %s, the shutdown is called off until the server is empty again", async (reason, change) => {
+  const h = await emptied([HOLD, note("saved")]);
+  await h.noted(1);
+  Object.assign(h.game, change);
+  await logged(h.run, new RegExp(`the shutdown is called off, since ${reason}.*\\n(.*\\n)*aborted after`));
+  h.letGo();
+  await h.probes(10);
+  expect([h.notes(), h.count("Shutdown")]).toEqual([["held"], 0]);
+
+  Object.assign(h.game, { players: 0, behaviour: "answer", status: undefined });
+  await h.reaches("Shutdown");
+  expect(h.notes()).toEqual(["held", "held", "saved"]);
+});
+
+test("a new allocation calls the shutdown off", async () => {
+  const h = await emptied([HOLD, note("{{ gameServer.labels.match }}")]);
+  await h.noted(1);
+  h.sidecar.allocate({ labels: { match: "second" } });
+  await logged(h.run, /called off, since the server was allocated again/);
+  await h.noted(2);
+  expect(h.count("Shutdown")).toBe(0);
+  h.letGo();
+  await h.reaches("Shutdown");
+  expect(h.notes()).toEqual(["held", "held", "second"]);
+});
+
+test("a player who joins after the hook's last probe is still seen", async () => {
+  const h = await emptied([HOLD], { probe: { interval: "1s" } });
+  await h.noted(1);
+  await h.probes(1);
+  h.game.players = 1;
+  h.letGo();
+  await logged(h.run, /called off, since a player has joined/);
+  expect(h.count("Shutdown")).toBe(0);
+});
+
+test("after a failure the server stays up, an Event is left, and the hook is tried again", async () => {
+  const { env, events } = await clusterWithEvents();
+  const h = await emptied([FAILS_UNTIL_LET_GO], { env });
+  await h.noted(2);
+  await until(() => events.length > 0);
+  expect(events[0]).toMatchObject({
+    type: "Warning",
+    reason: "BeforeShutdownFailed",
+    message: expect.stringContaining('step "save" failed'),
+  });
+  expect(h.count("Shutdown")).toBe(0);
+  h.letGo();
+  await h.reaches("Shutdown");
+});
+
+test("an optional step that fails does not keep the server up", async () => {
+  const h = await emptied([{ ...FAILS_UNTIL_LET_GO, optional: true }]);
+  await h.reaches("Shutdown");
+  expect(h.notes()).toEqual(["tried"]);
+});
+
+test("it does not run for a GameServer that is being deleted", async () => {
+  const h = await emptied([note("saved")], {
+    prepare: ({ sidecar }) => sidecar.update({ deletionTimestamp: 1_800_000_000 }),
+  });
+  await h.probes(20);
+  expect(h.run.messages).not.toContain("running beforeShutdown");
+});
+
+test("a game that never comes up leaves an Event, and gets no beforeShutdown", async () => {
+  const { env, events } = await clusterWithEvents();
+  const h = await monitorHarness({
+    game: lateGame(),
+    monitor: { startupGrace: "100ms", whenEmpty: { after: "50ms" }, beforeShutdown: { steps: [note()] } },
+    env,
+  });
+  const run = h.monitor();
+  await h.reaches("Shutdown");
+  await until(() => events.length > 0);
+  expect(events).toMatchObject([{ reason: "GameNeverStarted", message: expect.stringContaining("100ms") }]);
+  expect(run.messages).not.toContain("running beforeShutdown");
+});
