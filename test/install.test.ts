@@ -27,6 +27,7 @@ import AgonesSDK from "${sdk}/compat";
 import { startLocalSidecar } from "${sdk}/testing";
 import { metadata, playerTokens, runInit, type Step } from "${helpers}";
 import { checkManifests } from "${helpers}/manifest";
+import { readInitOutput } from "${helpers}/output";
 import { verify } from "${helpers}/player-tokens";
 
 // @ts-expect-error: options are typed
@@ -37,12 +38,13 @@ const misspelt: Step = { name: "misspelt", run: ({ gameServer }) => gameServer.n
 async function main(): Promise<void> {
   const sidecar = await startLocalSidecar();
   const own: Step = { name: "own", run: ({ gameServer }) => ({ name: gameServer.name }) };
-  const { env, steps } = await runInit({
+  const { steps } = await runInit({
     output: "out",
     env: { ...sidecar.env, KEY: "k".repeat(32) },
     log() {},
     steps: [own, playerTokens({ masterKey: { env: "KEY" }, tokens: { count: 1 } }), metadata({ labels: { by: "{{ steps.own.name }}" } })],
   });
+  const { env } = await readInitOutput("out");
   const [{ token }] = steps["player-tokens"].tokens as { token: string }[];
   const { playerId } = await verify(token, { secret: env.PLAYER_TOKEN_SECRET, gameServerUid: env.GAMESERVER_UID });
   const client: AgonesClient = await connect({ env: sidecar.env, transport: "grpc" });
