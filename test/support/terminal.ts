@@ -2,4 +2,5 @@
 export const ON_A_TERMINAL = {
   NODE_OPTIONS: "--import=data:text/javascript,process.stderr.isTTY=true",
   NO_COLOR: "1",
+  AGONES_INIT_LOG_FORMAT: undefined,
 };
