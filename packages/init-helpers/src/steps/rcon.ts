@@ -33,11 +33,6 @@ const detailed = section({
 
 type Command = v.InferOutput<typeof detailed>;
 
-const plain = v.pipe(
-  rconCommand,
-  v.transform((command): Command => ({ command, allowDisconnect: false })),
-);
-
 const options = section({
   ...portKeys,
   /** Default: this Pod's own game. The template can read only this container's variables. */
@@ -46,7 +41,7 @@ const options = section({
   password: templateOrSecret,
   /** The commands to send, in order. */
   commands: v.pipe(
-    listOf(choice({ plain, detailed }, (input) => (isMapping(input) ? "detailed" : "plain"))),
+    listOf(choice({ plain: rconCommand, detailed }, (input) => (isMapping(input) ? "detailed" : "plain"))),
     v.check((commands) => commands.length > 0, "is empty; list at least one command"),
   ),
 });
@@ -70,8 +65,11 @@ export const definition = defineStep({
   },
   async run(context) {
     const { options, rehearsal, signal } = context;
+    const commands = options.commands.map(
+      (each): Command => ("command" in each ? each : { command: each, allowDisconnect: false }),
+    );
     // Everything is rendered first, so that a refused value stops the step before any command is sent.
-    const texts = await Promise.all(options.commands.map(({ command }) => renderCommand(command, context)));
+    const texts = await Promise.all(commands.map(({ command }) => renderCommand(command, context)));
     const password = await readPassword(options.password, context);
     const hosts = await hostsOf(context);
     if (rehearsal && !hosts.every((host) => isLoopback(host) || isOwnAddress(host))) {
@@ -80,7 +78,7 @@ export const definition = defineStep({
     }
     const server = { hosts, port: await portOf(context), password };
     const replies: string[] = [];
-    for (const [index, command] of options.commands.entries()) {
+    for (const [index, command] of commands.entries()) {
       // The controller's signal closes the command's connection.
       const reply = await withController(signal, (ending) =>
         send(server, texts[index] ?? "", command, index, ending.signal).finally(() => ending.abort()),
