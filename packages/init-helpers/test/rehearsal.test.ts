@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startHttpServer } from "../../../test/doubles/http-server.ts";
 import { startKubernetesDouble } from "../../../test/doubles/kubernetes.ts";
@@ -7,7 +7,7 @@ import { startWorkshop } from "../../../test/doubles/workshop.ts";
 import { closedAfterTest } from "../../../test/support/clean-up.ts";
 import { temporaryFolder } from "../../../test/support/folders.ts";
 import { until } from "../../../test/support/until.ts";
-import { env, exec, gslt, mods, playerTokens, releaseInit, validate } from "../src/index.ts";
+import { env, exec, gslt, mods, playerTokens, releaseInit, render, validate } from "../src/index.ts";
 import { initHarness } from "./harness.ts";
 import { modsHarness } from "./mods/harness.ts";
 
@@ -134,9 +134,22 @@ describe("the guards", () => {
 
   test("a real run that fails leaves no placeholder for the game", async () => {
     const { run, steps, output } = await steamHarness();
-    await run(steps, { rehearse });
+    const config = render({ files: [{ text: "{{ env.GSLT }}", to: "server.cfg" }] });
+    await run([...steps, config], { rehearse });
+    await run([playerTokens({ masterKey: { env: "KEY" }, tokens: { count: 1 } })], { rehearse });
+    writeFileSync(join(output, "notes.txt"), "mine");
     await expect(run([validate({ labels: ["absent"] })])).rejects.toThrow("absent");
-    expect(existsSync(join(output, "agones.env"))).toBe(false);
+    expect(readdirSync(output)).toEqual(["notes.txt"]);
+  });
+
+  test("a real run deletes nothing outside the output folder", async () => {
+    const { run, output, folder, state } = await initHarness({ files: { "kept.txt": "mine" } });
+    await run([], { rehearse });
+    symlinkSync(folder, join(output, "link"));
+    const rehearsalFiles = [join(folder, "kept.txt"), join(output, "link/kept.txt"), output, 7];
+    writeFileSync(join(output, "agones.json"), JSON.stringify({ ...state(), rehearsalFiles }));
+    await run([]);
+    expect(existsSync(join(folder, "kept.txt"))).toBe(true);
   });
 });
 

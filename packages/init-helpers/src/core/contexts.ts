@@ -50,6 +50,8 @@ export interface RehearsalContext {
   standIn(...missingPaths: string[]): void;
   /** Whether this absolute path is a missing secret's file, or among those that a step would have made. */
   wouldExist(path: string): boolean;
+  /** Names files that the step wrote, by absolute path. A later real run first deletes those in the output folder. */
+  wrote(...paths: string[]): void;
 }
 
 export interface PrepareContext extends BaseContext {

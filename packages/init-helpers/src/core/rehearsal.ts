@@ -12,12 +12,22 @@ const HEX_DIGITS = "0123456789ABCDEF";
 /** As long as a Steam login token, and long enough for the master key of player tokens. */
 const PLACEHOLDER_LENGTH = 32;
 
+/** The keys that a rehearsal adds to `agones.json`. */
+export interface RehearsalRecord {
+  rehearsal: true;
+  stoodInSteps: string[];
+  placeholderSeed: string;
+  rehearsalFiles: string[];
+}
+
 /** What a rehearsal has made up so far, and for which steps. */
 export class Rehearsal {
   /** The steps that gave a stand-in result. */
   readonly stoodIn: Set<string>;
   /** The files and folders that a real run would have had. */
   readonly missingPaths = new Set<string>();
+  /** The files that may hold a placeholder. */
+  readonly writtenFiles = new Set<string>();
   /** A redactor also recognises a value that has been encoded for a URL or a header. */
   readonly #placeholders = new Redactor();
   readonly #unknownData = new Set<unknown>();
@@ -26,15 +36,19 @@ export class Rehearsal {
   readonly #followsRun: boolean;
 
   /** `earlier` is what `run` recorded, for a command that carries its rehearsal on. */
-  constructor(earlier?: InitState & { placeholderSeed?: unknown }) {
+  constructor(earlier?: InitState & Partial<RehearsalRecord>) {
     this.stoodIn = new Set(earlier?.stoodInSteps);
     this.#seed = typeof earlier?.placeholderSeed === "string" ? earlier.placeholderSeed : crypto.randomUUID();
     this.#followsRun = earlier !== undefined;
   }
 
-  /** The keys that mark `agones.json`. */
-  get record(): { rehearsal: true; stoodInSteps: string[]; placeholderSeed: string } {
-    return { rehearsal: true, stoodInSteps: [...this.stoodIn], placeholderSeed: this.#seed };
+  get record(): RehearsalRecord {
+    return {
+      rehearsal: true,
+      stoodInSteps: [...this.stoodIn],
+      placeholderSeed: this.#seed,
+      rehearsalFiles: [...this.writtenFiles],
+    };
   }
 
   /** The placeholder for a missing secret. Every step that names the same secret gets the same one. */
@@ -54,6 +68,9 @@ export class Rehearsal {
         for (const path of missingPaths) this.missingPaths.add(path);
       },
       wouldExist: (path) => [...this.missingPaths].some((missing) => (path + sep).startsWith(missing + sep)),
+      wrote: (...paths) => {
+        for (const path of paths) this.writtenFiles.add(path);
+      },
       placeholder: () => this.#placeholder(PLACEHOLDER_LENGTH, HEX_DIGITS),
       markPlaceholder: (text) => this.#placeholders.add(text),
       unknownData: () => this.#newUnknownData(),

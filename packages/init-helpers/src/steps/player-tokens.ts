@@ -114,6 +114,7 @@ async function writeBatch(
   const file = resolve(context.output, to);
   const content = `${JSON.stringify({ version: FORMAT_VERSION, gameServerUid, tokens }, null, 2)}\n`;
   writeFilesAtomically([{ path: file, content }]);
+  context.rehearsal?.wrote(file);
   context.onUndo(() => rmSync(file, { force: true }));
   return { file, tokens };
 }

@@ -19,6 +19,7 @@ export const definition = defineStep({
     // A file that existed before may be the user's own, so undo does not remove it.
     const created = paths.filter((path) => !existsSync(path));
     await renderFiles(files, context);
+    context.rehearsal?.wrote(...paths);
     context.onUndo(() => {
       for (const path of created) rmSync(path, { force: true });
     });
