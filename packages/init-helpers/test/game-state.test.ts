@@ -1,5 +1,5 @@
 import { until } from "../../../test/support/until.ts";
-import { counters, env, lists } from "../src/index.ts";
+import { counters, env, lists, metadata } from "../src/index.ts";
 import { initHarness } from "./harness.ts";
 
 const gameServer = {
@@ -57,7 +57,7 @@ test.each([
 test("a write that is lost in a sidecar crash is sent again", async () => {
   const { run, sidecar } = await initHarness({ gameServer, writeDelayMs: Infinity });
   const running = run([counters({ counters: { rooms: 7 } })]);
-  await until(() => sidecar.calls.some(({ method }) => method === "WatchGameServer"));
+  await until(() => writes(sidecar).length === 1);
   await sidecar.restart();
   await until(() => writes(sidecar).length === 2);
   sidecar.flush();
@@ -117,4 +117,21 @@ test.each([
 ])("a template as a %s's name is refused", async (_, step) => {
   const { run } = await initHarness({ gameServer });
   await expect((async () => run([step()]))()).rejects.toThrow(/plain name/);
+});
+
+test("with confirm: false, the steps end while the sidecar still holds their writes", async () => {
+  const { run, sidecar } = await initHarness({ gameServer, writeDelayMs: Infinity });
+  const { steps } = await run([
+    metadata({ labels: { map: "nuke" }, confirm: false }),
+    counters({ counters: { rooms: 7 }, confirm: false }),
+    lists({ lists: { admins: { capacity: 2, values: ["c", "z"] } }, confirm: false }),
+  ]);
+  const expected = {
+    counters: { rooms: { count: 7, capacity: 10 } },
+    lists: { admins: { capacity: 2, values: ["c", "z"] } },
+  };
+  expect({ counters: steps.counters.counters, lists: steps.lists.lists }).toEqual(expected);
+  expect(sidecar.gameServer).toMatchObject(gameServer);
+  sidecar.flush();
+  expect(sidecar.gameServer).toMatchObject({ ...expected, labels: { "agones.dev/sdk-map": "nuke" } });
 });

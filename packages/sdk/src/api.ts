@@ -2,6 +2,7 @@
 import type { TransportName } from "./endpoints.ts";
 import type { AgonesError } from "./errors.ts";
 import type { Allocation, GameServer, Int64 } from "./game-server.ts";
+import type { CounterNumbers } from "./game-server-helpers.ts";
 
 export interface CallOptions {
   /** The deadline for the whole call, retries included; may be `Infinity`. Default: `callTimeoutMs`. */
@@ -54,30 +55,44 @@ export interface Heartbeat {
 /** A count, capacity or amount, from 0 to 2^63-1. Above 2^53, pass a bigint or a string of digits. */
 export type Amount = Int64 | bigint;
 
-/** Counters and lists. A name that the GameServer does not declare fails with `NOT_FOUND`. */
+/** Counters and lists. Every write takes `confirm`. A name that the GameServer does not declare fails with `NOT_FOUND`. */
 export interface BetaClient {
+  /** The count and the capacity from one read, as numbers. */
+  getCounter(name: string, options?: CallOptions): Promise<CounterNumbers>;
   getCounterCount(name: string, options?: CallOptions): Promise<Int64>;
   /** @throws AgonesError `OUT_OF_RANGE` above the capacity. */
   setCounterCount(name: string, count: Amount, options?: CallOptions): Promise<void>;
+  setCounterCount(name: string, count: Amount, options?: WriteOptions): Promise<void>;
   /** Adds `amount`, 1 by default. @throws AgonesError `OUT_OF_RANGE` above the capacity. */
   incrementCounter(name: string, amount?: Amount, options?: CallOptions): Promise<void>;
+  incrementCounter(name: string, amount?: Amount, options?: WriteOptions): Promise<void>;
   /** Subtracts `amount`, 1 by default. @throws AgonesError `OUT_OF_RANGE` below 0. */
   decrementCounter(name: string, amount?: Amount, options?: CallOptions): Promise<void>;
+  decrementCounter(name: string, amount?: Amount, options?: WriteOptions): Promise<void>;
   getCounterCapacity(name: string, options?: CallOptions): Promise<Int64>;
   setCounterCapacity(name: string, capacity: Amount, options?: CallOptions): Promise<void>;
+  setCounterCapacity(name: string, capacity: Amount, options?: WriteOptions): Promise<void>;
   getListValues(name: string, options?: CallOptions): Promise<string[]>;
   getListLength(name: string, options?: CallOptions): Promise<number>;
   listContains(name: string, value: string, options?: CallOptions): Promise<boolean>;
   /** @throws AgonesError `OUT_OF_RANGE` when the list is full, else `ALREADY_EXISTS` for a duplicate. */
   appendListValue(name: string, value: string, options?: CallOptions): Promise<void>;
+  appendListValue(name: string, value: string, options?: WriteOptions): Promise<void>;
   /** @throws AgonesError `NOT_FOUND` when the value is not in the list. */
   deleteListValue(name: string, value: string, options?: CallOptions): Promise<void>;
+  deleteListValue(name: string, value: string, options?: WriteOptions): Promise<void>;
+  /**
+   * Makes the list hold these values, in this order. A repeated value counts once.
+   * @throws AgonesError `OUT_OF_RANGE`, with nothing changed, if they do not fit.
+   */
+  setListValues(name: string, values: readonly string[], options?: WriteOptions): Promise<void>;
   getListCapacity(name: string, options?: CallOptions): Promise<Int64>;
   /**
    * First waits until the list's pending edits are stored, since the sidecar would drop them.
    * @throws AgonesError `PERMISSION_DENIED` under the default RBAC role of Agones 1.55 to 1.60.
    */
   setListCapacity(name: string, capacity: Amount, options?: CallOptions): Promise<void>;
+  setListCapacity(name: string, capacity: Amount, options?: WriteOptions): Promise<void>;
 }
 
 /**

@@ -3,6 +3,7 @@ import { createClient } from "./client/client.ts";
 import { connectFailure, connectScope, ReadinessProbe } from "./client/readiness.ts";
 import { Scope } from "./client/scope.ts";
 import { callTimeoutOf, Session } from "./client/session.ts";
+import { watchModeOf } from "./client/watch-hub.ts";
 import { locateSidecar, type SidecarOptions } from "./endpoints.ts";
 import { invalidArgument, quote } from "./errors.ts";
 
@@ -15,9 +16,14 @@ export interface ConnectOptions extends SidecarOptions {
   signal?: AbortSignal;
   /**
    * The library that sends HTTP writes. `node` means `node:http`, which starts faster and uses
-   * less memory. Default: `undici`.
+   * less memory than `undici`. Default: `node`.
    */
   httpClient?: "undici" | "node";
+  /**
+   * How watches and confirmations follow the GameServer. The sidecar never frees a stream, so choose `poll` in a
+   * short program that is started many times. Default: `stream`.
+   */
+  watch?: "stream" | "poll";
 }
 
 /**
@@ -28,7 +34,8 @@ export interface ConnectOptions extends SidecarOptions {
 export async function connect(options: ConnectOptions = {}): Promise<AgonesClient> {
   const { endpoints, usesDefaultPort } = locateSidecar(options);
   const callTimeoutMs = callTimeoutOf(options);
-  const { httpClient = "undici" } = options;
+  const watchMode = watchModeOf(options);
+  const { httpClient = "node" } = options;
   if (httpClient !== "undici" && httpClient !== "node") {
     throw invalidArgument(`option httpClient must be undici or node, but is ${quote(httpClient)}`);
   }
@@ -40,7 +47,7 @@ export async function connect(options: ConnectOptions = {}): Promise<AgonesClien
       probe === preferred ? probe.wait(httpClient) : probe.waitAsFallback(preferred),
     );
     const { transport, gameServer } = await Promise.race(answers);
-    return createClient(new Session(transport, callTimeoutMs, gameServer));
+    return createClient(new Session(transport, callTimeoutMs, gameServer, watchMode));
   } catch (error) {
     throw connectFailure(error, probes, usesDefaultPort);
   } finally {

@@ -23,6 +23,12 @@ export {
 export { AgonesError, type AgonesErrorCode } from "./errors.ts";
 export type { Allocation, GameServer, GameServerState, Int64 } from "./game-server.ts";
 export {
+  type CounterNumbers,
+  counterOf,
+  hasState,
+  type KnownGameServerState,
+} from "./game-server-helpers.ts";
+export {
   assertValidAnnotation,
   assertValidLabel,
   LAST_ALLOCATED_ANNOTATION,

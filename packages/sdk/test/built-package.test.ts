@@ -31,11 +31,12 @@ const FORMATS = {
   "main.cjs": (body) => `const { connect } = require("@agones-ts/sdk"); (async () => { ${body} })();`,
 };
 
-test("waiting and reading over HTTP loads no dependency", async () => {
+test("waiting, reading and writing over HTTP loads no dependency", async () => {
   const { env } = await localSidecar({ protocols: ["http"], startDelayMs: 300 });
   const body = `const sdk = await connect();
     await sdk.getGameServer();
     await sdk.waitFor(({ address }) => address !== "");
+    await sdk.setLabel("map", "dust2");
     await sdk.close();
     console.log(Object.keys(require.cache).filter((path) => /undici|grpc|protobuf|p-retry/.test(path)));`;
   expect(await run("main.cjs", FORMATS["main.cjs"](body), env)).toBe("[]");
@@ -114,6 +115,17 @@ test.each(["nodenext", "preserve"])(
     const official: GameServer = await new AgonesSDK().getGameServer();
     const client: sdk.AgonesClient = await sdk.connect({ env: (await startLocalSidecar()).env });
     await client.beta.setCounterCount(official.objectMeta.name, count);
+    const { capacity, count: taken, available } = await client.beta.getCounter("rooms");
+    await client.beta.incrementCounter("rooms", capacity - taken - available, { confirm: true });
+    await client.beta.setListValues("maps", ["dust2"] as const, { confirm: true });
+    for await (const match of client.allocations()) {
+      if (sdk.counterOf(match, "rooms").count + 1 > capacity && sdk.hasState(match, "Ready", "Allocated")) break;
+      // @ts-expect-error: a misspelt state
+      sdk.hasState(match, "Alocated");
+      await client.ready({ confirm: true, after: match });
+    }
+    const known: sdk.KnownGameServerState = "Reserved";
+    const states: sdk.GameServerState[] = [known, "AStateOfALaterAgones"];
     // @ts-expect-error: a label is a string
     await client.setLabel("round", 1);
     // @ts-expect-error: so it is here

@@ -7,7 +7,7 @@ const MAP = "agones.dev/sdk-map";
 
 /** The sidecar holds every write until the test flushes it. */
 async function holding(gameServer) {
-  const { sidecar, sdk } = await pair("node:http", { writeDelayMs: Infinity, gameServer });
+  const { sidecar, sdk } = await pair("http", { writeDelayMs: Infinity, gameServer });
   /** Starts a call, and resolves once the sidecar has had `count` of `method` and the client has caught up. */
   const pending = async (call, method, count = 1) => {
     const done = jest.fn();
@@ -109,11 +109,11 @@ describe.each([
     "an allocation's value outlasts a write to another key by %s",
     async (who) => {
       const { sidecar, sdk } = await holding({ state: "Ready" });
-      const early = who === "the same client" ? sdk : await connectTo(sidecar, "node:http");
+      const early = who === "the same client" ? sdk : await connectTo(sidecar, "http");
       await sdk[set]("map", "lobby");
       sidecar.flush();
       sidecar.allocate(dust2);
-      const writer = who.endsWith("after it") ? await connectTo(sidecar, "node:http") : early;
+      const writer = who.endsWith("after it") ? await connectTo(sidecar, "http") : early;
       await writer[set]("phase", "warmup");
       sidecar.flush();
       expect(sidecar.gameServer[kind]).toMatchObject({ [MAP]: "dust2", "agones.dev/sdk-phase": "warmup" });
@@ -143,7 +143,7 @@ describe.each([
 
   test("another client's queued write survives, if the allocation left its key alone", async () => {
     const { sidecar, sdk } = await holding({ state: "Ready", ...dust2 });
-    const game = await connectTo(sidecar, "node:http");
+    const game = await connectTo(sidecar, "http");
     sidecar.allocate();
     await game[set]("map", "nuke");
     await sdk[set]("phase", "warmup");

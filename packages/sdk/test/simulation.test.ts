@@ -19,12 +19,16 @@ const RARE_SEEDS = [
   232, 354, 417, 440, 857, 1172, 1323, 1338, 1768, 1995, 2046, 2067, 2270, 2850, 2938, 2997,
 ];
 
-test(
-  "no confirmed state call can afterwards undo an allocation",
-  async () => {
+// Polling takes far more steps to simulate, so it gets fewer seeds.
+test.each([
+  ["stream", [...SEEDS, ...RARE_SEEDS]],
+  ["poll", SEEDS.slice(0, SEEDS.length / 8)],
+])(
+  "no confirmed state call can afterwards undo an allocation, with watch: %s",
+  async (watchMode, seeds) => {
     let confirmations = 0;
     const failures = await failuresOf(
-      [...SEEDS, ...RARE_SEEDS],
+      seeds,
       ["Scheduled", "Ready", "Allocated"],
       async (world, advance) => {
         const { random, sdk } = world;
@@ -71,9 +75,10 @@ test(
         }
         await advance(31_000);
       },
+      watchMode,
     );
     expect(failures).toEqual([]);
-    expect(confirmations).toBeGreaterThan(SEEDS.length);
+    expect(confirmations).toBeGreaterThan(seeds.length);
   },
   30_000 + SEEDS.length * 100,
 );

@@ -25,9 +25,7 @@ main(async () => {
   if (name === undefined || name.startsWith("-"))
     return { name: "agones-init", command: overview, args: all };
   const registration = commands.get(name);
-  if (!registration) {
-    const { suggest } = await import("../support/suggest.ts");
-    throw configError(`unknown command "${name}"; ${suggest(name, names)}`);
-  }
-  return { name: `agones-init ${name}`, command: (await registration.load()).command, args };
+  if (!registration) throw (await import("../commands/unknown-command.ts")).unknownCommand(name, names);
+  const { command, arrange } = await registration.load();
+  return { name: `agones-init ${name}`, command, args: arrange?.(args) ?? args };
 });

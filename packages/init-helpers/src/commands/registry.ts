@@ -2,7 +2,8 @@ import type { Command } from "../cli/command.ts";
 
 interface Registration {
   summary: string;
-  load(): Promise<{ command: Command }>;
+  /** `arrange` rewrites the arguments before they are parsed. */
+  load(): Promise<{ command: Command; arrange?(args: string[]): string[] }>;
 }
 
 /** The subcommands of `agones-init`, each loaded only when run. */
@@ -17,6 +18,10 @@ export const commands = new Map<string, Registration>([
       summary: "report Ready and health for a game that has no Agones SDK",
       load: () => import("./monitor.ts"),
     },
+  ],
+  [
+    "sdk",
+    { summary: "make one SDK call, such as ready or label, from a shell", load: () => import("./sdk.ts") },
   ],
   [
     "release",

@@ -1,18 +1,16 @@
 import * as v from "valibot";
-import type { GameServer } from "#sdk";
 import type { StepContext } from "../core/contexts.ts";
 import { defineStep, type OptionsOf } from "../core/step.ts";
-import { choice, mapOf, section, template } from "../options/fields.ts";
+import { choice, flag, mapOf, section, template } from "../options/fields.ts";
 import { Template } from "../options/values.ts";
 import { InitError } from "../support/errors.ts";
 import { isMapping } from "../support/is-mapping.ts";
 import {
   checkLiteralAmount,
   declaredName,
-  matches,
   renderAmount,
   undeclaredError,
-  writeAndConfirm,
+  withWriteOptions,
 } from "./common/game-state.ts";
 
 const counter = choice(
@@ -36,6 +34,8 @@ export const definition = defineStep({
   optionsSchema: section({
     /** For each counter's name, a count or `{ count, capacity }`. Each is a number or a template. */
     counters: mapOf(counter, declaredName),
+    /** Whether to wait until the GameServer shows the values. Without that, a restart of the sidecar can lose them. */
+    confirm: v.optional(flag, true),
   }),
   needs: ({ counters }) => ({ counters: [...counters.keys()] }),
   prepare({ options: { counters }, plan }) {
@@ -47,28 +47,26 @@ export const definition = defineStep({
     }
   },
   async run(context) {
-    const { counters } = context.options;
-    const { sdk, signal } = context;
+    const { counters, confirm } = context.options;
+    const { beta } = context.sdk;
     const targets: Target[] = [];
     for (const [name, setting] of counters) targets.push(await resolveTarget(name, setting, context));
 
-    const set = async ({ name, count, capacity }: Target): Promise<boolean> => {
-      const { beta } = sdk;
-      const setsCapacity =
-        capacity !== undefined && !matches(capacity, await beta.getCounterCapacity(name, { signal }));
-      const setsCount = count !== undefined && !matches(count, await beta.getCounterCount(name, { signal }));
-      // Agones rejects a count above the current capacity, so set the capacity first.
-      if (setsCapacity) await beta.setCounterCapacity(name, capacity, { signal });
-      if (setsCount) await beta.setCounterCount(name, count, { signal });
-      return setsCapacity || setsCount;
-    };
-    const isShown = ({ counters: shown }: GameServer): boolean =>
-      targets.every(
-        ({ name, count, capacity }) =>
-          matches(count, shown[name]?.count) && matches(capacity, shown[name]?.capacity),
-      );
-    const stored = await writeAndConfirm(context, () => Promise.all(targets.map(set)), isShown);
-    return { counters: Object.fromEntries(targets.map(({ name }) => [name, stored.counters[name]])) };
+    return withWriteOptions(context, confirm, async (options) => {
+      const set = async ({ name, count, capacity }: Target) => {
+        // Agones rejects a count above the current capacity, so the capacity goes first. The SDK keeps that order.
+        await Promise.all([
+          capacity !== undefined && beta.setCounterCapacity(name, capacity, options),
+          count !== undefined && beta.setCounterCount(name, count, options),
+        ]);
+        const result = {
+          count: await beta.getCounterCount(name, options),
+          capacity: await beta.getCounterCapacity(name, options),
+        };
+        return [name, result] as const;
+      };
+      return { counters: Object.fromEntries(await Promise.all(targets.map(set))) };
+    });
   },
 });
 

@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import type { GameServer } from "#sdk";
+import type { BetaClient, GameServer, WriteOptions } from "#sdk";
 import type { StepContext } from "../core/contexts.ts";
 import { defineStep, type OptionsOf } from "../core/step.ts";
-import { choice, listOf, mapOf, section, template } from "../options/fields.ts";
+import { choice, flag, listOf, mapOf, section, template } from "../options/fields.ts";
 import type { Template } from "../options/values.ts";
 import { InitError, messageOf } from "../support/errors.ts";
 import { isSidecarOutage } from "../support/retry.ts";
@@ -10,10 +10,9 @@ import {
   checkLiteralAmount,
   declaredName,
   manifestFix,
-  matches,
   renderAmount,
   undeclaredError,
-  writeAndConfirm,
+  withWriteOptions,
 } from "./common/game-state.ts";
 
 const list = choice(
@@ -40,6 +39,8 @@ export const definition = defineStep({
   optionsSchema: section({
     /** For each list's name, its values or `{ values, capacity }`. Each value is a template. */
     lists: mapOf(list, declaredName),
+    /** Whether to wait until the GameServer shows the values. Without that, a restart of the sidecar can lose them. */
+    confirm: v.optional(flag, true),
   }),
   needs: ({ lists }) => ({ lists: [...lists.keys()] }),
   prepare({ options: { lists }, plan }) {
@@ -51,28 +52,14 @@ export const definition = defineStep({
     }
   },
   async run(context) {
-    const { lists } = context.options;
+    const { lists, confirm } = context.options;
     const targets: Target[] = [];
     for (const [name, setting] of lists) targets.push(await resolveTarget(name, setting, context));
-    const applyToAll = (
-      write: (target: Target, context: StepContext) => Promise<boolean>,
-      isShown: (target: Target, shown: GameServer["lists"][string] | undefined) => boolean,
-    ): Promise<GameServer> =>
-      writeAndConfirm(
-        context,
-        () => Promise.all(targets.map((target) => write(target, context))),
-        (gameServer) => targets.every((target) => isShown(target, gameServer.lists[target.name])),
-      );
-
-    // While a new capacity is pending, the sidecar hides the values that it would cut off. So wait until the
-    // capacities are stored before changing the values.
-    await applyToAll(setCapacity, ({ capacity }, shown) => matches(capacity, shown?.capacity));
-    const stored = await applyToAll(
-      setValues,
-      ({ values }, shown) =>
-        !values || (shown?.values.length === values.size && shown.values.every((value) => values.has(value))),
-    );
-    return { lists: Object.fromEntries(targets.map(({ name }) => [name, stored.lists[name]])) };
+    return withWriteOptions(context, confirm, async (options) => ({
+      lists: Object.fromEntries(
+        await Promise.all(targets.map((target) => setList(target, context.sdk.beta, options))),
+      ),
+    }));
   },
 });
 
@@ -97,26 +84,25 @@ async function resolveTarget(name: string, setting: Setting, context: StepContex
   return { name, values, capacity };
 }
 
-async function setCapacity({ name, capacity }: Target, { sdk, signal }: StepContext): Promise<boolean> {
-  if (capacity === undefined || matches(capacity, await sdk.beta.getListCapacity(name, { signal })))
-    return false;
-  try {
-    await sdk.beta.setListCapacity(name, capacity, { signal });
-    return true;
-  } catch (cause) {
-    if (signal.aborted || isSidecarOutage(cause)) throw cause;
-    const problem = `Agones refuses to change the capacity of the list "${name}" (${messageOf(cause)})`;
-    throw new InitError(`${problem}. ${manifestFix("lists", name, capacity)}`, { cause });
+async function setList(
+  { name, values, capacity }: Target,
+  beta: BetaClient,
+  options: WriteOptions,
+): Promise<[string, GameServer["lists"][string]]> {
+  if (capacity !== undefined && capacity !== BigInt(await beta.getListCapacity(name, options))) {
+    await beta.setListCapacity(name, capacity, options).catch((cause: unknown) => {
+      if (options.signal?.aborted || isSidecarOutage(cause)) throw cause;
+      const problem = `Agones refuses to change the capacity of the list "${name}" (${messageOf(cause)})`;
+      throw new InitError(`${problem}. ${manifestFix("lists", name, capacity)}`, { cause });
+    });
   }
-}
-
-/** Adds and removes values one by one, because replacing them at once fails under the default RBAC role. */
-async function setValues({ name, values }: Target, { sdk, signal }: StepContext): Promise<boolean> {
-  if (!values) return false;
-  const present = new Set(await sdk.beta.getListValues(name, { signal }));
-  const unwanted = [...present].filter((value) => !values.has(value));
-  const missing = [...values].filter((value) => !present.has(value));
-  for (const value of unwanted) await sdk.beta.deleteListValue(name, value, { signal });
-  for (const value of missing) await sdk.beta.appendListValue(name, value, { signal });
-  return unwanted.length + missing.length > 0;
+  if (values) {
+    // A value that stays keeps its place.
+    const staying = (await beta.getListValues(name, options)).filter((value) => values.has(value));
+    await beta.setListValues(name, [...staying, ...values], options);
+  }
+  return [
+    name,
+    { capacity: await beta.getListCapacity(name, options), values: await beta.getListValues(name, options) },
+  ];
 }

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { assertValidAnnotation, assertValidLabel, MAX_ANNOTATION_BYTES, SDK_KEY_PREFIX } from "#sdk";
 import type { StepContext } from "../core/contexts.ts";
 import { defineStep, type OptionsOf } from "../core/step.ts";
-import { mapOf, section, template } from "../options/fields.ts";
+import { flag, mapOf, section, template } from "../options/fields.ts";
 import type { Template } from "../options/values.ts";
 import { InitError, interrupted, messageOf } from "../support/errors.ts";
 import { isSidecarOutage } from "../support/retry.ts";
@@ -16,6 +16,8 @@ export const definition = defineStep({
     labels: v.optional(mapOf(template), {}),
     /** Keys have no prefix: Agones adds `agones.dev/sdk-`. Values are templates. */
     annotations: v.optional(mapOf(template), {}),
+    /** Whether to wait until the GameServer shows the values. Without that, a restart of the sidecar can lose them. */
+    confirm: v.optional(flag, true),
   }),
   prepare({ options: { labels, annotations }, plan }) {
     const kinds = [
@@ -39,11 +41,11 @@ export const definition = defineStep({
     const labels = await renderAll(options.labels, assertValidLabel, context);
     const annotations = await renderAll(options.annotations, assertValidAnnotation, context);
     assertAnnotationsFit(annotations, context);
-    const confirmed = { confirm: true, signal };
+    const writeOptions = { confirm: options.confirm, signal };
     try {
       await Promise.all([
-        ...[...labels].map(([key, value]) => sdk.setLabel(key, value, confirmed)),
-        ...[...annotations].map(([key, value]) => sdk.setAnnotation(key, value, confirmed)),
+        ...[...labels].map(([key, value]) => sdk.setLabel(key, value, writeOptions)),
+        ...[...annotations].map(([key, value]) => sdk.setAnnotation(key, value, writeOptions)),
       ]);
     } catch (cause) {
       if (signal.aborted) throw interrupted("the GameServer does not show the values yet", signal);

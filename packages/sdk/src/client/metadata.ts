@@ -63,6 +63,8 @@ export class MetadataWriter {
       await feed.waitUntilLive();
       await read();
       if (ledger.holds(key, value)) return undefined;
+      const { lastSeen, spacing } = this.#session;
+      if (lastSeen && delaysWrites(lastSeen)) await spacing.turn(this.#kind, scope);
       await this.#write(scope, key, value);
       return ledger.writes.get(key);
     });

@@ -7,10 +7,11 @@ import { GetGameServer } from "../wire/generated/methods.ts";
 import type { Method } from "../wire/schema.ts";
 import { checkDuration } from "./arguments.ts";
 import { attempt } from "./attempt.ts";
+import { FlushSpacing } from "./flush-spacing.ts";
 import { KeyedQueue } from "./keyed-queue.ts";
 import { retry } from "./retry.ts";
 import { Scope } from "./scope.ts";
-import { WatchHub } from "./watch-hub.ts";
+import { WatchHub, type WatchMode } from "./watch-hub.ts";
 import { isOlder } from "./write-delay.ts";
 
 /** Returns the validated `callTimeoutMs` option, or its default. */
@@ -33,6 +34,7 @@ export class Session {
   /** The parent of every operation's scope. `close` ends it. */
   readonly lifetime = new Scope();
   readonly queue = new KeyedQueue();
+  readonly spacing = new FlushSpacing();
   readonly hub: WatchHub;
   /** The newest GameServer from any read or update. */
   lastSeen: GameServer | undefined;
@@ -40,11 +42,11 @@ export class Session {
   /** The watch's epoch when `lastSeen` arrived. */
   #lastSeenEpoch = 0;
 
-  constructor(transport: Transport, callTimeoutMs: number, first?: GameServer) {
+  constructor(transport: Transport, callTimeoutMs: number, first?: GameServer, watchMode?: WatchMode) {
     this.transport = transport;
     this.callTimeoutMs = callTimeoutMs;
     this.lastSeen = first;
-    this.hub = new WatchHub(transport, this.lifetime, (gameServer) => this.see(gameServer));
+    this.hub = new WatchHub(transport, this.lifetime, (gameServer) => this.see(gameServer), watchMode);
   }
 
   /** Calls `observer` with `lastSeen`, now and whenever it changes. It opens no watch. */

@@ -1,11 +1,21 @@
-import type { AgonesError } from "../errors.ts";
+import { type AgonesError, invalidArgument, quote } from "../errors.ts";
 import type { GameServer } from "../game-server.ts";
-import type { Transport, Watch } from "../transport/transport.ts";
+import { pollingWatch } from "../transport/polling-watch.ts";
+import type { Receiver, Transport, Watch } from "../transport/transport.ts";
 import { fromWire } from "../wire/game-server.ts";
+import type { GameServer as WireGameServer } from "../wire/generated/messages.ts";
 import { readOnce, recoverMissedUpdate } from "./missed-update.ts";
 import { retry } from "./retry.ts";
 import type { Scope } from "./scope.ts";
 import { isOlder } from "./write-delay.ts";
+
+export type WatchMode = "stream" | "poll";
+
+/** Returns the validated `watch` option, or its default. */
+export function watchModeOf({ watch = "stream" }: { watch?: WatchMode }): WatchMode {
+  if (watch === "stream" || watch === "poll") return watch;
+  throw invalidArgument(`option watch must be stream or poll, but is ${quote(watch)}`);
+}
 
 /** Neither method may throw, or change the GameServer. */
 interface Subscriber {
@@ -24,6 +34,7 @@ export class WatchHub {
   /** Counts the streams that went live. A change means that the sidecar may have restarted. */
   epoch = 0;
   readonly #transport: Transport;
+  readonly #mode: WatchMode;
   readonly #lifetime: Scope;
   readonly #observe: (gameServer: GameServer) => void;
   readonly #subscribers = new Set<Subscriber>();
@@ -31,7 +42,13 @@ export class WatchHub {
   #watch: Watch | undefined;
   #outage: AgonesError | undefined;
 
-  constructor(transport: Transport, lifetime: Scope, observe: (gameServer: GameServer) => void) {
+  constructor(
+    transport: Transport,
+    lifetime: Scope,
+    observe: (gameServer: GameServer) => void,
+    mode: WatchMode = "stream",
+  ) {
+    this.#mode = mode;
     this.#transport = transport;
     this.#lifetime = lifetime;
     this.#observe = observe;
@@ -98,12 +115,12 @@ export class WatchHub {
         let open = true;
         let recovery: Scope | undefined;
         const publish = (gameServer: GameServer): void => this.#publish(gameServer);
-        const exchange = this.#transport.watch({
+        const receiver: Receiver<WireGameServer> = {
           message: (message) => {
             if (!open) return;
             const gameServer = fromWire(message);
             if (recovery) recovery.end();
-            else {
+            else if (this.#mode === "stream") {
               recovery = stream.child(Infinity);
               // This rejects only when its scope ends, which is not a failure.
               recoverMissedUpdate(this.#transport, recovery, gameServer, publish).catch(() => {});
@@ -115,7 +132,9 @@ export class WatchHub {
             reject(error);
             this.#fail(error);
           },
-        });
+        };
+        const exchange =
+          this.#mode === "poll" ? pollingWatch(this.#transport, receiver) : this.#transport.watch(receiver);
         this.#watch = exchange;
         return () => {
           open = false;

@@ -4,6 +4,7 @@ import { createClient, MAX_RESERVE_SECONDS } from "../client/client.ts";
 import { connectFailure, connectScope, ReadinessProbe } from "../client/readiness.ts";
 import { callTimeoutOf, Session } from "../client/session.ts";
 import { startTimer } from "../client/timer.ts";
+import { watchModeOf } from "../client/watch-hub.ts";
 import type { ConnectOptions } from "../connect.ts";
 import { type Endpoint, findSidecar, locateSidecar } from "../endpoints.ts";
 import { AgonesError } from "../errors.ts";
@@ -45,7 +46,7 @@ export class AgonesSDK {
       endpoint.transport === "http" ? new HttpTransport(endpoint) : new GrpcTransport(endpoint);
     this.#grpcPort = (overGrpc.endpoints[0] as Endpoint).port;
     this.#usesDefaultPort = location.usesDefaultPort;
-    this.#session = new Session(transport, callTimeoutOf(options));
+    this.#session = new Session(transport, callTimeoutOf(options), undefined, watchModeOf(options));
     this.#client = createClient(this.#session, assertStorableAnnotation);
   }
 

@@ -31,6 +31,8 @@ export interface Watch {
  */
 export interface Transport {
   readonly endpoint: Endpoint;
+  /** Called when a connection that `call` used is lost, at the latest when a new one replaces it. */
+  onDisconnect?: (() => void) | undefined;
   call<Request, Response>(
     method: Method<Request, Response>,
     request: Partial<Request>,

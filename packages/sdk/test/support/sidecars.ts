@@ -11,7 +11,7 @@ import { startLocalSidecar } from "../../src/testing.ts";
 
 export const TRANSPORTS = ["grpc", "http"];
 /** Each transport, and HTTP once more on its other client. */
-export const PATHS = [...TRANSPORTS, "node:http"];
+export const PATHS = [...TRANSPORTS, "undici"];
 export const INT64_MAX = "9223372036854775807";
 
 /** The GameServer that the behaviour suite and the differential test start from. */
@@ -32,7 +32,7 @@ export async function localSidecar(options) {
 }
 
 export async function connectTo({ env }, path, options) {
-  const choice = path === "node:http" ? { transport: "http", httpClient: "node" } : { transport: path };
+  const choice = path === "undici" ? { transport: "http", httpClient: "undici" } : { transport: path };
   return closedAfterTest(await connect({ env, ...choice, timeoutMs: 20_000, ...options }));
 }
 
@@ -103,7 +103,10 @@ export function describeEachSidecar(title, declare) {
 export function onEverySidecar(declare) {
   describeEachSidecar("the client", (launch) => {
     describe.each(PATHS)("over %s", (path) => {
-      declare(async (gameServer) => connectTo(await launch(gameServer), path), path.replace("node:", ""));
+      declare(
+        async (gameServer) => connectTo(await launch(gameServer), path),
+        path.replace("undici", "http"),
+      );
     });
   });
 }

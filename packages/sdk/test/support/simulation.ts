@@ -35,10 +35,11 @@ export class World {
   /** Called when a state call is about to be stored over an Allocated server. */
   onUndo = () => {};
   #up = true;
+  #transport;
   #connections = new Set();
   #startedAt = Date.now();
 
-  constructor(seed, states) {
+  constructor(seed, states, watchMode) {
     this.random = seeded(seed);
     this.store = new Store({ state: this.random.pick(states) });
     this.pending = new PendingWrites(this.store, WRITE_DELAY_MS);
@@ -63,7 +64,8 @@ export class World {
       watch: (receiver) => this.#exchange(WatchGameServer, {}, receiver),
       close() {},
     };
-    this.sdk = createClient(new Session(transport, 10_000, this.store.gameServer));
+    this.#transport = transport;
+    this.sdk = createClient(new Session(transport, 10_000, this.store.gameServer, watchMode));
   }
 
   get state() {
@@ -96,6 +98,7 @@ export class World {
   disconnect() {
     this.note("the connections break");
     for (const cut of [...this.#connections]) cut();
+    this.#transport.onDisconnect?.();
   }
 
   restart() {
@@ -156,12 +159,12 @@ export class World {
 }
 
 /** Plays each seed, and gives the history of the first few that break a rule. */
-export async function failuresOf(seeds, states, play) {
+export async function failuresOf(seeds, states, play, watchMode) {
   const failures = [];
   jest.useFakeTimers({ doNotFake: ["nextTick", "queueMicrotask"] });
   try {
     for (const seed of seeds) {
-      const world = new World(seed, states);
+      const world = new World(seed, states, watchMode);
       await play(world, (ms) => jest.advanceTimersByTimeAsync(ms));
       const { violations, history } = world;
       if (violations.length > 0)

@@ -1,10 +1,9 @@
 // Code shared by the counters and lists steps.
 import type * as v from "valibot";
-import type { GameServer, Int64 } from "#sdk";
+import type { GameServer, WriteOptions } from "#sdk";
 import type { StepContext } from "../../core/contexts.ts";
 import { plainName } from "../../options/fields.ts";
 import type { Template } from "../../options/values.ts";
-import { sleep } from "../../support/deadline.ts";
 import { InitError, interrupted, messageOf } from "../../support/errors.ts";
 import { isSidecarOutage } from "../../support/retry.ts";
 import { suggest } from "../../support/suggest.ts";
@@ -14,8 +13,6 @@ import { suggest } from "../../support/suggest.ts";
  * retried.
  */
 const CONFIRM_TIMEOUT_MS = 5000;
-/** A write that the GameServer cannot show counts as stored after this long, which allows for one conflict. */
-const SETTLE_MS = 1500;
 const MAX_INT64 = 2n ** 63n - 1n;
 
 type Kind = "counters" | "lists";
@@ -48,11 +45,6 @@ export async function renderAmount(
   return value;
 }
 
-/** Whether the GameServer shows the wanted value. True if no value is wanted. */
-export function matches(wanted: bigint | undefined, shown: Int64 | undefined): boolean {
-  return wanted === undefined || (shown !== undefined && BigInt(shown) === wanted);
-}
-
 /** Advice, with the YAML to add, for a problem that can be fixed only in the manifest. */
 export function manifestFix(kind: Kind, name: string, capacity: bigint | number): string {
   const key = /^[A-Za-z][\w-]*$/.test(name) ? name : JSON.stringify(name);
@@ -72,27 +64,14 @@ export function undeclaredError(
   return new InitError(`${problem}. ${manifestFix(kind, name, capacity ?? 1000)}`);
 }
 
-/**
- * Runs writes that are safe to repeat, then waits until the GameServer shows them. Reading the counter or
- * list back would not prove that they are stored, since the sidecar includes pending writes that it may still
- * lose.
- *
- * `write` must send only what differs from the sidecar's own values, since a queued write would overwrite what an
- * allocation sets meanwhile. It resolves to whether it sent anything, for each counter or list.
- */
-export async function writeAndConfirm(
-  { sdk, signal }: StepContext,
-  write: () => Promise<boolean[]>,
-  isShown: (gameServer: GameServer) => boolean,
-): Promise<GameServer> {
+/** Runs writes that are safe to repeat, so that the step is retried if the sidecar does not take or store them. */
+export async function withWriteOptions<T>(
+  { signal }: StepContext,
+  confirm: boolean,
+  write: (options: WriteOptions) => Promise<T>,
+): Promise<T> {
   try {
-    const before = await sdk.getGameServer({ signal });
-    const wrote = (await write()).includes(true);
-    // The write takes back one that was still pending, so the GameServer looks the same before and after it.
-    if (wrote && isShown(before)) await sleep(SETTLE_MS, signal);
-    // Agones' local mode sends no watch event for these changes, so read the GameServer first.
-    const current = await sdk.getGameServer({ signal });
-    return isShown(current) ? current : await sdk.waitFor(isShown, { timeoutMs: CONFIRM_TIMEOUT_MS, signal });
+    return await write({ confirm, signal, timeoutMs: CONFIRM_TIMEOUT_MS });
   } catch (cause) {
     if (signal.aborted) throw interrupted("the GameServer does not show the change yet", signal);
     if (!isSidecarOutage(cause)) throw cause;

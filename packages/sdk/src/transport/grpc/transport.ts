@@ -35,6 +35,7 @@ const asIs = (bytes: Buffer): Buffer => bytes;
  */
 export class GrpcTransport implements Transport {
   readonly endpoint: Endpoint;
+  onDisconnect: (() => void) | undefined;
   #client: Client | undefined;
   #connecting: Promise<Client> | undefined;
 
@@ -85,6 +86,7 @@ export class GrpcTransport implements Transport {
   }
 
   async #connect(): Promise<Client> {
+    if (this.#client) queueMicrotask(() => this.onDisconnect?.());
     this.close();
     const target = `dns:${authority(this.endpoint)}`;
     const client = new grpc.Client(target, grpc.credentials.createInsecure(), CHANNEL_OPTIONS);

@@ -7,7 +7,7 @@ export interface NodeSender extends Sender {
 }
 
 /** Sends through node:http, which is ready in a few milliseconds. */
-export function nodeSender({ host, port }: Endpoint): NodeSender {
+export function nodeSender({ host, port }: Endpoint, onDisconnect: () => void): NodeSender {
   // An `import` would evaluate every export, and from Node 22 one of those loads Node's own undici.
   const http = process.getBuiltinModule("node:http");
   const agent = new http.Agent({ keepAlive: true, maxSockets: MAX_CONNECTIONS });
@@ -28,7 +28,10 @@ export function nodeSender({ host, port }: Endpoint): NodeSender {
       const markSent = (): void => {
         exchange.sent = true;
       };
-      request.on("socket", (socket) => (socket.connecting ? socket.once("connect", markSent) : markSent()));
+      request.on("socket", (socket) => {
+        if (!socket.connecting) markSent();
+        else socket.once("connect", markSent).once("end", onDisconnect).once("error", onDisconnect);
+      });
       request.on("error", fail).end(body);
       return exchange;
     },

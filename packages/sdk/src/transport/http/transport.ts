@@ -13,20 +13,20 @@ import type { Sender } from "./sender.ts";
 export type HttpClientName = "undici" | "node";
 
 /**
- * Reads always use node:http, and so does the watch, which needs access to its socket. Writes use undici, unless
- * `node` is chosen. undici is loaded on first use, because loading it takes longer than all the rest of a program
- * that only waits and reads.
+ * Reads always use node:http, and so does the watch, which needs access to its socket. Writes use undici if it is
+ * chosen. It is loaded on first use, because loading it takes longer than all the rest of a short program.
  */
 export class HttpTransport implements Transport {
   readonly endpoint: Endpoint;
+  onDisconnect: (() => void) | undefined;
   readonly #node: NodeSender;
   readonly #client: HttpClientName;
   #undici: Promise<Sender> | undefined;
 
-  constructor(endpoint: Endpoint, client: HttpClientName = "undici") {
+  constructor(endpoint: Endpoint, client: HttpClientName = "node") {
     this.#client = client;
     this.endpoint = endpoint;
-    this.#node = nodeSender(endpoint);
+    this.#node = nodeSender(endpoint, () => this.onDisconnect?.());
   }
 
   call<Request, Response>(
