@@ -32,7 +32,7 @@ describe("usage", () => {
     [["run", "--config", "--dry-run"], "--config needs a value"],
     [["run", "--dry-run=false"], "takes no value"],
     [["run", "init.yaml"], 'unexpected argument "init.yaml"'],
-    [["run", "--timeout", "30"], "write a number with a unit"],
+    [["run", "--timeout", "30"], "is not a valid duration"],
   ])("%j exits 2", async (args, message) => {
     expect(await agonesInit(args)).toMatchObject({
       code: 2,

@@ -60,6 +60,12 @@ describe("a template that would take minutes", () => {
     expect((await command(RUN)).messages).toContain("timed out after 100ms");
   });
 
+  test("is stopped inside one slow filter", async () => {
+    const vars = { A: "{{ (1..3000000) | where_exp: 'i', 'i > 5' | size }}" };
+    const { command } = await withSteps([{ uses: "env", vars, timeout: "100ms" }]);
+    expect((await command(RUN)).messages).toContain("timed out after 100ms");
+  });
+
   test("is stopped by SIGTERM", async () => {
     const run = (await withSteps([step], { gameServer })).start(RUN);
     await until(() => run.messages.includes("started"));

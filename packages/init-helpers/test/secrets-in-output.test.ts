@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { temporaryFolder } from "../../../test/support/folders.ts";
 import { until } from "../../../test/support/until.ts";
-import { env, exec } from "../src/index.ts";
+import { env, exec, metadata, render } from "../src/index.ts";
 import { initHarness } from "./harness.ts";
 
 const RUN = ["run", "--config", "init.json", "--output", "out"];
@@ -110,4 +110,54 @@ test("the part of a value that a filter made from a secret is masked by itself, 
     exec({ command: ["sh", "-c", 'echo "$1" | tr = " "', "sh", argument] }),
   ]);
   expect(logs.find(({ stream }) => stream === "stdout").message).toBe("default [redacted]");
+});
+
+const AWKWARD = "it's p@ss $w0rd&{x}^|>>>???";
+
+test.each([
+  ["a short line of it", "user=admin\n  pass=hunter22", 'printf "%s\\n" "$S"', /hunter22|admin/],
+  ["bash -x", AWKWARD, 'set -x; : "$S"', /w0rd/],
+  ["printf %q", AWKWARD, 'printf %q "$S"', /w0rd/],
+  [
+    "a URL's password",
+    AWKWARD,
+    `node -p 'u = new URL("http://a"); u.password = process.env.S; u.href'`,
+    /w0rd/,
+  ],
+  ["a URL's query", AWKWARD, `node -p 'new URL("http://a?k=" + process.env.S).href'`, /w0rd/],
+  ["base64 in a URL", AWKWARD, `node -p 'encodeURIComponent(btoa(process.env.S))'`, /aXQncyBw/],
+  [
+    "wrapped and indented base64",
+    AWKWARD.repeat(4),
+    `printf %s "$S" | base64 | sed "s/^/  data: /"`,
+    /data: \w{8}/,
+  ],
+])("a secret is masked when a program prints %s", async (_, S, script, leak) => {
+  const { run, logs } = await initHarness({ env: { S, PATH: process.env.PATH } });
+  await run([exec({ command: ["bash", "-c", script], env: { S: { env: "S" } } })]);
+  const printed = logs.flatMap(({ stream, message }) => (stream ? message : [])).join("\n");
+  expect(printed).toContain("[redacted]");
+  expect(printed).not.toMatch(leak);
+});
+
+test("a disguised secret is not published, even by a template that gives other text each time", async () => {
+  const { run } = await initHarness({ env: { TOKEN } });
+  const annotations = { note: "{{ (1..5000) | sample }} {{ env.PW | upcase }}" };
+  await expect(run([env({ vars: { PW: { env: "TOKEN" } } }), metadata({ annotations })])).rejects.toThrow(
+    "holds a secret",
+  );
+});
+
+test("what a rendered file makes from a secret is masked, and its other lines are not", async () => {
+  const { run, logs, output } = await initHarness({ env: { TOKEN } });
+  const files = [{ to: "cfg", text: "hostname my-own-server\nrcon {{ env.PW | sha256 }}\n" }];
+  await run([
+    env({ vars: { PW: { env: "TOKEN" } } }),
+    render({ files }),
+    exec({ command: ["cat", join(output, "cfg")] }),
+  ]);
+  expect(logs.flatMap(({ stream, message }) => (stream ? message : []))).toEqual([
+    "hostname my-own-server",
+    "rcon [redacted]",
+  ]);
 });

@@ -8,7 +8,7 @@ import { assertEnvFits, ENV_FILE, formatEnvFile } from "../output/env-file.ts";
 import { assertWritableFolder, removeTemporaryFiles, writeFilesAtomically } from "../output/files.ts";
 import { portsByName } from "../output/game-server-env.ts";
 import { type InitState, STATE_FILE, stateFile } from "../output/state-file.ts";
-import { abandonOnAbort, nowMs, withDeadline } from "../support/deadline.ts";
+import { abandonOnAbort, nowMs, sleep, withDeadline } from "../support/deadline.ts";
 import { formatDuration, parseTimeout } from "../support/duration.ts";
 import { InitError } from "../support/errors.ts";
 import type { Logger } from "../support/log.ts";
@@ -82,14 +82,15 @@ class Run {
   }
 
   plan(): Promise<Plan> {
+    const load = async (signal: AbortSignal): Promise<Plan> => {
+      const plan = await makePlan(await this.#options.loadSteps(signal), this.#session, signal);
+      // If parsing has used up the time, the timer fires during this pause, and the sidecar is not blamed.
+      if (this.#leftMs() === 1) await sleep(1);
+      return plan;
+    };
     return this.#stage(
       () => "checking the steps",
-      (signal) => {
-        const planned = this.#options
-          .loadSteps(signal)
-          .then((groups) => makePlan(groups, this.#session, signal));
-        return abandonOnAbort(planned, signal);
-      },
+      (signal) => abandonOnAbort(load(signal), signal),
     );
   }
 

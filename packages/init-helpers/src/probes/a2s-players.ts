@@ -99,7 +99,7 @@ export class PlayerCounter {
   }
 }
 
-/** CS2 took over the app ID of CS:GO, whose last version was 1.38. */
+/** CS2 took over the app ID of CS:GO, whose last version was 1.38. CS:GO was later given an ID of its own. */
 function isGlobalOffensive({ appId, version = "" }: ServerInfo): boolean {
-  return appId === 730 && !(Number.parseFloat(version) >= 1.39);
+  return appId === 4_465_480 || (appId === 730 && !(Number.parseFloat(version) >= 1.39));
 }

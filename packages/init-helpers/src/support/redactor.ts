@@ -1,4 +1,4 @@
-import { base64Spellings, jsonSpellings, urlSpellings } from "./spellings.ts";
+import { base64Spellings, quotedSpellings, urlSpellings } from "./spellings.ts";
 
 export const MASK = "[redacted]";
 
@@ -7,7 +7,7 @@ const MIN_FRAGMENT_LENGTH = 4;
 
 /** Eight digits of base64 are 48 bits, which other text does not share with a secret by chance. */
 const MIN_OVERLAP = 8;
-const BASE64_LINE = /^([\w+/-]{8,76})={0,2}$/gm;
+const BASE64_AT_LINE_END = /(?<![\w+/-])([\w+/-]{8,76})={0,2}$/gm;
 
 /** Users sometimes paste a secret where a name belongs. This masks any part of such a name that looks like a key or token. */
 export function maskKeyLike(text: string): string {
@@ -32,10 +32,19 @@ export class Redactor {
     this.#values.add(secret);
     if (secret.length < MIN_FRAGMENT_LENGTH) return;
     // A child's output is logged a line at a time, so each long line of the secret is masked by itself too.
-    const lines = secret.split(/\r?\n/).filter((line) => line.length >= 4 * MIN_FRAGMENT_LENGTH);
+    const lines = secret
+      .split("\n")
+      .map((line) => line.trim())
+      .filter((line) => line.length >= 2 * MIN_FRAGMENT_LENGTH);
     const base64 = base64Spellings(secret);
     this.#base64.push(...base64);
-    for (const spelling of [secret, ...lines, ...jsonSpellings(secret), ...urlSpellings(secret), ...base64]) {
+    for (const spelling of [
+      secret,
+      ...lines,
+      ...quotedSpellings(secret),
+      ...[secret, ...base64].flatMap(urlSpellings),
+      ...base64,
+    ]) {
       this.#fragments.add(spelling);
     }
   }
@@ -50,7 +59,7 @@ export class Redactor {
       this.#ordered = [...this.#fragments].sort((a, b) => b.length - a.length);
     }
     const masked = this.#ordered.reduce((rest, fragment) => rest.replaceAll(fragment, MASK), text);
-    return masked.replace(BASE64_LINE, (line, digits: string) =>
+    return masked.replace(BASE64_AT_LINE_END, (line, digits: string) =>
       this.#overlapsSecret(digits) ? MASK : line,
     );
   }

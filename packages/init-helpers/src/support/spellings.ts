@@ -26,10 +26,13 @@ const URL_ESCAPED = [
   /[^\w.*-]/gu, // HTML forms, Java
   /[^\w.~!*'()-]/gu, // encodeURIComponent, jq 1.6
   /[^\w.~!*'()#$&+,/:;=?@-]/gu, // encodeURI
+  /[^!-~]|["#<>']/gu, // the query of a WHATWG URL
+  /[^\w.~!*'()$%&+,-]/gu, // the password of a WHATWG URL
 ];
 
 /** Each encoding with upper- and lower-case hex digits, and with a space as `%20` and as `+`. */
 export function urlSpellings(secret: string): string[] {
+  if (!/[^\w.-]/.test(secret)) return [];
   const hex = (character: string): string => Buffer.from(character).toString("hex").replace(/../g, "%$&");
   return URL_ESCAPED.flatMap((escaped) => [
     secret.replace(escaped, hex),
@@ -37,9 +40,10 @@ export function urlSpellings(secret: string): string[] {
   ]).flatMap((spelling) => [spelling, spelling.replaceAll("%20", "+")]);
 }
 
-/** As JSON text: plainly, with slashes escaped as PHP does, and in ASCII as Python does. */
-export function jsonSpellings(secret: string): string[] {
+/** As JSON writes it, also in the ways of Python and PHP, and as `sh -x` and `printf %q` quote it. */
+export function quotedSpellings(secret: string): string[] {
   const json = JSON.stringify(secret).slice(1, -1);
   const ascii = json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
-  return [json, ascii, ascii.replaceAll("/", "\\/")];
+  const shell = [secret.replaceAll("'", "'\\''"), secret.replace(/[ !"$&'()*,;<>?[\\\]^`{|}]/g, "\\$&")];
+  return [json, ascii, ascii.replaceAll("/", "\\/"), ...shell];
 }

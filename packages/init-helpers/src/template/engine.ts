@@ -1,9 +1,8 @@
 // The Liquid engine, set up to be strict, to read no files, and to stop when asked.
-import { setImmediate as nextTurn } from "node:timers/promises";
-import { Context, Liquid, type Template as Parsed, Parser, Tokenizer, toValue } from "liquidjs";
-import { nowMs } from "../support/deadline.ts";
+import { Context, Liquid, type Template as Parsed, Parser, type TopLevelToken, toValue } from "liquidjs";
 import { isMapping } from "../support/is-mapping.ts";
 import { quotingFilters, scalarText } from "./filters.ts";
+import { runInSlices } from "./slices.ts";
 
 export interface RenderControl {
   escape?: ((value: string) => string) | undefined;
@@ -13,9 +12,6 @@ export interface RenderControl {
 }
 
 const CONTROL = Symbol("control");
-
-/** How long a render may keep timers and signal handlers from running. */
-const SLICE_MS = 20;
 
 export const engine = new Liquid({
   strictVariables: true,
@@ -37,19 +33,6 @@ for (const [name, filter] of Object.entries(quotingFilters)) {
 // Liquid's own `raw` skips `printValue`, and with it the caller's escaping.
 engine.registerFilter("raw", (value: unknown) => value);
 
-// The engine calls this for the body of each loop and block, and waits for any promise that it yields.
-const { renderer } = engine;
-const renderBlock = renderer.renderTemplates.bind(renderer);
-let sliceEndsAt = 0;
-renderer.renderTemplates = function* (nodes, context, emitter) {
-  if (nowMs() > sliceEndsAt) {
-    yield nextTurn();
-    sliceEndsAt = nowMs() + SLICE_MS;
-  }
-  controlOf(context).signal?.throwIfAborted();
-  return yield* renderBlock(nodes, context, emitter);
-};
-
 /** Liquid answers `labels.size` with the number of labels when there is no such label. Here that key is missing. */
 class StrictContext extends Context {
   override readProperty(...[object, key]: Parameters<Context["readProperty"]>): unknown {
@@ -63,19 +46,22 @@ class StrictContext extends Context {
   }
 }
 
-export function parseNodes(source: string): Parsed[] {
-  const tokens = new Tokenizer(source).readTopLevelTokens(engine.options);
-  // The parser takes each token with `shift`, which moves all the others in a long array. `pop` moves none.
-  return new Parser(engine).parseTokens(Object.assign(tokens.reverse(), { shift: tokens.pop }));
+/** Liquid's parser takes each token with `shift`, which moves all the others in a long array. `pop` moves none. */
+class LinearParser extends Parser {
+  override parseTokens(tokens: TopLevelToken[]): Parsed[] {
+    return super.parseTokens(Object.assign(tokens.reverse(), { shift: tokens.pop }));
+  }
 }
 
-export function renderNodes(nodes: Parsed[], scope: object, control: RenderControl): Promise<string> {
+export function parseNodes(source: string): Parsed[] {
+  return new LinearParser(engine).parse(source);
+}
+
+export async function renderNodes(nodes: Parsed[], scope: object, control: RenderControl): Promise<string> {
+  const options = { globals: { [CONTROL]: control }, sync: true };
   // `increment` and `decrement` write to the scope, so they get a copy.
-  const globals = { [CONTROL]: control };
-  return engine.render(
-    nodes,
-    new StrictContext({ ...scope }, engine.options, { globals }, { liquid: engine }),
-  );
+  const context = new StrictContext({ ...scope }, engine.options, options, { liquid: engine });
+  return (await runInSlices(engine.renderer.renderTemplates(nodes, context), control.signal)) as string;
 }
 
 function controlOf({ globals }: Context): RenderControl {

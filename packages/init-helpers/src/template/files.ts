@@ -8,6 +8,7 @@ import { STATE_FILE } from "../output/state-file.ts";
 import { messageOf } from "../support/errors.ts";
 import { isMapping } from "../support/is-mapping.ts";
 import { MIB, readDocumentFile } from "../support/text-file.ts";
+import type { RenderOptions } from "./render.ts";
 
 const MAX_TEMPLATE_BYTES = 4 * MIB;
 
@@ -90,12 +91,12 @@ function readTemplate({ absolute, origin }: InputPath): Template {
 /** Writes nothing unless every template renders. */
 export async function renderFiles(
   files: readonly LoadedFile[],
-  { render }: { render(template: Template): Promise<string> },
+  { render }: { render(template: Template, options: RenderOptions): Promise<string> },
 ): Promise<void> {
   const rendered = files.map(async ({ template, path, mode }) => ({
     path,
     mode,
-    content: await render(template),
+    content: await render(template, { trackSecrets: true }),
   }));
   writeFilesAtomically(await Promise.all(rendered));
 }

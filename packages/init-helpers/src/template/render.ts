@@ -67,7 +67,10 @@ export async function renderTemplate(
       `${template.origin}: the value holds a secret, and others could read it here; ${fix}`,
     );
   }
-  for (const disguise of disguises) if (disguise.length >= MIN_TRACKED_LENGTH) redactor.add(disguise);
+  // Each line of a secret is masked, so a whole file is not made one for the sake of a value in it.
+  const isTrackable = (part: string): boolean =>
+    part.length >= MIN_TRACKED_LENGTH && (rendering.printed.includes(part) || !part.includes("\n"));
+  for (const disguise of disguises.filter(isTrackable)) redactor.add(disguise);
   return text;
 }
 
@@ -88,8 +91,8 @@ async function disguisedSecrets(
   const masked = await render(redactor.data(scope)).catch(() => undefined);
   // A template that fails on the masked value depends on the secret.
   if (!masked) return [text];
-  // A template that prints the time differs too, so it is rendered again unmasked, to rule that out.
-  if (masked.text === redactor.text(text) || (await render(scope)).text !== text) return [];
+  // A template that also prints the time differs for that reason alone. It is still taken to disguise the secret.
+  if (masked.text === redactor.text(text)) return [];
   const ordinary = new Set([...masked.printed, ...inputs]);
   return [text, ...printed.filter((value) => !ordinary.has(redactor.text(value)))];
 }

@@ -87,6 +87,12 @@ describe("whenEmpty", () => {
   test.each([
     ["bots that are listed apart", apart, { botsListedApart: true }, undefined],
     [
+      "CS:GO under its own app ID",
+      { ...apart, identity: { appId: 4_465_480, version: "1.38.8.1" } },
+      {},
+      /whenEmpty will not end.*botsListedApart/g,
+    ],
+    [
       "CS:GO with as many bots as players",
       { ...apart, identity: { appId: 730, version: "1.38.3.7" } },
       {},
