@@ -20,8 +20,8 @@ const JOBS: Record<string, { args: string[]; limit?: number; env?: Record<string
   "agones-wait": { args: [bin("agones-wait")], limit: 0.45 },
   "agones-init run, no config": { args: run, limit: 0.65 },
   "SDK script": { args: [here("jobs/ours-read.mjs")], limit: 0.8 },
-  "SDK script that writes, undici": { args: [here("jobs/write.mjs")] },
-  "SDK script that writes, node:http": { args: [here("jobs/write.mjs"), "node"] },
+  "SDK script that writes": { args: [here("jobs/write.mjs")], limit: 0.5 },
+  "SDK script that writes, undici": { args: [here("jobs/write.mjs"), "undici"] },
   "SDK script that writes, gRPC": { args: [here("jobs/write.mjs")], env: { AGONES_SDK_TRANSPORT: "grpc" } },
   "agones-init run, three steps": { args: [...run, "--config", here("jobs/init.yaml")] },
 };

@@ -68,7 +68,10 @@ function makeCall(sdk: AgonesClient, audit: Audit, id: number): Promise<unknown>
   return id % 4 === 2 ? sdk.getGameServer() : sdk.health();
 }
 
-async function soak(transport: TransportName, httpClient?: "node"): Promise<Record<string, number | string>> {
+async function soak(
+  transport: TransportName,
+  httpClient?: "undici",
+): Promise<Record<string, number | string>> {
   const counters = Object.fromEntries(
     [0, 1, 2, 3, 4].map((index) => [`counter-${index}`, { count: 0, capacity: Number.MAX_SAFE_INTEGER }]),
   );
@@ -119,7 +122,7 @@ async function soak(transport: TransportName, httpClient?: "node"): Promise<Reco
   await sleep(200);
   assert.deepEqual(openHandles(), [], "handles are still open");
   return {
-    transport: httpClient ? "http, on node:http" : transport,
+    transport: httpClient ? "http, on undici" : transport,
     calls: issued,
     restarts: resumeMs.length,
     "outcome unknown": audit.unknown,
@@ -137,4 +140,4 @@ function openHandles(): string[] {
 }
 
 setTimeout(() => assert.fail("the soak has hung"), TIME_LIMIT_MS).unref();
-console.table([await soak("grpc"), await soak("http"), await soak("http", "node")]);
+console.table([await soak("grpc"), await soak("http"), await soak("http", "undici")]);

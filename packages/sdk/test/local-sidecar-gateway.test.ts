@@ -1,6 +1,6 @@
 import { once } from "node:events";
-import { request } from "node:http";
 import { text } from "node:stream/consumers";
+import { request } from "http";
 import { WebSocket } from "ws";
 import { afterTest } from "../../../test/support/clean-up.ts";
 import { until } from "../../../test/support/until.ts";
@@ -9,7 +9,7 @@ import { connectTo, describeEachSidecar, localSidecar, pair } from "./support/si
 describeEachSidecar("the HTTP gateway", (launch) => {
   async function openWebSocket(path) {
     const sidecar = await launch();
-    const sdk = await connectTo(sidecar, "node:http");
+    const sdk = await connectTo(sidecar, "http");
     const webSocket = new WebSocket(`ws://127.0.0.1:${sidecar.env.AGONES_SDK_HTTP_PORT}${path}`);
     afterTest(() => webSocket.terminate());
     const messages = [];
@@ -32,7 +32,7 @@ describeEachSidecar("the HTTP gateway", (launch) => {
 
   test("answers a request that offers an upgrade to HTTP/2 as any other", async () => {
     const sidecar = await launch();
-    const sdk = await connectTo(sidecar, "node:http");
+    const sdk = await connectTo(sidecar, "http");
     const url = `http://127.0.0.1:${sidecar.env.AGONES_SDK_HTTP_PORT}/metadata/label`;
     const options = { method: "PUT", agent: false, headers: { connection: "Upgrade", upgrade: "h2c" } };
     const [response] = await once(request(url, options).end('{"key":"a","value":"b"}'), "response");
@@ -54,7 +54,7 @@ describe("as in a cluster", () => {
   });
 
   test("pending edits apply to what an allocation has set meanwhile", async () => {
-    const { sidecar, sdk } = await pair("node:http", held);
+    const { sidecar, sdk } = await pair("http", held);
     await sdk.beta.incrementCounter("players");
     await sdk.beta.appendListValue("players", "ada");
     sidecar.update({
@@ -67,7 +67,7 @@ describe("as in a cluster", () => {
   });
 
   test("a write that changes nothing makes no new version", async () => {
-    const { sidecar, sdk } = await pair("node:http", {
+    const { sidecar, sdk } = await pair("http", {
       ...held,
       gameServer: { labels: { "agones.dev/sdk-a": "b" } },
     });
@@ -77,7 +77,7 @@ describe("as in a cluster", () => {
   });
 
   test("a reservation ends although the sidecar restarts", async () => {
-    const { sidecar, sdk } = await pair("node:http");
+    const { sidecar, sdk } = await pair("http");
     await sdk.reserve(1, { confirm: true });
     await sidecar.restart();
     expect(await sdk.waitFor(({ state }) => state === "Ready", { timeoutMs: 10_000 })).toBeDefined();

@@ -23,13 +23,13 @@ export function describeSidecar(options: ConnectOptions): string {
   }
 }
 
-/** Connects, and logs what it is waiting for. It uses node:http, since undici would add too much to the monitor's memory. */
+/** Connects, and logs what it is waiting for. */
 export async function waitForSidecar(options: ConnectOptions, log: Logger): Promise<AgonesClient> {
   const target = `the Agones sidecar at ${describeSidecar(options)}`;
   const startedAt = nowMs();
   log.info(`waiting for ${target}`);
   try {
-    const sdk = await whileWaiting(log, () => target, connect({ httpClient: "node", ...options }));
+    const sdk = await whileWaiting(log, () => target, connect(options));
     const durationMs = Math.round(nowMs() - startedAt);
     log.info(`the sidecar answered over ${sdk.transport} after ${formatDuration(durationMs)}`, {
       durationMs,
