@@ -34,8 +34,12 @@ RUN mkdir bin lib \
        done \
     && chmod -R a+rX .
 
+# Kubernetes passes on only the image's user ID. Unless /etc/passwd names a group for it, the group is root.
+RUN grep -q ':65532:' /etc/passwd || echo 'nonroot:x:65532:65532::/tmp:/sbin/nologin' >>/etc/passwd
+
 FROM ${BASE_IMAGE}
 COPY --from=build /staged/ /usr/local/
+COPY --from=build /etc/passwd /etc/passwd
 # The user is numeric, so that Kubernetes can check runAsNonRoot.
 USER 65532:65532
 # With -s, tini also reaps when it is not PID 1, as in a Pod with shareProcessNamespace.

@@ -1,6 +1,6 @@
 // Checks the built image. This needs root and buildah, so .ci/check-image runs it and `npm test` does not.
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { startLocalSidecar } from "#sdk/testing";
 import { startA2sGame } from "../doubles/games/index.ts";
@@ -28,8 +28,9 @@ test("the image adds at most 5 MB to its base", () => {
   expect(bytes).toBeLessThanOrEqual(5_000_000);
 });
 
-test("it adds only the commands and the init, with no node_modules and none of the build's settings", () => {
-  const expected = / \/usr\/local\/(bin\/(tini$|agones-)|lib\/agones-init\/(?!.*node_modules))/;
+test("it adds only the commands, the init and a user, with no node_modules and none of the build's settings", () => {
+  const expected =
+    / \/(etc\/passwd$|usr\/local\/(bin\/(tini$|agones-)|lib\/agones-init\/(?!.*node_modules)))/;
   expect(added.filter((file) => !expected.test(file))).toEqual([]);
 });
 
@@ -45,11 +46,15 @@ test("these checks run it as that user, with no capabilities, on a read-only roo
   });
 });
 
-const commands = readdirSync(join(imageRoot, "usr/local/lib/agones-init"))
-  .filter((name) => name.startsWith("agones-"))
-  .map((name) => name.replace(/\.cjs$/, ""));
+test("/etc/passwd gives that user a group, since containerd would otherwise use root's", () => {
+  expect(readFileSync(join(imageRoot, "etc/passwd"), "utf8")).toMatch(/^\w+:x:65532:65532:/m);
+});
 
-test.each([...new Set(["agones-init", "agones-wait", ...commands])])("%s is on PATH", async (command) => {
+test("agones-wait.sh is where docs/wait.md copies it from", () => {
+  expect(readFileSync(join(imageRoot, "usr/local/lib/agones-init/agones-wait.sh"), "utf8")).toMatch(/^#!/);
+});
+
+test.each(["agones-init", "agones-wait", "agones-wait.sh"])("%s is on PATH", async (command) => {
   const run = await startContainer({ command: [command, "--help"] }).ended;
   expect(run).toMatchObject({ code: 0, stdout: expect.stringContaining(command) });
 });
