@@ -17,7 +17,6 @@ RUN if command -v tini; then :; \
 COPY package.json pnpm-lock.yaml pnpm-workspace.yaml ./
 COPY packages/sdk/package.json packages/sdk/
 COPY packages/init-helpers/package.json packages/init-helpers/
-COPY examples/custom-step/package.json examples/custom-step/
 RUN npm run deps
 
 COPY . .
@@ -31,7 +30,11 @@ RUN mkdir bin lib \
     && cp /source/LICENSE lib/agones-init/ \
     && for file in lib/agones-init/agones-*; do \
          chmod +x "$file" && ln -s "../$file" "bin/$(basename "$file" .cjs)" || exit 1; \
-       done \
+       done
+
+# A rehearsal fills V8's code cache, which shortens the start of every run.
+RUN bin/agones-init dev -- env AGONES_INIT_WRITE_CODE_CACHE=1 \
+      bin/agones-init run --rehearse --config /source/scripts/build/warm-up.yaml --output /tmp/warm-up \
     && chmod -R a+rX .
 
 # Kubernetes passes on only the image's user ID. Unless /etc/passwd names a group for it, the group is root.

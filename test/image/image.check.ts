@@ -50,6 +50,10 @@ test("/etc/passwd gives that user a group, since containerd would otherwise use 
   expect(readFileSync(join(imageRoot, "etc/passwd"), "utf8")).toMatch(/^\w+:x:65532:65532:/m);
 });
 
+test("the commands have a code cache", () => {
+  expect(added).toContainEqual(expect.stringContaining("/usr/local/lib/agones-init/code-cache/"));
+});
+
 test("agones-wait.sh is where docs/wait.md copies it from", () => {
   expect(readFileSync(join(imageRoot, "usr/local/lib/agones-init/agones-wait.sh"), "utf8")).toMatch(/^#!/);
 });
