@@ -30,11 +30,6 @@ interface StateCall {
  * call is repeated only if the sidecar may have lost it, and only after its reason has been checked again.
  */
 export class StateCalls {
-  /**
-   * Set while the monitor calls Allocate to keep this allocation. That call changes the allocation time, which
-   * must not be mistaken for a new allocation.
-   */
-  reallocated: GameServer | undefined;
   readonly #context: MonitorContext;
   #busy = true;
 
@@ -74,8 +69,12 @@ export class StateCalls {
     const unsubscribe = view.subscribe(() => {
       if (hasChanged(view.current, before)) next ??= view.current;
     });
+    const endsMatch = before.state === "Allocated";
+    const options = { timeoutMs: CALL_TIMEOUT_MS, signal };
     try {
-      const delivered = await sdk[call]({ timeoutMs: CALL_TIMEOUT_MS, signal }).then(
+      const sending =
+        call === "ready" && endsMatch ? sdk.ready({ ...options, after: before }) : sdk[call](options);
+      const delivered = await sending.then(
         () => true,
         (error: unknown) => {
           if (!(error instanceof AgonesError && error.outcomeUnknown)) throw error;
@@ -93,25 +92,17 @@ export class StateCalls {
     } finally {
       unsubscribe();
     }
-    if (next && before.state === "Allocated" && allocationOf(next) !== allocationOf(before)) {
-      await this.#keepAllocated(next);
-    }
+    if (!next || !endsMatch || allocationOf(next) === allocationOf(before) || endedBecause(next)) return;
+    log.warn("the GameServer was allocated again while the call was pending, so it is kept Allocated");
+    if (call === "shutdown") await this.#replaceShutdown();
   }
 
-  /** The server was allocated while a call was pending. A later state call replaces a pending one, so call Allocate. */
-  async #keepAllocated(allocated: GameServer): Promise<void> {
-    const { log } = this.#context;
-    if (endedBecause(allocated)) return;
-    log.warn(
-      "the GameServer was allocated again while the call was pending; calling Allocate to keep it Allocated",
+  /** A later state call replaces a pending one, so this calls Allocate. For Ready, the SDK does the same. */
+  async #replaceShutdown(): Promise<void> {
+    for (let attempt = 0; attempt < ALLOCATE_ATTEMPTS; attempt++) if (await this.#allocate()) return;
+    this.#context.log.error(
+      "could not keep the GameServer Allocated: the connection to the sidecar keeps breaking",
     );
-    this.reallocated = allocated;
-    try {
-      for (let attempt = 0; attempt < ALLOCATE_ATTEMPTS; attempt++) if (await this.#allocate()) return;
-      log.error("could not keep the GameServer Allocated: the connection to the sidecar keeps breaking");
-    } finally {
-      this.reallocated = undefined;
-    }
   }
 
   /** Resolves to false if the call has to be repeated. Unlike Ready and Shutdown, that cannot harm a match. */

@@ -34,7 +34,7 @@ export async function supervise(
   const calls = new StateCalls(context, record.settled);
   const grace = { startedAt: record.startedAt, lengthMs: options.startupGrace };
   const startUp = new StartUp(context, status, calls, grace);
-  const allocations = new Allocations(context, record, calls, work);
+  const allocations = new Allocations(context, record, work);
   const mirror = options.counter === undefined ? undefined : new CounterMirror(context, options.counter);
   const emptyServer =
     options.whenEmpty &&
