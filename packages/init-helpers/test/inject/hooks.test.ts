@@ -59,6 +59,14 @@ test("the templates and scripts of hooks and of release are packed", async () =>
   });
 });
 
+test("an exec probe's script is packed", async () => {
+  const injected = await inject(fleet(), {
+    config: { monitor: { probe: { type: "exec", command: ["./count-players"] } } },
+    files: { "count-players": "#!/bin/sh\n" },
+  });
+  expect(packedFiles(injected)["count-players"].mode).toBe(0o755);
+});
+
 // Jest cannot import an ES module, so this uses the built command.
 test("a hook's module is packed", async () => {
   const cwd = temporaryFolder({

@@ -207,7 +207,7 @@ test.each([
   ["probe: { type: tcp, port: 8080 }", /probe.port: the Agones sidecar listens on TCP port 8080/],
   ["probe: { type: http, port: 8080, host: localhost }", /listens on TCP port 8080/],
   ["probe: { type: minecraft, port: 8080, host: '[::1]' }", /listens on TCP port 8080/],
-  [`${TCP}, counter: players`, /monitor.counter: needs a player count.*a2s, minecraft/],
+  [`${TCP}, counter: players`, /monitor.counter: needs a player count.*a2s, .*minecraft/],
   [`${TCP}, whenEmpty: { after: 1m }`, /monitor.whenEmpty: needs a player count/],
   [`${TCP}, startupGrace: 300`, /startupGrace: expected a duration/],
   [`${TCP}, onAllocation: { command: ["{{ env.X }}"] }`, /must start with the program's name/],
