@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { hookSteps } from "../config/hooks.ts";
+import { hookSteps, stepsBefore } from "../config/hooks.ts";
 import type { Config } from "../config/load-config.ts";
 import { isModulePath } from "../config/schema.ts";
 import type { ConfiguredStep } from "../core/configured-step.ts";
@@ -14,10 +14,11 @@ const passed = new WeakMap<Located, string>();
 
 /** Checks the templates in a config and in the container's ConfigMaps, as `run` does before it waits. */
 export async function templateProblems(
-  { groups, monitor, hooks }: Config,
+  config: Config,
   container: Container,
   folder: string,
 ): Promise<string[]> {
+  const { groups, monitor, hooks } = config;
   // A module that was not imported does not tell its name, so any `steps.<name>` could be right.
   const namesAreKnown = [...groups.flat(), ...hookSteps(hooks)].every(
     ({ uses, settings }) => !isModulePath(uses) || settings.name,
@@ -58,6 +59,10 @@ export async function templateProblems(
 
   const runSteps = await checkSteps(groups);
   await check(inputsIn(monitor), runSteps);
-  for (const hook of hooks.values()) await checkSteps(hook, runSteps);
+  for (const [hook, list] of hooks)
+    await checkSteps(
+      list,
+      stepsBefore(hook, config).map(({ name }) => name),
+    );
   return problems;
 }

@@ -43,19 +43,23 @@ export class Allocations {
   }
 
   async #handle({ allocatedAt, isRestamp, ...gameServer }: Allocation): Promise<void> {
-    const { log, signal } = this.#context;
+    const { log, signal, leaveEvent } = this.#context;
     const { updateOutput, onAllocation } = this.#work;
     const isNew = allocatedAt !== this.#record.handledAllocation;
     if (isNew && !isRestamp) log.info(`allocated at ${allocatedAt}`);
     updateOutput(gameServer);
     if (!onAllocation || !isNew) return;
+    if (isRestamp) return this.#record.markHandled(allocatedAt);
     try {
-      if (!isRestamp) await onAllocation(gameServer);
+      await onAllocation(gameServer);
+      this.#record.markHandled(allocatedAt, false);
     } catch (error) {
       // A hook that was interrupted because the monitor is stopping runs again after the restart.
       signal.throwIfAborted();
-      log.error(`onAllocation failed, and is not repeated: ${messageOf(error)}`);
+      const message = `onAllocation failed, and is not repeated: ${messageOf(error)}`;
+      log.error(message);
+      leaveEvent("OnAllocationFailed", message);
+      this.#record.markHandled(allocatedAt, true);
     }
-    this.#record.markHandled(allocatedAt);
   }
 }

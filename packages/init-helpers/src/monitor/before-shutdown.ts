@@ -28,6 +28,10 @@ export class BeforeShutdown {
     return this.#running !== undefined;
   }
 
+  get hasStarted(): boolean {
+    return this.isRunning || this.#doneAt !== undefined;
+  }
+
   /**
    * Starts the hook if it is due. A player may have joined at its very end, so the server may end only on the word
    * of a probe that began after it.
@@ -42,7 +46,7 @@ export class BeforeShutdown {
 
   /** Stops the running step, and leaves out the later ones, which might disturb a match. */
   callOff(reason: string): void {
-    if (!this.isRunning && this.#doneAt === undefined) return;
+    if (!this.hasStarted) return;
     const message = `the shutdown is called off, since ${reason}`;
     this.#context.log.warn(message);
     this.#running?.abort(new Error(message));

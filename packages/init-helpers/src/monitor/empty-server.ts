@@ -28,8 +28,12 @@ export class EmptyServer {
       const { state } = view.current;
       if (state !== "Allocated") this.#reset(`the GameServer is ${state}`);
       else if (!this.#isSameMatch(view.current)) this.#reset("the server was allocated again");
-      else if (!view.watching && this.#empty?.hook?.isRunning) this.#reset("the sidecar is unreachable");
+      else if (!view.watching && this.isHookRunning) this.#reset("the sidecar is unreachable");
     });
+  }
+
+  get isHookRunning(): boolean {
+    return this.#empty?.hook?.isRunning === true;
   }
 
   /** `preparing` means that the allocation is still being set up. Nobody can join yet, so that time does not count. */
@@ -37,6 +41,9 @@ export class EmptyServer {
     const { view, log } = this.#context;
     const { after, action, beforeShutdown } = this.#options;
     if (view.current.state !== "Allocated") return;
+    // Many games answer nothing while they save, and may go on saving after the hook has ended. If that called the
+    // shutdown off, it would never happen. It still needs a later probe that finds the server empty.
+    if (!result.passed && result.timedOut && this.#empty?.hook?.hasStarted) return;
     const doubt = preparing ? "an allocation is being set up" : whyNotEmpty(result);
     if (doubt) {
       this.#reset(doubt);

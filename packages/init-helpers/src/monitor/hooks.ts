@@ -1,12 +1,13 @@
 // Plans and runs the monitor's hooks. This file, and so the pipeline, is loaded only for a config that has one.
 import type { AgonesClient, GameServer } from "#sdk";
-import type { HookName } from "../config/hooks.ts";
+import { type HookName, stepsBefore } from "../config/hooks.ts";
 import type { Config } from "../config/load-config.ts";
 import type { ConfiguredStep } from "../core/configured-step.ts";
 import type { PrepareContext, TemplateScope } from "../core/contexts.ts";
 import { Session } from "../core/session.ts";
 import { assertReadsNoMask } from "../core/stored-results.ts";
 import { Secret, Template } from "../options/values.ts";
+import type { StepResults } from "../output/state-file.ts";
 import { Pipeline, type PipelineState } from "../pipeline/pipeline.ts";
 import { describePlan, makePlan, type Plan } from "../pipeline/plan.ts";
 import type { LoadedFile } from "../template/files.ts";
@@ -26,7 +27,7 @@ export async function checkHooks(config: Config, context: PrepareContext): Promi
   });
   for (const [hook, groups] of config.hooks) {
     const checked = groups.map((group) => group.map(withoutSecrets));
-    const after = { hook, steps: config.groups.flat() };
+    const after = { hook, steps: stepsBefore(hook, config) };
     const plan = await session.withSafeErrors(() => makePlan(checked, session, context.signal, after));
     // Nothing is known about a step whose `prepare` stopped at a missing secret.
     for (const step of plan.flat()) if (step.missingSecret) step.notes.pop();
@@ -34,10 +35,12 @@ export async function checkHooks(config: Config, context: PrepareContext): Promi
   }
 }
 
-export interface HookRun {
+interface HookRun {
   sdk: AgonesClient;
   /** The GameServer for the next group of steps. A hook never waits for the sidecar, which may be gone. */
   gameServer(): GameServer;
+  /** Results for the steps to see, beside those of `run`. */
+  results: StepResults;
   signal: AbortSignal;
 }
 
@@ -59,7 +62,7 @@ export class HookRunner {
       const all = first ? [[first], ...groups] : groups;
       this.#plans.set(
         hook,
-        await makePlan(all, this.#session, signal, { hook, steps: config.groups.flat() }),
+        await makePlan(all, this.#session, signal, { hook, steps: stepsBefore(hook, config) }),
       );
     }
   }
@@ -76,11 +79,12 @@ export class HookRunner {
     await this.#latest;
   }
 
-  async #run(hook: HookName, { sdk, gameServer, signal }: HookRun): Promise<void> {
+  async #run(hook: HookName, { sdk, gameServer, results, signal }: HookRun): Promise<void> {
     const pipeline = new Pipeline(this.#session, sdk, gameServer(), {
       latestGameServer: gameServer,
       scope: (state, bounded) => this.#scope(state, bounded),
     });
+    Object.assign(pipeline.results, results);
     try {
       await pipeline.run(this.#plans.get(hook) ?? [], signal);
     } catch (error) {

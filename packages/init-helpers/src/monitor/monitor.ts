@@ -6,6 +6,7 @@ import type { MonitorOptions } from "../config/monitor-options.ts";
 import type { Session } from "../core/session.ts";
 import { waitForAddress, waitForSidecar } from "../core/sidecar.ts";
 import { assertWritableFolder } from "../output/files.ts";
+import type { StepResults } from "../output/state-file.ts";
 import { asNamedPort } from "../services/game/port.ts";
 import { formatDuration } from "../support/duration.ts";
 import { InitError } from "../support/errors.ts";
@@ -32,6 +33,7 @@ export class Monitor {
   #view: GameServerView | undefined;
   #prober: Prober | undefined;
   #hooks: HookRunner | undefined;
+  #record: RecordKeeper | undefined;
   #match: Match | undefined;
   #eventsLeft: Promise<unknown> = Promise.resolve();
 
@@ -78,6 +80,7 @@ export class Monitor {
     );
     const context = { sdk, view, log, signal, leaveEvent: this.#leaveEvent };
     const record = new RecordKeeper(context, asNamedPort({ name: written, number: port }));
+    this.#record = record;
     this.#match = options.afterExit && new Match(context, record, options.whenEmpty?.action === "ready");
     await supervise(context, options, prober, record, {
       updateOutput: (gameServer) => output.update(gameServer),
@@ -129,7 +132,10 @@ export class Monitor {
       throw new InitError("the Agones sidecar has not answered since the monitor started");
     const gameServer = (): GameServer =>
       allocated && allocationOf(view.current) !== allocationOf(allocated) ? allocated : view.current;
-    await hooks.run(name, { sdk, gameServer, signal });
+    const results: StepResults = {};
+    if (!allocated && this.#options.onAllocation)
+      results.onAllocation = { ok: this.#record?.wasSetUp(allocationOf(view.current)) === true };
+    await hooks.run(name, { sdk, gameServer, results, signal });
   }
 
   readonly #leaveEvent = (reason: string, message: string): void => {

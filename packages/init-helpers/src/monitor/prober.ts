@@ -4,7 +4,8 @@ import { abandonOnAbort, onAbort, startTimer } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
 import { messageOf } from "../support/errors.ts";
 
-export type ProbeResult = { passed: true; players: Players | undefined } | { passed: false; problem: string };
+export type ProbeResult =
+  { passed: true; players: Players | undefined } | { passed: false; problem: string; timedOut?: boolean };
 
 /** Without a reason, each abort would build an error and its stack trace. */
 const ENDED = new Error("the probe has ended");
@@ -58,7 +59,7 @@ export class Prober {
       const problem = silent
         ? `no answer from ${silent} within ${formatDuration(timeoutMs)}`
         : `nothing listens on ${named(hosts)}`;
-      return { passed: false, problem };
+      return { passed: false, problem, timedOut: silent !== "" };
     } finally {
       for (const cleanUp of cleanUps) cleanUp();
     }

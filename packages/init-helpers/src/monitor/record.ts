@@ -16,6 +16,8 @@ interface MonitorRecord {
   port?: NamedPort | undefined;
   /** The last allocation whose `onAllocation` has ended. */
   allocation?: string | undefined;
+  /** Set if that `onAllocation` failed. */
+  allocationFailed?: true | undefined;
   /** Set while the server holds a match, for `afterExit`. */
   inMatch?: true | undefined;
 }
@@ -34,11 +36,12 @@ export function readRecord({ annotations }: GameServer, log?: Logger): MonitorRe
     log?.warn(`the annotation ${SDK_KEY_PREFIX + KEY} is not in format ${FORMAT_VERSION}, so it is replaced`);
     return {};
   }
-  const { startedAt, port, allocation, inMatch } = fields;
+  const { startedAt, port, allocation, allocationFailed, inMatch } = fields;
   return {
     startedAt: typeof startedAt === "string" && Date.parse(startedAt) > 0 ? startedAt : undefined,
     port: asNamedPort(port),
     allocation: typeof allocation === "string" ? allocation : undefined,
+    allocationFailed: allocationFailed === true || undefined,
     inMatch: inMatch === true || undefined,
   };
 }
@@ -67,7 +70,8 @@ export class RecordKeeper {
     const pause = sleep(SETTLE_MS, signal).catch(() => {});
     const settling = isFirst ? Promise.race([this.#store(), pause]) : pause;
     this.settled = settling.then(() => {
-      this.#record.allocation = readRecord(view.current)?.allocation;
+      const { allocation, allocationFailed } = readRecord(view.current) ?? {};
+      this.#record = { ...this.#record, allocation, allocationFailed };
       if (!isFirst && found?.startedAt !== this.#record.startedAt) void this.#store();
     });
   }
@@ -77,8 +81,15 @@ export class RecordKeeper {
     return this.#record.allocation;
   }
 
-  markHandled(allocation: string): void {
-    this.#record = { ...this.#record, allocation };
+  /** Whether `onAllocation` has succeeded for this allocation. Agones' local mode gives allocations no time. */
+  wasSetUp(allocation: string | undefined): boolean {
+    const { allocation: handled, allocationFailed } = this.#record;
+    return handled !== undefined && handled === (allocation ?? handled) && !allocationFailed;
+  }
+
+  /** Without `failed`, the last outcome stands. */
+  markHandled(allocation: string, failed = this.#record.allocationFailed === true): void {
+    this.#record = { ...this.#record, allocation, allocationFailed: failed || undefined };
     void this.#store();
   }
 

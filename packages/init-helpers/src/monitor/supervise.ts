@@ -47,7 +47,8 @@ export async function supervise(
       const startedAt = nowMs();
       const result = await prober.read(signal);
       if (signal.aborted) break;
-      if (status.add(result)) health.pingNow();
+      const mayBeSaving = !result.passed && result.timedOut && emptyServer?.isHookRunning;
+      if (!mayBeSaving && status.add(result)) health.pingNow();
       if (result.passed && result.players) void mirror?.add(result.players);
       startUp.advance();
       work.match?.add(status.up && result.passed);

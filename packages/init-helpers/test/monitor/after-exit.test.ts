@@ -12,6 +12,8 @@ const ready = ({ afterExit, ...rest } = {}) =>
 
 const isInMatch = ({ sidecar }) => JSON.parse(sidecar.gameServer.annotations[RECORD]).inMatch === true;
 
+const recorded = ({ sidecar }) => until(() => JSON.parse(sidecar.gameServer.annotations[RECORD]).allocation);
+
 async function allocate(h) {
   h.sidecar.allocate();
   await until(() => isInMatch(h));
@@ -94,6 +96,28 @@ test("the release follows a hook that fails", async () => {
   await allocate(h);
   expect(await endPod(h)).toEqual(["released"]);
   expect(h.run.messages).toContain('afterExit failed: step "exec" failed');
+});
+
+test.each([
+  ["succeeded", ["true"], /^done in/m, () => {}, ["uploaded", "released"]],
+  ["failed", ["false"], /onAllocation failed/, () => {}, ["released"]],
+  [
+    "failed before a restart",
+    ["false"],
+    /onAllocation failed/,
+    (h) => recorded(h).then(() => restart(h)),
+    ["released"],
+  ],
+  ["was cut off", ["sleep", "60"], /^started/m, () => {}, ["released"]],
+])("a condition can tell that onAllocation %s", async (_, command, line, happen, expected) => {
+  const h = await ready({
+    onAllocation: { steps: [{ uses: "exec", command }] },
+    afterExit: { steps: [{ ...note("uploaded"), when: "steps.onAllocation.ok" }] },
+  });
+  await allocate(h);
+  await logged(h.run, line);
+  await happen(h);
+  expect(await endPod(h)).toEqual(expected);
 });
 
 test("with always, it runs for a game that never came up", async () => {

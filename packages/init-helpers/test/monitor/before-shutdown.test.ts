@@ -66,6 +66,21 @@ test.each([
   expect(h.notes()).toEqual(["held", "held", "saved"]);
 });
 
+test("a game that answers no probe while it saves stays healthy, and ends once it answers again", async () => {
+  const h = await emptied([HOLD], { probe: { timeout: "500ms", failureThreshold: 2 } });
+  await h.noted(1);
+  h.game.behaviour = "hang";
+  await h.probes(3);
+  await h.pings(2);
+  h.letGo();
+  await logged(h.run, /^done in/m);
+  await h.probes(1);
+  expect(h.count("Shutdown")).toBe(0);
+  h.game.behaviour = "answer";
+  await h.reaches("Shutdown");
+  expect(h.notes()).toEqual(["held"]);
+});
+
 test("a new allocation calls the shutdown off", async () => {
   const h = await emptied([HOLD, note("{{ gameServer.labels.match }}")]);
   await h.noted(1);
