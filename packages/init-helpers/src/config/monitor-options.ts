@@ -71,7 +71,7 @@ const keys = section({
 
 export type MonitorOptions = v.InferOutput<typeof keys>;
 
-const NEEDS_PLAYERS = `needs a player count, which this probe does not report; probes that can: ${playerCountingTypes.join(", ")}`;
+const NEEDS_PLAYERS = `needs a player count, which this probe does not report; probes that can: ${playerCountingTypes.join(", ")}; set players on those that take it`;
 
 function needsPlayers(key: "counter" | "whenEmpty"): v.GenericValidation<MonitorOptions> {
   const holds = ({ probe, [key]: value }: MonitorOptions): boolean =>
