@@ -1,6 +1,6 @@
 import { once } from "node:events";
+import { request } from "node:http";
 import { text } from "node:stream/consumers";
-import { request } from "http";
 import { WebSocket } from "ws";
 import { afterTest } from "../../../test/support/clean-up.ts";
 import { until } from "../../../test/support/until.ts";
