@@ -54,7 +54,7 @@ async function start(): Promise<void> {
 }
 
 async function late(): Promise<void> {
-  const contenders = ["peer", ...limited];
+  const contenders = ["peer", ...limited.filter((name) => name !== "SDK script that writes")];
   const ms = await interleaved(contenders, 15, async (name, index) => {
     const gate = await closedGate(sidecar);
     const running = runNode(JOBS[name].args, gate.env);

@@ -92,6 +92,17 @@ test("after a restart, the newest of several counts is the one resent, and confi
   expect(writes(sidecar).map(({ request }) => request.counterUpdateRequest.count)).toEqual([2, 3, 4, 4]);
 });
 
+test("a count that a later one replaces is confirmed with it, so closing then cancels nothing", async () => {
+  const { sidecar, sdk } = await pair("http", HELD);
+  const calls = [2, 3].map((count) => sdk.beta.setCounterCount("rooms", count, CONFIRM));
+  await until(() => writes(sidecar).length === 2);
+  sidecar.flush();
+  await Promise.race(calls);
+  await new Promise(setImmediate);
+  await sdk.close();
+  await expect(Promise.all(calls)).resolves.toHaveLength(2);
+});
+
 test("a confirmed write that would change nothing sends nothing", async () => {
   const { sidecar, sdk } = await pair("http", HELD);
   await sdk.beta.setCounterCount("rooms", 1, CONFIRM);

@@ -18,6 +18,7 @@ const PAUSES_MS = [0, 10, 200, 480, 490, 500, 1000, 2000];
 const RARE_SEEDS = [
   232, 354, 417, 440, 857, 1172, 1323, 1338, 1768, 1995, 2046, 2067, 2270, 2850, 2938, 2997,
 ];
+const READ_OVERTAKES_WATCH_SEEDS = [1144, 1223];
 
 // Polling takes far more steps to simulate, so it gets fewer seeds.
 test.each([
@@ -87,67 +88,71 @@ test(
   "the match loop plays each allocation once, and leaves none un-allocated",
   async () => {
     let [matches, rescues] = [0, 0];
-    const failures = await failuresOf(SEEDS, ["Ready"], async (world, advance) => {
-      const { random, sdk, store } = world;
-      const [made, played, finished] = [[], [], new Set()];
-      const shown = new Set();
-      sdk.watchGameServer(({ labels }) => shown.add(labels.match));
-      const isLive = () => made.length > 0 && !finished.has(made.at(-1));
-      // An allocation that arrives while Ready is queued can be overwritten, but must then be taken back.
-      world.describeCall = () => ({ sentAt: Date.now() });
-      let allocatedAt = 0;
-      world.onUndo = ({ sentAt }) => {
-        if (!isLive()) return;
-        if (sentAt - allocatedAt > 20) world.violate("Ready was sent during a match");
-        rescues++;
-      };
-      const loop = async () => {
-        for await (const match of sdk.allocations()) {
-          world.note(`playing ${match.labels.match}`);
-          played.push(match.labels.match);
-          if (random.chance(0.2)) await sdk.allocate().catch(() => {});
-          await new Promise((resolve) => setTimeout(resolve, random.pick([0, 100, 700, 9000])));
-          if (
-            match.labels.match === made.at(-1) &&
-            Date.now() - allocatedAt > 8000 &&
-            world.state !== "Allocated"
-          )
-            world.violate("a match was left un-allocated");
-          finished.add(match.labels.match);
-          world.note(`finished ${match.labels.match}`);
-          await sdk.ready({ confirm: true, after: match });
+    const failures = await failuresOf(
+      [...SEEDS, ...READ_OVERTAKES_WATCH_SEEDS],
+      ["Ready"],
+      async (world, advance) => {
+        const { random, sdk, store } = world;
+        const [made, played, finished] = [[], [], new Set()];
+        const shown = new Set();
+        sdk.watchGameServer(({ labels }) => shown.add(labels.match));
+        const isLive = () => made.length > 0 && !finished.has(made.at(-1));
+        // An allocation that arrives while Ready is queued can be overwritten, but must then be taken back.
+        world.describeCall = () => ({ sentAt: Date.now() });
+        let allocatedAt = 0;
+        world.onUndo = ({ sentAt }) => {
+          if (!isLive()) return;
+          if (sentAt - allocatedAt > 20) world.violate("Ready was sent during a match");
+          rescues++;
+        };
+        const loop = async () => {
+          for await (const match of sdk.allocations()) {
+            world.note(`playing ${match.labels.match}`);
+            played.push(match.labels.match);
+            if (random.chance(0.2)) await sdk.allocate().catch(() => {});
+            await new Promise((resolve) => setTimeout(resolve, random.pick([0, 100, 700, 9000])));
+            if (
+              match.labels.match === made.at(-1) &&
+              Date.now() - allocatedAt > 8000 &&
+              world.state !== "Allocated"
+            )
+              world.violate("a match was left un-allocated");
+            finished.add(match.labels.match);
+            world.note(`finished ${match.labels.match}`);
+            await sdk.ready({ confirm: true, after: match });
+          }
+        };
+        const ended = loop().then(
+          () => world.note("the loop ended"),
+          ({ message }) => world.violate(message),
+        );
+        await advance(100);
+        const allocate = () => {
+          const match = `match-${made.length}`;
+          if (!world.allocate({ labels: { match } })) return;
+          made.push(match);
+          allocatedAt = Date.now();
+        };
+        for (let step = 0; step < 12; step++) {
+          const event = random.pick([allocate, allocate, allocate, "count", "disconnect", "restart"]);
+          if (event === allocate) allocate();
+          else world[event]();
+          await advance(random.pick(PAUSES_MS) + random.below(15));
         }
-      };
-      const ended = loop().then(
-        () => world.note("the loop ended"),
-        ({ message }) => world.violate(message),
-      );
-      await advance(100);
-      const allocate = () => {
-        const match = `match-${made.length}`;
-        if (!world.allocate({ labels: { match } })) return;
-        made.push(match);
-        allocatedAt = Date.now();
-      };
-      for (let step = 0; step < 12; step++) {
-        const event = random.pick([allocate, allocate, allocate, "count", "disconnect", "restart"]);
-        if (event === allocate) allocate();
-        else world[event]();
-        await advance(random.pick(PAUSES_MS) + random.below(15));
-      }
-      await advance(120_000);
-      // The GameServer holds only the latest allocation, so one that was replaced unseen leaves no trace.
-      const missed = made.filter(
-        (match) => !played.includes(match) && (shown.has(match) || match === made.at(-1)),
-      );
-      if (missed.length > 0) world.violate(`${missed} was missed`);
-      if (new Set(played).size < played.length) world.violate("a match was played twice");
-      if (world.state !== "Ready") world.violate("the server was not offered again");
-      matches += played.length;
-      store.update({ state: "Shutdown" });
-      await advance(100);
-      await ended;
-    });
+        await advance(120_000);
+        // The GameServer holds only the latest allocation, so one that was replaced unseen leaves no trace.
+        const missed = made.filter(
+          (match) => !played.includes(match) && (shown.has(match) || match === made.at(-1)),
+        );
+        if (missed.length > 0) world.violate(`${missed} was missed`);
+        if (new Set(played).size < played.length) world.violate("a match was played twice");
+        if (world.state !== "Ready") world.violate("the server was not offered again");
+        matches += played.length;
+        store.update({ state: "Shutdown" });
+        await advance(100);
+        await ended;
+      },
+    );
     expect(failures).toEqual([]);
     expect(matches).toBeGreaterThan(SEEDS.length);
     expect(rescues).toBeGreaterThan(0);

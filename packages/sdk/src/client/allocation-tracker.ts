@@ -3,7 +3,7 @@ import { LAST_ALLOCATED_ANNOTATION } from "../metadata-rules.ts";
 import type { Scope } from "./scope.ts";
 import type { Session } from "./session.ts";
 import { hasEnded } from "./state-changes.ts";
-import { allocatedSince, delaysWrites, SETTLE_MS } from "./write-delay.ts";
+import { allocatedSince, delaysWrites, isOlder, SETTLE_MS } from "./write-delay.ts";
 
 /** An Allocate call of this client's whose new allocation time has not been seen yet. */
 interface OwnCall {
@@ -21,12 +21,32 @@ export class AllocationTracker {
   allocatedAt = "";
   /** Every time that the latest allocation has had. */
   #times = new Set<string>();
+  readonly #session: Session;
   #previous: GameServer | undefined;
   #ownCalls: OwnCall[] = [];
   readonly #listeners = new Set<(allocation: Allocation) => void>();
 
   constructor(session: Session) {
-    session.observe((gameServer, watched) => this.#observe(gameServer, watched));
+    const { hub } = session;
+    this.#session = session;
+    // A read can overtake the watch and hide an allocation in between, so reads count only while there is no watch.
+    session.observe((gameServer) => hub.current || this.#observe(gameServer, false));
+    let epoch = hub.epoch;
+    hub.taps.add((gameServer) => {
+      this.#observe(gameServer, epoch === hub.epoch);
+      epoch = hub.epoch;
+    });
+  }
+
+  /** The newest GameServer that it has taken into account. */
+  get current(): GameServer | undefined {
+    return this.#previous;
+  }
+
+  /** Whether a read has shown an allocation that the watch has yet to deliver. */
+  get isBehind(): boolean {
+    const { lastSeen } = this.#session;
+    return lastSeen !== undefined && allocatedSince(lastSeen, this.#previous);
   }
 
   /** Whether no allocation has been seen after the one that was made at `allocatedAt`. */
@@ -46,7 +66,11 @@ export class AllocationTracker {
 
   /** Notes an Allocate call that is about to be sent. Call the result when it has returned. */
   expectRestamp(keeps: boolean): (mayHaveArrived: boolean) => void {
-    const call = { sentAt: Infinity, keeps: keeps || this.#previous?.state === "Allocated", isQueued: true };
+    const call = {
+      sentAt: Infinity,
+      keeps: keeps || this.#session.lastSeen?.state === "Allocated",
+      isQueued: true,
+    };
     // Agones' local mode sets no allocation time.
     if (!this.#previous || delaysWrites(this.#previous)) this.#ownCalls.push(call);
     return (mayHaveArrived) => {
@@ -62,8 +86,9 @@ export class AllocationTracker {
 
   #observe(now: GameServer, watched: boolean): void {
     const previous = this.#previous;
-    this.#previous = now;
     if (!watched) this.doubtOwnCalls();
+    if (previous && isOlder(now, previous)) return;
+    this.#previous = now;
     const stamp = now.annotations[LAST_ALLOCATED_ANNOTATION];
     const isStamped = stamp !== undefined && allocatedSince(now, previous);
     if (previous && !isStamped && (now.state !== "Allocated" || previous.state === "Allocated")) return;

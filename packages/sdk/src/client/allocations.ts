@@ -34,8 +34,7 @@ export function allocations(
       if (hasEnded(gameServer)) scope.end();
       if (started || scope.reason) return;
       started = true;
-      session.see(gameServer);
-      const now = session.lastSeen ?? gameServer;
+      const now = tracker.current ?? gameServer;
       if (now.state === "Allocated" && (handled === undefined || !tracker.isLatest(handled))) {
         offer({ ...now, allocatedAt: tracker.allocatedAt, isRestamp: false });
       }

@@ -12,6 +12,8 @@ import { delaysWrites, SETTLE_MS } from "./write-delay.ts";
 /** How long a sent Ready is guarded once its caller has gone. A match is at stake, so this outlasts a restart. */
 const GUARD_MS = 60_000;
 const RESEND_PAUSE_MS = 20;
+/** How long other state calls are held up while the watch catches up with a read. */
+const CATCH_UP_MS = 100;
 
 /**
  * One `ready({ after })`. It sends Ready only while that match is the latest allocation. The sidecar would store Ready
@@ -46,7 +48,7 @@ export class ReadyAfter {
     this.#caller = caller;
     this.#guard = session.lifetime.child(Infinity);
     this.#feed = new UpdateFeed(session.hub, this.#guard, (gameServer) => {
-      this.#isStored ||= gameServer === session.lastSeen && isOffered(gameServer) && !this.#isOutdated;
+      this.#isStored ||= gameServer === tracker.current && isOffered(gameServer) && !this.#isOutdated;
     });
     sender.onSend(this.#guard, () => this.#feed.wake());
   }
@@ -105,6 +107,10 @@ export class ReadyAfter {
       let failure: AgonesError | undefined;
       const sent = await this.#sender.inTurn(this.#guard, async () => {
         const now = await this.#session.readGameServer(this.#guard);
+        if (this.#tracker.isBehind) {
+          await feed.until(() => !this.#tracker.isBehind, CATCH_UP_MS);
+          return false;
+        }
         this.#isStored = (this.#own && this.#isStored) || (isOffered(now) && !this.#isOutdated);
         done = isDecided() || this.#caller.reason !== undefined;
         if (done || this.#earlierCallSettlesInMs() > 0) return false;

@@ -46,7 +46,7 @@ export class Session {
     this.transport = transport;
     this.callTimeoutMs = callTimeoutMs;
     this.lastSeen = first;
-    this.hub = new WatchHub(transport, this.lifetime, (gameServer) => this.see(gameServer), watchMode);
+    this.hub = new WatchHub(transport, this.lifetime, (gameServer) => this.#see(gameServer), watchMode);
   }
 
   /** Calls `observer` with `lastSeen`, now and whenever it changes. It opens no watch. */
@@ -116,7 +116,7 @@ export class Session {
 
   async readGameServer(scope: Scope): Promise<GameServer> {
     const gameServer = fromWire(await this.read(scope, GetGameServer, {}));
-    this.see(gameServer);
+    this.#see(gameServer);
     return gameServer;
   }
 
@@ -131,8 +131,7 @@ export class Session {
     this.transport.close();
   }
 
-  /** Makes `gameServer` the `lastSeen`, unless a newer one is known. */
-  see(gameServer: GameServer): void {
+  #see(gameServer: GameServer): void {
     if (this.lastSeen && isOlder(gameServer, this.lastSeen)) return;
     const watched = this.hub.current !== undefined && this.hub.epoch === this.#lastSeenEpoch;
     this.lastSeen = gameServer;

@@ -43,6 +43,8 @@ export class StatusConfirmation<Value> {
   /** A later `set` of the same thing takes its place: the newer value confirms both, and is the one resent. */
   #edit: StatusEdit<Value>;
   #attempt: Attempt<Value> | undefined;
+  /** Ends the call early, when another call has confirmed the same edit. */
+  #finish: (() => void) | undefined;
 
   constructor(sender: StatusSender<Value>, scope: Scope, name: string, edit: StatusEdit<Value>) {
     this.#sender = sender;
@@ -50,16 +52,25 @@ export class StatusConfirmation<Value> {
     this.#name = name;
     this.#edit = edit;
     this.#feed = new UpdateFeed(sender.session.hub, scope);
-    sender.onEdit(scope, (laterName, later) => {
+    sender.onEdit(scope, (laterName, later, isConfirmed) => {
       const { subject, mode } = this.#edit;
       if (!this.#attempt || laterName !== name) return;
-      if (mode === "set" && later.mode === "set" && later.subject === subject) this.#edit = later;
+      if (isConfirmed) {
+        if (later === this.#edit) this.#finish?.();
+      } else if (mode === "set" && later.mode === "set" && later.subject === subject) this.#edit = later;
       else
         this.#attempt.isOvertaken ||= subject.startsWith(later.subject) || later.subject.startsWith(subject);
     });
   }
 
-  async run(): Promise<void> {
+  run(): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#finish = resolve;
+      this.#confirm().then(resolve, reject);
+    });
+  }
+
+  async #confirm(): Promise<void> {
     const { session, kind } = this.#sender;
     const inTurn = (task: () => Promise<void>): Promise<void> =>
       this.#sender.inTurn(this.#scope, this.#name, task);
@@ -75,6 +86,7 @@ export class StatusConfirmation<Value> {
       if (delaysWrites(gameServer)) await this.#feed.until(hasNews, RECHECK_MS);
       await inTurn(() => this.#check(attempt));
     }
+    this.#sender.announce(this.#name, this.#edit, true);
   }
 
   /** Leaves no attempt if there is nothing to wait for. */

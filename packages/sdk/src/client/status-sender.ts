@@ -22,13 +22,15 @@ export interface StatusEdit<Value> {
   holds(value: Value, before: Value): boolean;
 }
 
+type Listener<Value> = (name: string, edit: StatusEdit<Value>, isConfirmed: boolean) => void;
+
 /** Sends the edits of either counters or lists, in order for each name. */
 export class StatusSender<Value> {
   readonly session: Session;
   readonly kind: StatusKind<Value>;
   /** For each name, when this client last sent a write, unless that is known to be stored. */
   readonly sentAt = new Map<string, number>();
-  readonly #listeners = new Set<(name: string, edit: StatusEdit<Value>) => void>();
+  readonly #listeners = new Set<Listener<Value>>();
 
   constructor(session: Session, kind: StatusKind<Value>) {
     this.session = session;
@@ -50,13 +52,13 @@ export class StatusSender<Value> {
     }
   }
 
-  /** Calls `listener` with each later edit, until `scope` ends. */
-  onEdit(scope: Scope, listener: (name: string, edit: StatusEdit<Value>) => void): void {
+  /** Calls `listener` with each later edit, and again when that is confirmed, until `scope` ends. */
+  onEdit(scope: Scope, listener: Listener<Value>): void {
     this.#listeners.add(listener);
     scope.onEnd(() => this.#listeners.delete(listener));
   }
 
-  announce(name: string, edit: StatusEdit<Value>): void {
-    for (const listener of this.#listeners) listener(name, edit);
+  announce(name: string, edit: StatusEdit<Value>, isConfirmed = false): void {
+    for (const listener of this.#listeners) listener(name, edit, isConfirmed);
   }
 }

@@ -33,6 +33,8 @@ export class WatchHub {
   current: GameServer | undefined;
   /** Counts the streams that went live. A change means that the sidecar may have restarted. */
   epoch = 0;
+  /** Called with each update before the subscribers are. It opens no stream. */
+  readonly taps = new Set<(gameServer: GameServer) => void>();
   readonly #transport: Transport;
   readonly #mode: WatchMode;
   readonly #lifetime: Scope;
@@ -152,6 +154,7 @@ export class WatchHub {
     this.current = gameServer;
     this.#outage = undefined;
     this.#observe(gameServer);
+    for (const tap of this.taps) tap(gameServer);
     this.#each((subscriber) => subscriber.update(gameServer));
   }
 
