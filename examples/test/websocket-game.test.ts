@@ -10,6 +10,7 @@ import { afterTest } from "../../test/support/clean-up.ts";
 import { agonesInit, start } from "../../test/support/commands.ts";
 import { repository } from "../../test/support/folders.ts";
 import { until } from "../../test/support/until.ts";
+import { buildWithoutEngine } from "./dockerfile.ts";
 
 const example = join(repository, "examples/websocket-game");
 const masterKey = "0123456789abcdef0123456789abcdef";
@@ -23,19 +24,20 @@ async function freePort() {
 }
 
 /** Runs the example's config and then its server, and waits until it is Ready. The test is the matchmaker. */
-async function startServer({ matchSeconds = 120, capacity = 4 } = {}) {
+async function startServer({ matchSeconds = 120, capacity = 4, cwd = example, writeDelayMs = 5 } = {}) {
   const port = await freePort();
   const config = readFileSync(join(example, "init.yaml"), "utf8").replace('"120"', `"${matchSeconds}"`);
   const declared = await readGameServerFile(join(example, "fleet.yaml"));
   const counters = { players: { ...declared.counters.players, capacity } };
   const { sidecar, command, output } = await initHarness({
     gameServer: { ...declared, counters, ports: [{ name: "game", port }] },
+    writeDelayMs,
     files: { "init.yaml": config },
     env: { PLAYER_TOKEN_KEY: masterKey },
   });
   expect(await command(["run", "--config", "init.yaml", "--output", output])).toMatchObject({ code: 0 });
   const env = { ...sidecar.env, HOST: "127.0.0.1" };
-  const game = start(process.execPath, ["server.mjs", output], { cwd: example, env });
+  const game = start(process.execPath, ["server.mjs", output], { cwd, env });
   const ready = () => until(() => sidecar.gameServer.state === "Ready");
   await ready();
 
@@ -101,6 +103,23 @@ test("it pings, counts its players, plays a match and is Ready again", async () 
   expect(bob.messages.at(-1)).toEqual({ type: "end", winner: "ana" });
   await ready();
   expect(players()).toBe(0);
+});
+
+test("the Dockerfile installs all that a match needs", async () => {
+  const { root, command } = await buildWithoutEngine("websocket-game");
+  expect(command).toEqual(["node", "server.mjs"]);
+  const { allocate, joinMatch } = await startServer({ cwd: root });
+  allocate("first");
+  await win(await joinMatch("ana", "first"));
+}, 120_000);
+
+test("a player count that a sidecar restart loses is written again", async () => {
+  const { sidecar, allocate, joinMatch, players } = await startServer({ writeDelayMs: 500 });
+  allocate("first");
+  await joinMatch("ana", "first");
+  await until(() => sidecar.calls.some(({ method }) => method === "UpdateCounter"));
+  await sidecar.restart();
+  await until(() => players() === 1);
 });
 
 test("each match starts once, also across sidecar restarts", async () => {

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readInitOutput } from "@agones-ts/init-helpers/output";
 import { verify } from "@agones-ts/init-helpers/player-tokens";
-import { connect } from "@agones-ts/sdk";
+import { connect, counterOf } from "@agones-ts/sdk";
 import { WebSocketServer } from "ws";
 import { startMatch } from "./match.mjs";
 
@@ -42,9 +42,9 @@ await once(server, "listening");
 
 /** Setting the count is safe to repeat after an outage, where adding to it is not. A failure must not end the match. */
 function reportPlayers(count) {
-  return sdk.beta
-    .setCounterCount("players", count, { confirm: true })
-    .catch((error) => console.warn(`the player count is out of date: ${error.message}`));
+  sdk.beta.setCounterCount("players", count, { confirm: true }).catch((error) => {
+    if (error.code !== "CANCELLED") console.warn(`the player count is out of date: ${error.message}`);
+  });
 }
 
 await sdk.ready({ confirm: true });
@@ -52,7 +52,7 @@ try {
   for await (const allocation of sdk.allocations({ signal: draining.signal })) {
     match = startMatch({
       id: allocation.annotations.match,
-      capacity: Number(allocation.counters.players.capacity),
+      capacity: counterOf(allocation, "players").capacity,
       limitMs: Number(env.MATCH_SECONDS) * 1000,
       onPlayerCount: reportPlayers,
     });
