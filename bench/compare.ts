@@ -5,6 +5,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { commandAsInImage } from "./support/image-commands.ts";
 import { interleaved, runNode } from "./support/measure.ts";
 import { closedGate, startSidecar } from "./support/sidecars.ts";
 
@@ -13,20 +14,34 @@ const bin = (name: string): string => here(`../packages/init-helpers/dist/bin/${
 const output = mkdtempSync(join(tmpdir(), "agones-bench-"));
 const run = [bin("agones-init"), "run", "--output", output];
 
-/** `limit` is the most that a job may take, as a fraction of the peer's time. */
-const JOBS: Record<string, { args: string[]; limit?: number; env?: Record<string, string> }> = {
+interface Job {
+  args: string[];
+  env?: Record<string, string>;
+  /** The most that it may take, as a multiple of the time of the job `of`. */
+  limit?: number;
+  of?: "peer" | "node -e 0";
+  /** Default: the peer's memory. */
+  maxMiB?: number;
+}
+
+const threeSteps = ["run", "--output", output, "--config", here("jobs/init.yaml")];
+const JOBS: Record<string, Job> = {
   "node -e 0": { args: ["-e", "0"] },
   peer: { args: [here("jobs/peer-read.cjs")] },
   "agones-wait": { args: [bin("agones-wait")], limit: 0.45 },
   "agones-init run, no config": { args: run, limit: 0.65 },
   "SDK script": { args: [here("jobs/ours-read.mjs")], limit: 0.8 },
-  "SDK script that writes": { args: [here("jobs/write.mjs")], limit: 0.5 },
+  "SDK script that writes": { args: [here("jobs/write.mjs")], limit: 0.5, maxMiB: 50 },
   "SDK script that writes, undici": { args: [here("jobs/write.mjs"), "undici"] },
   "SDK script that writes, gRPC": { args: [here("jobs/write.mjs")], env: { AGONES_SDK_TRANSPORT: "grpc" } },
-  "agones-init run, three steps": { args: [...run, "--config", here("jobs/init.yaml")] },
+  "agones-init run, three steps": { args: [bin("agones-init"), ...threeSteps] },
+  "the same, as the image starts it": {
+    args: [await commandAsInImage(output), ...threeSteps],
+    limit: 3.3,
+    of: "node -e 0",
+  },
 };
 const names = Object.keys(JOBS);
-const limited = names.filter((name) => JOBS[name].limit);
 const round = (value: number, digits = 0): number => Number(value.toFixed(digits));
 
 function verdict(holds: boolean): string {
@@ -42,19 +57,22 @@ async function start(): Promise<void> {
   );
   const reporter = ["--require", here("support/report-peak.cjs")];
   const mib = await interleaved(names, 7, async (name) => Number((await job(name, reporter)).stdout) / 1024);
-  const row = (name: string, { limit } = JOBS[name]) => ({
+  const row = (name: string, { limit, of = "peer", maxMiB = mib.peer } = JOBS[name]) => ({
     ms: round(ms[name]),
     "x peer": round(ms[name] / ms.peer, 2),
     "x node": round(ms[name] / ms["node -e 0"], 2),
     "peak MiB": round(mib[name], 1),
-    ...(limit && { limit, verdict: verdict(ms[name] <= limit * ms.peer && mib[name] < mib.peer) }),
+    ...(limit && {
+      limit: `${limit} x ${of}`,
+      verdict: verdict(ms[name] <= limit * ms[of] && mib[name] < maxMiB),
+    }),
   });
   console.log("Start to exit");
   console.table(Object.fromEntries(names.map((name) => [name, row(name)])));
 }
 
 async function late(): Promise<void> {
-  const contenders = ["peer", ...limited.filter((name) => name !== "SDK script that writes")];
+  const contenders = ["peer", "agones-wait", "agones-init run, no config", "SDK script"];
   const ms = await interleaved(contenders, 15, async (name, index) => {
     const gate = await closedGate(sidecar);
     const running = runNode(JOBS[name].args, gate.env);

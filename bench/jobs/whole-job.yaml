@@ -1,0 +1,35 @@
+# The job of bench/whole-job.ts, which fills in the mocks' addresses and adds ten mods. whole-job.sh does the same.
+steps:
+  - parallel:
+      - uses: gslt
+        appId: 730
+        apiKey: { env: STEAM_API_KEY }
+        apiUrl: STEAM_URL
+      - uses: proxy
+        provider: http
+        apiUrl: PROXY_URL
+        key: "{{ owner }}.mc.example.com"
+        register:
+          path: /routes
+          json: { serverAddress: "{{ key }}", backend: "{{ origin.address }}" }
+          idempotent: true
+        list: { path: /routes, originField: backend }
+        remove: { path: "/routes/{{ key }}" }
+        endpoint: "{{ key }}:25565"
+      - uses: mods
+        to: mods
+        concurrency: 10
+        items: MOD_ITEMS
+      - uses: player-tokens
+        masterKey: { env: PLAYER_TOKEN_KEY }
+        tokens: { count: 10 }
+  - parallel:
+      - uses: render
+        files:
+          - to: server.cfg
+            text: |
+              hostport {{ env.GAMESERVER_PORT }}
+              sv_setsteamaccount {{ env.GSLT | cfg }}
+      - uses: metadata
+        confirm: CONFIRM
+        annotations: { connect: "{{ steps.proxy.endpoint }}/{{ env.ROUND }}" }
