@@ -5,6 +5,7 @@ import { startGame } from "../../../test/doubles/games/game.ts";
 import { startRconGame } from "../../../test/doubles/games/index.ts";
 import { rconPacket } from "../../../test/doubles/games/rcon.ts";
 import { listenOn } from "../../../test/doubles/games/tcp.ts";
+import { startKubernetesDouble } from "../../../test/doubles/kubernetes.ts";
 import { closedAfterTest } from "../../../test/support/clean-up.ts";
 import { until } from "../../../test/support/until.ts";
 import { env, rcon } from "../src/index.ts";
@@ -235,4 +236,21 @@ describe("the reader", () => {
     };
     await fc.assert(fc.asyncProperty(fc.string({ unit: "grapheme" }), cuts, cuts, holds), seeded);
   });
+});
+
+test("an unexpected reply is in the log, and not in the Event", async () => {
+  const cluster = closedAfterTest(await startKubernetesDouble());
+  const messages = [];
+  cluster.intercept = ({ body }) => {
+    messages.push(JSON.parse(body).message);
+    return { status: 201, json: {} };
+  };
+  const game = closedAfterTest(await startRconGame({ answer: () => "Bob at 192.0.2.7" }));
+  const commands = [{ command: "status", expect: "saved" }];
+  const steps = [{ uses: "rcon", port: game.port, password: { env: "PASSWORD" }, commands }];
+  const files = { "init.json": JSON.stringify({ steps }) };
+  const { command } = await initHarness({ files, env: { PASSWORD, ...cluster.env } });
+  const { logs } = await command(["run", "--config", "init.json", "--output", "out"]);
+  expect(logs.at(-1).message).toContain("Bob at");
+  expect(messages).toEqual([expect.stringMatching(/the reply does not match \/saved\/$/)]);
 });

@@ -20,6 +20,7 @@ import { pattern, rconCommand, readPassword, renderCommand } from "../services/r
 import { withController } from "../support/deadline.ts";
 import { InitError, interrupted, messageOf } from "../support/errors.ts";
 import { isMapping } from "../support/is-mapping.ts";
+import { withQuotation } from "../support/quotations.ts";
 import { excerpt } from "./common/reply-body.ts";
 
 const detailed = section({
@@ -140,7 +141,8 @@ async function send(
     throw new InitError(`${problem}: ${messageOf(cause)}${fix}`, { cause });
   });
   if (!expect || expect.test(reply)) return reply;
-  throw new InitError(`${command.origin}: the reply does not match /${expect.source}/: "${excerpt(reply)}"`);
+  const problem = `${command.origin}: the reply does not match /${expect.source}/`;
+  throw new InitError(withQuotation(problem, `: "${excerpt(reply)}"`));
 }
 
 async function connect({ hosts, port }: Server, signal: AbortSignal): Promise<Socket> {
