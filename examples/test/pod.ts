@@ -65,7 +65,10 @@ export async function startPod(example, options) {
       symlinkSync(join(volumes[volume], subPath), root + mountPath);
     }
     const rooted = (text) =>
-      text.replace(/(?<![\w.])\/(agones-config|agones-init|image|tmp)\b/g, `${root}$&`);
+      text.replace(
+        /(?<![\w.])\/(agones-config|agones-init|docker-entrypoint|factorio|home|image|tmp)\b/g,
+        `${root}$&`,
+      );
     const variables = (container.env ?? []).map(({ name, value, valueFrom }) => [
       name,
       value === undefined ? secrets[valueFrom.secretKeyRef.key] : rooted(value),
@@ -78,7 +81,11 @@ export async function startPod(example, options) {
     resource,
     startInitContainer(name) {
       const { container, rooted, env } = prepare(name);
-      const args = [...container.args, "--output", "/agones-init"].map(rooted);
+      const args = [
+        ...container.args.map(rooted),
+        "--output",
+        volumes[options.outputVolume ?? "agones-init"],
+      ];
       return startInit(args, { env: { ...env, ...sidecar.env, ...kubernetes.env, HOSTNAME: declared.name } });
     },
     /** Runs the game container's command in a stand-in image, whose scripts find the container's files under $ROOT. */
