@@ -204,7 +204,16 @@ describe("in a hook", () => {
   test("a link is not sent as the body", async () => {
     const { folder } = await initHarness({ files: { secret: "s" } });
     symlinkSync(folder, join(folder, "link"));
-    await expect(openBody(join(folder, "link/secret"), true)).rejects.toThrow("symbolic link");
+    await expect(openBody(join(folder, "link/secret"), true, folder)).rejects.toThrow("symbolic link");
+  });
+
+  test("the output folder itself may be reached through a link", async () => {
+    const { folder } = await initHarness({ files: { "world.zip": "world" } });
+    const output = join(folder, "link");
+    symlinkSync(folder, output);
+    const body = await openBody(join(output, "world.zip"), true, output);
+    await body.close();
+    expect(body.size).toBe(5);
   });
 });
 
@@ -253,7 +262,7 @@ describe("files", () => {
 
   test("a file that changes is never sent to its end", async () => {
     const { folder } = await initHarness({ files: { "w.zip": world } });
-    const body = closedAfterTest(await openBody(join(folder, "w.zip"), false));
+    const body = closedAfterTest(await openBody(join(folder, "w.zip"), false, folder));
     let sent = 0;
     const send = async () => {
       for await (const chunk of body.read()) {

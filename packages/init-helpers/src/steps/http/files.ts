@@ -1,7 +1,7 @@
 // Streams a reply to a file, and a file as a request's body.
 import { constants, existsSync, readdirSync, rmSync } from "node:fs";
 import { chmod, type FileHandle, open, realpath, rename, writeFile } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import type { StepContext } from "../../core/contexts.ts";
 import type { Template } from "../../options/values.ts";
 import { FILE_MODE, makeFolder, temporaryPathFor } from "../../output/files.ts";
@@ -43,10 +43,14 @@ export async function saveBody(
   if (!existed) context.onUndo(() => rmSync(path, { force: true }));
 }
 
-/** With `gameRuns`, a link is refused, since the game could point it at one of this container's secrets. */
+/**
+ * With `gameRuns`, a link is refused, since the game could point it at one of this container's secrets. The way to
+ * the `output` folder is the user's own, and may have links.
+ */
 export async function openBody(
   path: string,
   gameRuns: boolean,
+  output: string,
 ): Promise<StreamedBody & Pick<FileHandle, "close">> {
   let file: FileHandle | undefined;
   try {
@@ -55,7 +59,10 @@ export async function openBody(
       path,
       constants.O_RDONLY | constants.O_NONBLOCK | (gameRuns ? constants.O_NOFOLLOW : 0),
     );
-    if (gameRuns && (await realpath(path)) !== path)
+    const direct = path.startsWith(output + sep)
+      ? (await realpath(output)) + path.slice(output.length)
+      : path;
+    if (gameRuns && (await realpath(path)) !== direct)
       throw new Error("the path has a symbolic link in it; give the real path");
     const stats = await file.stat();
     if (!stats.isFile()) throw new Error("it is not a file; pack a folder with an exec step first");

@@ -70,7 +70,9 @@ export async function prepare(
       rehearsal.standIn(...(options.saveTo ? [await renderPath(options.saveTo, context)] : []));
       return standInResult(options, context, rehearsal);
     }
-    const body = options.bodyFrom && (await openBody(await renderPath(options.bodyFrom, context), gameRuns));
+    const body =
+      options.bodyFrom &&
+      (await openBody(await renderPath(options.bodyFrom, context), gameRuns, context.output));
     try {
       return await exchange({ ...request, body }, options, context, progress);
     } catch (error) {
