@@ -33,7 +33,7 @@ test.each(all.flatMap(([folder, files]) => files.map((file) => [join(folder, fil
 test.each(
   all.flatMap(([, files]) => files.flatMap(({ text }) => text.match(/(?<=\bimage: )[^\s,]+/g) ?? [])),
 )("the image %s has a version tag", (image) => {
-  expect(image).toMatch(/:\d[\w.-]*$/);
+  expect(image).toMatch(/:v?\d[\w.-]*$/);
 });
 
 test("check recognises the main example's init container", () => {
