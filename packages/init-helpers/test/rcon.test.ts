@@ -121,10 +121,18 @@ test.each([
   ["say {{ env.V | raw }}", "hi\rquit"],
   ['say "{{ env.V }}"', 'hi" quit'],
   ["/sc game.print('{{ env.V }}')", "') game.ban_player('x"],
+  ["/sc game.speed = {{ env.V }}", "1 while true do end"],
+  ["/sc game.speed = {{ env.V }} game.print('set')", "1--"],
 ])("%s refuses the value %j, and nothing is sent", async (command, value) => {
   const { game, send } = await setUp({}, { env: { V: value } });
   await expect(send({ commands: ["first", command] })).rejects.toThrow("could start another command");
   expect(game.requests).toBe(0);
+});
+
+test("a value in a Lua string may have spaces", async () => {
+  const { game, send } = await setUp({}, { env: { V: "good luck" } });
+  await send({ commands: [`/sc game.print("{{ env.V | default: "hi" }}")`] });
+  expect(game.commands).toEqual(['/sc game.print("good luck")']);
 });
 
 test("the author's own semicolon and a value's ordinary text are sent as they are", async () => {

@@ -12,7 +12,16 @@ const UNSAFE = /[;"\\\p{Cc}\u2028\u2029]/u;
 
 /** These commands of Factorio take Lua, in which many more characters could start a statement. */
 const LUA_COMMAND = /\/(c|sc|command|silent-command|measured-command)\s/;
-const UNSAFE_IN_LUA = /[^\p{L}\p{N} _.@-]/u;
+const UNSAFE_IN_LUA_STRING = /[^\p{L}\p{N} _.@-]/u;
+/** Outside a string, a space is enough, as in `1 while true do end`, and `--` makes the rest a comment. */
+const UNSAFE_IN_LUA_CODE = /[^\p{L}\p{N}_.-]|--/u;
+
+function unsafeIn({ source }: Template): RegExp {
+  if (!LUA_COMMAND.test(source)) return UNSAFE;
+  // A filter's arguments have quotes of their own, so they are taken out before Lua's strings are.
+  const code = source.replace(/\{\{.*?\}\}/gs, "{{").replace(/(["'])(?:\\.|(?!\1)[^\\])*\1/gs, "");
+  return /\{[{%]/.test(code) ? UNSAFE_IN_LUA_CODE : UNSAFE_IN_LUA_STRING;
+}
 
 /** Whoever sets a label may choose a command's arguments, but not the command. */
 export const rconCommand: Field<Scalar, Template> = v.pipe(
@@ -44,7 +53,7 @@ export async function renderCommand(
   command: Template,
   { render }: Pick<TemplateScope, "render">,
 ): Promise<string> {
-  const unsafe = LUA_COMMAND.test(command.source) ? UNSAFE_IN_LUA : UNSAFE;
+  const unsafe = unsafeIn(command);
   const refuseUnsafe = (value: string): string => {
     const [found] = unsafe.exec(value) ?? [];
     if (found === undefined) return value;
