@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { gzipSync } from "node:zlib";
 import { build, transform } from "esbuild";
 import { withCallableExport } from "./default-export.mjs";
 import { licenceNotices } from "./licences.mjs";
@@ -40,7 +41,7 @@ async function buildCommonJs(options, arrange = (files) => files) {
   }
   for (const [path, code] of arrange(files)) {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, code, { mode: code.startsWith("#!") ? 0o755 : 0o644 });
+    writeFileSync(path, code, { mode: String(code).startsWith("#!") ? 0o755 : 0o644 });
   }
   writeFileSync(`${options.outdir}/THIRD-PARTY-NOTICES.txt`, licenceNotices(metafile));
 }
@@ -71,15 +72,26 @@ export async function bundleLibrary(pkg) {
 /**
  * When V8 optimises undici's WebAssembly parser, peak memory doubles and exit is delayed. The flag that prevents
  * this affects the whole process, so only commands set it. Setting any flag also invalidates the code cache of
- * Node's built-in modules, so it is set as late as possible: when undici loads the parser.
+ * Node's built-in modules, so it is set as late as possible: when undici loads the parser. A run that writes our own
+ * code cache does not set it, since the next run starts without it.
  */
 const quickWasmCompile = {
   name: "quick-wasm-compile",
   setup: (bundler) =>
     bundler.onLoad({ filter: /undici.*llhttp(_simd)?-wasm\.js$/ }, ({ path }) => ({
-      contents: `require("node:v8").setFlagsFromString("--liftoff-only");\n${readFileSync(path, "utf8")}`,
+      contents: `if (!process.env.AGONES_INIT_WRITE_CODE_CACHE) require("node:v8").setFlagsFromString("--liftoff-only");\n${readFileSync(path, "utf8")}`,
     })),
 };
+
+/** gamedig is a megabyte of code that few configs use, and the image may add only 5 MB to its base. */
+function compressGamedig(files) {
+  const NAME = /gamedig-query-\w+\.cjs/g;
+  const compress = ([path, code]) => [
+    path.replace(NAME, "$&.gz"),
+    path.match(NAME) ? gzipSync(code) : code.replace(NAME, "$&.gz"),
+  ];
+  return new Map([...files].map(compress));
+}
 
 /** Makes each command load its chunks through chunk-loader.cjs. */
 function withChunkLoader(files, folder) {
@@ -104,6 +116,6 @@ export async function bundleCommands(pkg) {
       plugins: [quickWasmCompile],
       minifyWhitespace: true,
     },
-    (files) => withChunkLoader(files, resolve(pkg.folder, "dist/bin")),
+    (files) => withChunkLoader(compressGamedig(files), resolve(pkg.folder, "dist/bin")),
   );
 }

@@ -43,6 +43,12 @@ function writeCaches() {
 
 if (process.env.AGONES_INIT_WRITE_CODE_CACHE) process.on("exit", writeCaches);
 
+/** The build compresses a chunk that is large and seldom used. */
+function readChunk(path) {
+  if (!path.endsWith(".gz")) return readFileSync(path, "utf8");
+  return require("node:zlib").gunzipSync(readFileSync(path)).toString();
+}
+
 /** Code in a `Script` cannot use `import()`, so chunks are given this. */
 const importFromNode = (url) => import(url);
 
@@ -51,7 +57,7 @@ function load(id) {
   const name = basename(id);
   if (!chunks.has(name)) {
     const filename = join(__dirname, name);
-    const source = `(function (module, exports, require, __dirname, importFromNode) {${readFileSync(filename, "utf8")}\n})`;
+    const source = `(function (module, exports, require, __dirname, importFromNode) {${readChunk(filename)}\n})`;
     const script = new Script(source, {
       filename,
       cachedData: hasCache ? readCache(name, source) : undefined,
