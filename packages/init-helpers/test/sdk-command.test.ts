@@ -96,6 +96,7 @@ test.each([
   ["sdk label a/b c", 2, "a/b"],
   ["sdk label map", 2, "agones-init sdk label KEY VALUE"],
   ["sdk ready --no-confrim", 2, "did you mean --no-confirm"],
+  ["sdk ready --after match-17", 2, "match-17"],
   ["sdk redy", 2, 'did you mean "ready"'],
   ["ready", 2, '"agones-init sdk ready"'],
   ["read", 2, '"agones-init sdk ready"'],

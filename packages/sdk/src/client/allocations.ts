@@ -11,8 +11,10 @@ import { reportOutage } from "./watching.ts";
 
 /** Reads the option `after`. A GameServer that has no allocation time gives the empty string. */
 export function allocationTimeOf(after: Partial<Allocation> | string): string {
-  if (typeof after === "string") return after;
-  if (after?.annotations) return after.allocatedAt ?? after.annotations[LAST_ALLOCATED_ANNOTATION] ?? "";
+  // Other text, such as a match ID, would never be the latest allocation, so `ready` would silently do nothing.
+  if (typeof after === "string" && /^($|\d{4}-\d\d-\d\dT)/.test(after)) return after;
+  if (typeof after === "object" && after?.annotations)
+    return after.allocatedAt ?? after.annotations[LAST_ALLOCATED_ANNOTATION] ?? "";
   throw invalidArgument(
     `option after must be a match from allocations() or its allocatedAt, but is ${quote(after)}`,
   );
