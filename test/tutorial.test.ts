@@ -11,7 +11,7 @@ import { repository, temporaryFolder } from "./support/folders.ts";
 const RECORDERS = {
   npm: "",
   docker: '[ "$1" != build ] || test -f "$4/Dockerfile"',
-  kubectl: '[ "$1" != apply ] || cat >"$TOOLS/applied.yaml"',
+  kubectl: '[ "$1" != apply ] || cp "$3" "$TOOLS/applied.yaml"',
 };
 
 async function freePort() {
@@ -47,13 +47,17 @@ test("the tutorial's commands give the output that it shows, and a Fleet that pa
     .ended;
 
   expect([code, stderr]).toEqual([0, expect.stringContaining("stood in")]);
+  const [error, exitCode] = blocks("console")[0].trim().split("\n");
+  // The test has no terminal, so the log is JSON.
+  expect(stderr).toContain(JSON.stringify(error.replace(/^error /, "")));
+  expect(stdout).toContain(exitCode);
   expect(stdout.split("\n")).toEqual(expect.arrayContaining(blocks("text").join("").trim().split("\n")));
   expect(
     readFileSync(join(TOOLS, "calls"), "utf8")
       .match(/^\S+ \S+/gm)
       .join(),
   ).toBe(
-    "npm run,docker build,docker push,docker build,docker push,kubectl create,kubectl apply,kubectl get,kubectl get",
+    "npm run,docker build,docker push,docker build,docker push,kubectl create,kubectl apply,kubectl get,kubectl get,kubectl delete,kubectl delete,kubectl delete",
   );
   const applied = join(TOOLS, "applied.yaml");
   const kinds = parseAllDocuments(readFileSync(applied, "utf8")).map((document) => document.get("kind"));
