@@ -23,8 +23,9 @@ async function freePort() {
   return port;
 }
 
-/** Runs the example's config and then its server, and waits until it is Ready. The test is the matchmaker. */
-async function startServer({ matchSeconds = 120, capacity = 4, cwd = example, writeDelayMs = 5 } = {}) {
+/** Runs the example's config and then its server, until it is Ready or in a match. The test is the matchmaker. */
+async function startServer(options = {}) {
+  const { matchSeconds = 120, capacity = 4, cwd = example, writeDelayMs = 5, allocatedTo } = options;
   const port = await freePort();
   const config = readFileSync(join(example, "init.yaml"), "utf8").replace('"120"', `"${matchSeconds}"`);
   const declared = await readGameServerFile(join(example, "fleet.yaml"));
@@ -37,9 +38,10 @@ async function startServer({ matchSeconds = 120, capacity = 4, cwd = example, wr
   });
   expect(await command(["run", "--config", "init.yaml", "--output", output])).toMatchObject({ code: 0 });
   const env = { ...sidecar.env, HOST: "127.0.0.1" };
+  if (allocatedTo) sidecar.allocate({ annotations: { match: allocatedTo } });
   const game = start(process.execPath, ["server.mjs", output], { cwd, env });
   const ready = () => until(() => sidecar.gameServer.state === "Ready");
-  await ready();
+  await until(() => sidecar.gameServer.state === "Ready" || game.stdout.includes("started"));
 
   const gameServerUid = sidecar.gameServer.annotations["agones.dev/sdk-uid"];
   async function connectPlayer(playerId, match, overrides) {
@@ -147,6 +149,12 @@ test("an allocation during a match is played next, and is not undone", async () 
   await until(() => started().length === 2);
   expect(started()).toEqual(["first", "second"]);
   expect(sidecar.calls.filter(({ method }) => method === "Ready")).toHaveLength(1);
+});
+
+test("a process that starts on an Allocated server plays that match, and does not undo it", async () => {
+  const { sidecar, joinMatch } = await startServer({ allocatedTo: "waiting" });
+  expect(sidecar.gameServer.state).toBe("Allocated");
+  await joinMatch("ana", "waiting");
 });
 
 test("a player who arrives before the allocation is admitted", async () => {

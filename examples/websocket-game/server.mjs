@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readInitOutput } from "@agones-ts/init-helpers/output";
 import { verify } from "@agones-ts/init-helpers/player-tokens";
-import { connect, counterOf } from "@agones-ts/sdk";
+import { connect, counterOf, hasState } from "@agones-ts/sdk";
 import { WebSocketServer } from "ws";
 import { startMatch } from "./match.mjs";
 
@@ -47,7 +47,8 @@ function reportPlayers(count) {
   });
 }
 
-await sdk.ready({ confirm: true });
+// On a server that is Allocated already, Ready would undo the allocation. The loop plays that match first.
+if (!hasState(await sdk.getGameServer(), "Allocated")) await sdk.ready({ confirm: true });
 try {
   for await (const allocation of sdk.allocations({ signal: draining.signal })) {
     match = startMatch({
