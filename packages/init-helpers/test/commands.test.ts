@@ -122,6 +122,12 @@ describe("dev", () => {
     expect((await agonesInit(["dev", "--", "agones-wait", "--", "sh", "-c", "exit 7"])).code).toBe(7);
   });
 
+  test("runs agones-wait.sh, which need not be on PATH", async () => {
+    const args = ["dev", "--", "agones-wait.sh", "--for", "address", "--", "printenv", "GAMESERVER_PORT"];
+    const run = await agonesInit(args, { env: { PATH: "/usr/bin:/bin" } });
+    expect(run).toMatchObject({ code: 0, stdout: "7777\n" });
+  });
+
   test("serves a Fleet's template as it would be scheduled", async () => {
     const state = await runBeside(`kind: Secret
 ---

@@ -368,6 +368,7 @@ const onePerShell = available.filter(
 
 test.each([
   [["--for", "state=ready"], {}, 2, 'unknown state "ready"'],
+  [["--for", "state= "], {}, 2, "--for state= : "],
   [["--for"], {}, 2, "--for needs a value"],
   [["--timeout", "60"], {}, 2, '"60" is not a valid duration'],
   [["--timeout", "0s"], {}, 2, '"0s" is not a valid duration'],

@@ -1,6 +1,7 @@
 #!/bin/sh
-# agones-wait for images with no Node. It needs wget or curl, and sleep. It writes no temporary file.
-# It reads its flags, polls GET /gameserver until the conditions are met, exports GAMESERVER_* and executes COMMAND.
+# agones-wait for images with no Node. It needs wget or curl, and sleep. All that it does outside itself:
+# `fetch` polls GET /gameserver, `fail` writes the termination log, and the last line executes COMMAND.
+# The reply is never run: the one eval, in `export_port`, sees only a variable's name.
 # Variables start with _, so that they do not overwrite the ones that COMMAND inherits.
 set -f
 _usage='Usage: agones-wait.sh [--for sdk|address|state=A,B]... [--timeout 60s|none] [--quiet] [-- COMMAND...]
@@ -21,22 +22,21 @@ fail() { # EXIT_CODE LINE...
 
 add_condition() {
   case $1 in
-    sdk) return ;;
-    address) _condition=address ;;
-    state=?*)
-      _condition='' IFS=', '
+    sdk) ;;
+    address) _conditions=${_conditions:+$_conditions }address ;;
+    state=*[A-Za-z]*)
+      _conditions=${_conditions:+$_conditions }state= IFS=', '
       for _name in ${1#state=}; do
         case $_name in
           PortAllocation | Creating | Starting | Scheduled | RequestReady | Ready | Reserved | Allocated) ;;
           Shutdown | Unhealthy | Error) _awaits_end=1 ;;
           *) fail 2 "--for $1: unknown state \"$_name\"; write it as Agones does, as in state=Ready,Allocated" ;;
         esac
-        _condition=${_condition:+$_condition,}$_name
+        _conditions=$_conditions$_name,
       done
-      _condition=state=$_condition ;;
+      _conditions=${_conditions%,} ;;
     *) fail 2 "--for $1: this script knows sdk, address and state=A,B; for labels and annotations, use agones-wait" ;;
   esac
-  _conditions=${_conditions:+$_conditions }$_condition
 }
 
 parse_timeout() { # Sets _timeout_ms from text such as 500ms, 1.5s or 1m30s. Fails if the text is invalid.

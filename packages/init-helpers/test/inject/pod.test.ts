@@ -155,6 +155,12 @@ test.each([
     '"old" seems to run',
   ],
   ["a game that may ignore SIGTERM", {}, { config: { monitor: { ...MONITOR, release: true } } }, "PID 1"],
+  [
+    "a game that agones-wait.sh makes PID 1",
+    { game: { command: ["agones-wait.sh", "--", "./game"] } },
+    { config: { monitor: { ...MONITOR, release: true } } },
+    "PID 1",
+  ],
   ["an image with no tag", {}, { image: "localhost:5000/init" }, "no fixed tag"],
   ["the tag latest", {}, { image: "init:latest" }, "no fixed tag"],
 ])("notes %s", async (_, parts, options, note) => {
