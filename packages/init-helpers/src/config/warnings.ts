@@ -1,7 +1,8 @@
+import type { ConfiguredStep } from "../core/configured-step.ts";
 import { literalTemplateWarnings } from "../options/not-a-template.ts";
 import { isMapping } from "../support/is-mapping.ts";
 import { readYamlData } from "../support/yaml-data.ts";
-import { hookSteps } from "./hooks.ts";
+import { type HookName, hookSteps } from "./hooks.ts";
 import type { Config, ConfigFile } from "./load-config.ts";
 import { isModulePath } from "./schema.ts";
 
@@ -18,7 +19,20 @@ export function configWarnings({ output, groups, monitor, hooks, origin }: Confi
       (step) =>
         `${step.origin}: a hook's step is undone if the hook fails, but it is never released or reaped; give back what it takes in afterExit`,
     );
-  return [...literal, ...neverReleased];
+  return [...literal, ...neverReleased, ...unguardedUploads(hooks)];
+}
+
+/** If a restore fails, the game plays on a new world, and an upload would store that over the real one. */
+function unguardedUploads(hooks: Config["hooks"]): string[] {
+  const stepsWithKey = (hook: HookName, key: string): ConfiguredStep[] =>
+    (hooks.get(hook) ?? []).flat().filter(({ options }) => isMapping(options) && options[key] !== undefined);
+  if (stepsWithKey("onAllocation", "saveTo").length === 0) return [];
+  return [...stepsWithKey("beforeShutdown", "bodyFrom"), ...stepsWithKey("afterExit", "bodyFrom")]
+    .filter(({ conditions }) => !conditions)
+    .map(
+      ({ origin }) =>
+        `${origin}: this uploads a file even if onAllocation failed to download one; add "when: steps.onAllocation.ok"`,
+    );
 }
 
 /** Whether a config that has a mistake elsewhere says `events: none`, so that no Event reports that mistake. */

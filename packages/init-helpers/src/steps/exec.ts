@@ -16,7 +16,7 @@ import {
 } from "../options/fields.ts";
 import { Secret, type Template } from "../options/values.ts";
 import { isWritableFolder, makeFolder, temporaryPathFor } from "../output/files.ts";
-import { ChildError, runChild } from "../support/child-process.ts";
+import { ChildError, isInstalled, runChild } from "../support/child-process.ts";
 import { InitError, messageOf } from "../support/errors.ts";
 import { suggest } from "../support/suggest.ts";
 import { MIB, readTextFile } from "../support/text-file.ts";
@@ -64,6 +64,12 @@ export const definition = defineStep({
     const { command, release, env } = context.options;
     const shown = (words: Template[]): string => JSON.stringify(words.map(({ source }) => source));
     context.plan(`run ${shown(command)}`);
+    // A hook may not run until the Pod ends, when it is too late to learn that its program is missing.
+    const program = command[0]?.source ?? "";
+    if (context.hook && !isInstalled(program, context.options.cwd.absolute, context.containerEnv.PATH))
+      context.log.warn(
+        `${context.hook} will fail: "${program}" is not found; check the name, PATH and the image`,
+      );
     if (release) {
       await checkForRelease(env, context);
       context.plan(`on release, run ${shown(release)}`);

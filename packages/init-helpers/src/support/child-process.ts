@@ -1,5 +1,6 @@
 import { type ChildProcess, type ChildProcessByStdio, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
+import { delimiter, resolve } from "node:path";
 import type { Readable } from "node:stream";
 import { onAbort } from "./deadline.ts";
 import { codeOf, InitError, messageOf } from "./errors.ts";
@@ -72,6 +73,12 @@ export async function runChild(
     withQuotation(`"${program}" ${ending}`, lastLine && `; its last line: ${lastLine}`),
     status,
   );
+}
+
+/** Whether `runChild` would find the program. With no PATH, Node looks in /usr/bin and /bin. */
+export function isInstalled(program: string, cwd: string, path = "/usr/bin:/bin"): boolean {
+  const folders = program.includes("/") ? ["."] : path.split(delimiter);
+  return folders.some((folder) => existsSync(resolve(cwd, folder, program)));
 }
 
 /** The exit code or the signal's name, once the output has been read. */

@@ -183,3 +183,36 @@ describe("after a rehearsal", () => {
     expect(h.state()).not.toHaveProperty("rehearsal");
   });
 });
+
+describe("a hook that would lose a world", () => {
+  test("is warned of at the start, if its program is missing", async () => {
+    const h = await readyWithHooks({
+      monitor: { afterExit: { steps: [{ uses: "exec", command: ["no-such-program"] }, note("fine")] } },
+    });
+    expect(h.run.messages.match(/.*will fail.*/g)).toEqual([
+      expect.stringContaining('afterExit will fail: "no-such-program"'),
+    ]);
+  });
+
+  test.each([
+    [undefined, 1],
+    ["steps.onAllocation.ok", 0],
+  ])("with when: %s on the upload after a restore, gets %i warnings", async (when, count) => {
+    const url = "http://127.0.0.1:1/world";
+    const upload = { uses: "http", method: "PUT", url, bodyFrom: "world", when };
+    const h = await monitorHarness({
+      monitor: { ...onAllocation({ uses: "http", url, saveTo: "world" }), afterExit: { steps: [upload] } },
+    });
+    const { code, messages } = await h.command(["run", "--config", "init.yaml", "--dry-run"]);
+    expect([code, messages.split("even if onAllocation failed").length - 1]).toEqual([0, count]);
+  });
+
+  test("does not upload an empty file", async () => {
+    const store = closedAfterTest(await startHttpServer(() => ({})));
+    const upload = { uses: "http", method: "PUT", url: store.url, bodyFrom: "world" };
+    const h = await readyWithHooks({ monitor: onAllocation(sh(': >"$AGONES_INIT_OUTPUT/world"'), upload) });
+    h.sidecar.allocate();
+    await logged(h.run, /it is empty/);
+    expect(store.requests).toEqual([]);
+  });
+});

@@ -62,12 +62,16 @@ export async function openBody(
     const direct = path.startsWith(output + sep)
       ? (await realpath(output)) + path.slice(output.length)
       : path;
-    if (gameRuns && (await realpath(path)) !== direct)
+    // This names the file that was opened, whereas the game could change the path between the open and the check.
+    const opened = process.platform === "linux" ? `/proc/self/fd/${file.fd}` : path;
+    if (gameRuns && (await realpath(opened)) !== direct)
       throw new Error("the path has a symbolic link in it; give the real path");
     const stats = await file.stat();
     if (!stats.isFile()) throw new Error("it is not a file; pack a folder with an exec step first");
-    const opened = file;
-    return { size: stats.size, read: () => readUnchanged(opened, stats), close: () => opened.close() };
+    if (gameRuns && stats.size === 0)
+      throw new Error("it is empty, as after a save that was cut short, so the stored copy is kept");
+    const handle = file;
+    return { size: stats.size, read: () => readUnchanged(handle, stats), close: () => handle.close() };
   } catch (cause) {
     await file?.close();
     throw new InitError(`cannot send ${path}: ${messageOf(cause)}`, { cause });
