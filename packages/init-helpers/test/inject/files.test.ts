@@ -200,3 +200,29 @@ test("a step module that only the image has gets its secrets, and a note", async
   expect(init.env).toContainEqual(expect.objectContaining({ name: "SEAT_KEY" }));
   expect(notes).toContain("/nonexistent/seat.mjs is not on this machine");
 });
+
+describe.each([
+  ["a folder in an argument", ["cp", "-r", "lib", "/out"], "", "lib"],
+  ["a file beside a script", ["./lib/go"], '. "$(dirname "$0")/a.sh"', "lib/a.sh"],
+  ["a file under a script's variable", ["./lib/go"], '. "${HERE}/a.sh"', "lib/a.sh"],
+  ["a file in a script's working directory", ["./lib/go"], ". lib/a.sh", "lib/a.sh"],
+])("%s", (_, command, line, needed) => {
+  const project = () =>
+    temporaryFolder({
+      "init.yaml": toYaml({ steps: [exec(command)] }),
+      "lib/go": `#!/bin/sh\n${line}\n`,
+      "lib/a.sh": "",
+    });
+
+  test("is not packed, and gets a warning", async () => {
+    const result = await inject(fleet(), { folder: project() });
+    expect(packedFiles(result)).not.toHaveProperty(["lib/a.sh"]);
+    expect(result.notes).toContain(`${needed}, which is not packed`);
+  });
+
+  test("gets no warning once it is included", async () => {
+    const folder = project();
+    const { notes } = await inject(fleet(), { folder, include: [join(folder, needed)] });
+    expect(notes).not.toContain("not packed");
+  });
+});

@@ -12,6 +12,7 @@ import { CONFIG_MOUNT } from "./names.ts";
 
 /** The options that hold a program and its arguments. */
 const COMMAND_KEYS: readonly unknown[] = ["command", "undo", "release"];
+const WORD_BREAK = /[\s=@;&|<>()"']+/;
 
 /** The `release` of an `http` step is a request, and its JSON body may have any keys. */
 function isCommandWord({ origin: { path } }: Template): boolean {
@@ -84,6 +85,8 @@ class Packer {
   readonly #config: Config;
   readonly #folders: string[] = [];
   readonly #modules = new Map<string, string>();
+  /** Files and folders that a command may need, and what names each. They could hold anything, so they are not packed. */
+  readonly #mentioned = new Map<string, string>();
 
   constructor(config: Config, secretNames: readonly string[]) {
     this.#config = config;
@@ -119,8 +122,14 @@ class Packer {
     }
   }
 
-  /** Adds the small files that make the others work in a volume. */
+  /** Notes what may be missing, and adds the small files that make the others work in a volume. */
   finish(): void {
+    for (const [path, namedBy] of this.#mentioned) {
+      if (this.set.isSecret(path) || this.#hasFileAt(path)) continue;
+      this.notes.add(
+        `${namedBy} names ${relative(".", path)}, which is not packed; if the Pod needs it, pass --include, or --secret for a secret file`,
+      );
+    }
     for (const [path, source] of this.#modules) {
       const manifest = join(dirname(path), "package.json");
       if (path.endsWith(".js") && !this.set.files.has(manifest)) {
@@ -130,9 +139,12 @@ class Packer {
     }
     // A volume has no empty folders.
     for (const folder of this.#folders) {
-      if (![...this.set.files.keys()].some((path) => isInside(folder, path)))
-        this.set.add(join(folder, ".keep"), Buffer.alloc(0));
+      if (!this.#hasFileAt(folder)) this.set.add(join(folder, ".keep"), Buffer.alloc(0));
     }
+  }
+
+  #hasFileAt(fileOrFolder: string): boolean {
+    return [...this.set.files.keys()].some((path) => isInside(fileOrFolder, path));
   }
 
   #isLeftToImage(path: string, namedBy: string): boolean {
@@ -160,20 +172,31 @@ class Packer {
     if (origin.path.at(-1) === 0) {
       // A program with no slash in its name is looked up on PATH.
       if (word.includes("/") && !isAbsolute(word))
-        this.#addScript(resolve(folder, word), `${origin}`).executable = true;
+        this.#addScript(resolve(folder, word), folder, `${origin}`).executable = true;
       return;
     }
     // An argument may be a file, `--flag=FILE`, or a line for `sh -c`.
-    for (const name of new Set([word, ...word.split(/[\s=@;&|<>()"']+/)])) {
+    for (const name of new Set([word, ...word.split(WORD_BREAK)])) {
       const path = resolve(folder, name);
-      if (!isAbsolute(name) && statOf(path)?.isFile() && !this.set.isSecret(path))
-        this.#addScript(path, `${origin}`);
+      const stats = isAbsolute(name) || this.set.isSecret(path) ? undefined : statOf(path);
+      if (stats?.isFile()) this.#addScript(path, folder, `${origin}`);
+      else if (stats?.isDirectory()) this.#mentioned.set(path, `${origin}`);
     }
   }
 
-  #addScript(path: string, namedBy: string): FileContent {
+  #addScript(path: string, cwd: string, namedBy: string): FileContent {
     this.#addModule(path, path, namedBy);
-    return this.set.read(path, namedBy);
+    const content = this.set.read(path, namedBy);
+    const text = content.bytes.toString();
+    if (!text.startsWith("#!") && !path.endsWith(".sh")) return content;
+    // A script finds its neighbours from its working directory, or from its own folder, as in "$(dirname "$0")/lib.sh".
+    for (const word of new Set(text.replace(/^[ \t]*#.*/gm, "").split(WORD_BREAK))) {
+      const name = word.replace(/^\$(?:\{[^}]*\}|\w+)/, "");
+      for (const file of [join(cwd, name), join(dirname(path), name)]) {
+        if (statOf(file)?.isFile()) this.#mentioned.set(file, relative(".", path));
+      }
+    }
+    return content;
   }
 
   /** Adds a file and, if it is JavaScript, whatever it imports. */

@@ -31,21 +31,24 @@ export function reaperAccess(workload: ManifestObject, name: string): NewObject[
   ];
 }
 
-/** A new reaper. `gamePod` gives it what it needs in order to pull the same image. */
+/** The game Pod's pull secrets that the reaper's Pod lacks. It needs them in order to pull the same image. */
+export function missingPullSecrets(gamePod: Field, reaperPod: Field | undefined): object[] | undefined {
+  const namesIn = (pod: Field | undefined): (string | undefined)[] =>
+    pod?.at("imagePullSecrets").items.map((secret) => secret.at("name").text) ?? [];
+  const missing = namesIn(gamePod).filter((name) => !namesIn(reaperPod).includes(name));
+  return missing.length > 0 ? missing.map((name) => ({ name })) : undefined;
+}
+
 export function reaperCronJob(
   workload: ManifestObject,
   name: string,
-  { scopes, gamePod }: { scopes: readonly string[]; gamePod: Field },
+  scopes: readonly string[],
   { spec, annotations }: { spec: object; annotations: object },
 ): NewObject {
-  const pullSecrets = gamePod
-    .at("imagePullSecrets")
-    .items.map((secret) => ({ name: secret.at("name").text }));
   const pod = {
     serviceAccountName: name,
     restartPolicy: "Never",
     nodeSelector: { "kubernetes.io/os": "linux" },
-    imagePullSecrets: pullSecrets.length > 0 ? pullSecrets : undefined,
     ...spec,
   };
   return {

@@ -16,7 +16,7 @@ import { CONTAINERS, nameFor, SCOPES_ANNOTATION, VOLUMES, WORKLOAD_LABEL } from 
 import type { PackedConfig } from "./pack.ts";
 import { podNotes, refuseWindows } from "./pod-notes.ts";
 import { itemNamed, type Mount, podPatch, readRecord, type Volume } from "./pod-patch.ts";
-import { REAP_ARGS, reaperAccess, reaperCronJob } from "./reaper.ts";
+import { missingPullSecrets, REAP_ARGS, reaperAccess, reaperCronJob } from "./reaper.ts";
 import type { WantedSecret } from "./secrets.ts";
 
 /** What is the same for every workload of one input. */
@@ -167,9 +167,10 @@ function injectReaper(
     init: itemNamed(gamePod.at("initContainers"), CONTAINERS.run),
   });
   const patch = podPatch(pod, { containers: [container], volumes }, readRecord(cronJob?.root));
+  patch.spec.imagePullSecrets = missingPullSecrets(gamePod, pod);
   for (const object of reaperAccess(workload, name)) edits.add(object, workload);
   if (cronJob) edits.patch(cronJob, patch.spec, podSpecPath(cronJob), patch.annotations);
-  else edits.add(reaperCronJob(workload, name, { scopes, gamePod }, patch), workload);
+  else edits.add(reaperCronJob(workload, name, scopes, patch), workload);
   return secrets;
 }
 
