@@ -176,6 +176,14 @@ describe("a step module", () => {
     expect(plan).toMatchObject({ code: 0, stdout: expect.stringContaining("abc") });
   });
 
+  test("in no package is not forced to be CommonJS", async () => {
+    const { stdout } = await run({
+      "init.yaml": "steps: [{ uses: exec, command: [node, seat.js] }]",
+      "seat.js": "export {};",
+    });
+    expect(JSON.parse(packedFiles(read(stdout))["package.json"].content)).toEqual({});
+  });
+
   test("that imports a package gets a note", async () => {
     const { messages } = await run({
       "init.yaml": "steps: [{ uses: ./seat.mjs }]",

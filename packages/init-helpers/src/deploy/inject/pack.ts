@@ -133,8 +133,9 @@ class Packer {
     for (const [path, source] of this.#modules) {
       const manifest = join(dirname(path), "package.json");
       if (path.endsWith(".js") && !this.set.files.has(manifest)) {
-        const type = isInModulePackage(realpathSync(source)) ? "module" : "commonjs";
-        this.set.add(manifest, Buffer.from(`{ "type": "${type}" }\n`));
+        // With no type, Node tells an ES module from CommonJS by its syntax, as it did on this machine.
+        const text = isInModulePackage(realpathSync(source)) ? '{ "type": "module" }\n' : "{}\n";
+        this.set.add(manifest, Buffer.from(text));
       }
     }
     // A volume has no empty folders.
