@@ -212,7 +212,7 @@ test("a step module that only the image has gets its secrets, and a note", async
 describe.each([
   ["a folder in an argument", ["cp", "-r", "lib", "/out"], "", "lib"],
   ["a file beside a script", ["./lib/go"], '. "$(dirname "$0")/a.sh"', "lib/a.sh"],
-  ["a file under a script's variable", ["./lib/go"], '. "${HERE}/a.sh"', "lib/a.sh"],
+  ["a file under a script's variable", ["./lib/go"], '. "$HERE/a.sh"', "lib/a.sh"],
   ["a file in a script's working directory", ["./lib/go"], ". lib/a.sh", "lib/a.sh"],
 ])("%s", (_, command, line, needed) => {
   const project = () =>
