@@ -123,19 +123,19 @@ importers:
   examples/custom-step:
     dependencies:
       '@agones-ts/init-helpers':
-        specifier: ^0.1.0
+        specifier: ^0.2.0
         version: link:../../packages/init-helpers
       '@agones-ts/sdk':
-        specifier: ^0.1.0
+        specifier: ^0.2.0
         version: link:../../packages/sdk
 
   examples/websocket-game:
     dependencies:
       '@agones-ts/init-helpers':
-        specifier: ^0.1.0
+        specifier: ^0.2.0
         version: link:../../packages/init-helpers
       '@agones-ts/sdk':
-        specifier: ^0.1.0
+        specifier: ^0.2.0
         version: link:../../packages/sdk
       ws:
         specifier: ^8.18.0
@@ -178,7 +178,7 @@ importers:
         version: 3.4.0
     devDependencies:
       '@agones-ts/sdk':
-        specifier: ^0.1.0
+        specifier: ^0.2.0
         version: link:../sdk
 
   packages/sdk:

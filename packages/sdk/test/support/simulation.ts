@@ -9,7 +9,7 @@ import { connectionError } from "../../src/transport/failures.ts";
 import { WatchGameServer } from "../../src/wire/generated/methods.ts";
 
 const WRITE_DELAY_MS = 500;
-export const MAX_WATCH_LAG_MS = 40;
+const MAX_WATCH_LAG_MS = 40;
 
 /** The Lehmer generator, so that a seed gives the same run everywhere. */
 function seeded(seed) {
@@ -25,7 +25,7 @@ function seeded(seed) {
   };
 }
 
-export class World {
+class World {
   /** What happened, for the report of a failure. */
   history = [];
   violations = [];

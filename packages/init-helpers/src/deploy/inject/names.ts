@@ -42,7 +42,7 @@ export const SCOPES_ANNOTATION = "agones-ts.dev/reap-scopes";
 /** A CronJob's name has the lowest limit. Keeping to it also makes every name a valid label value. */
 const MAX_NAME_LENGTH = 52;
 
-export function digestOf(data: unknown): string {
+function digestOf(data: unknown): string {
   return createHash("sha256").update(JSON.stringify(data)).digest("hex").slice(0, 10);
 }
 
