@@ -1,26 +1,17 @@
 // Runs every command of the tutorial in one shell. npm, docker and kubectl are replaced by scripts that record their
 // arguments, since `npm test` has already set up, and there is no registry or cluster here.
-import { once } from "node:events";
 import { chmodSync, readFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { parseAllDocuments } from "yaml";
 import { agonesInit, start } from "./support/commands.ts";
 import { repository, temporaryFolder } from "./support/folders.ts";
+import { freePort } from "./support/free-port.ts";
 
 const RECORDERS = {
   npm: "",
   docker: '[ "$1" != build ] || test -f "$4/Dockerfile"',
   kubectl: '[ "$1" != apply ] || cp "$3" "$TOOLS/applied.yaml"',
 };
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 test("the tutorial's commands give the output that it shows, and a Fleet that passes check", async () => {
   // dev's first port may be taken on this machine, so the Fleet names a free one.

@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import WebSocket from "ws";
 import { readGameServerFile } from "../../packages/init-helpers/src/dev/game-server-file.ts";
@@ -9,19 +8,12 @@ import { initHarness } from "../../packages/init-helpers/test/harness.ts";
 import { afterTest } from "../../test/support/clean-up.ts";
 import { agonesInit, start } from "../../test/support/commands.ts";
 import { repository } from "../../test/support/folders.ts";
+import { freePort } from "../../test/support/free-port.ts";
 import { until } from "../../test/support/until.ts";
 import { buildWithoutEngine } from "./dockerfile.ts";
 
 const example = join(repository, "examples/websocket-game");
 const masterKey = "0123456789abcdef0123456789abcdef";
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 /** Runs the example's config and then its server, until it is Ready or in a match. The test is the matchmaker. */
 async function startServer(options = {}) {
