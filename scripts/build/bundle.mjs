@@ -1,9 +1,10 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { dirname, relative, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build, transform } from "esbuild";
 import { withCallableExport } from "./default-export.mjs";
 import { licenceNotices } from "./licences.mjs";
+import { packChunks } from "./packs.mjs";
 
 /** Dependencies that `require` cannot load on Node 20, so the CommonJS build includes a copy. */
 const ESM_ONLY = ["p-retry", "jose", "unbash"];
@@ -19,6 +20,16 @@ const shared = (pkg) => ({
   logLevel: "warning",
 });
 
+/**
+ * esbuild gives each CommonJS chunk a getter for every export, and its own helpers to define them. For the dozens of
+ * chunks in a command, that is a tenth of the start-up. Our own code reassigns no export, so a plain object will do.
+ */
+function withPlainExports(code) {
+  return code.replace(/export\{([^{}]*)\};\s*$/, (_, names) => {
+    return `module.exports={__esModule:true,${names.replace(/([\w$]+) as ([\w$]+)/g, "$2:$1")}};`;
+  });
+}
+
 /** esbuild splits only ES modules, so this splits first and converts each file after. */
 async function buildCommonJs(options, arrange = (files) => files) {
   const { outputFiles, metafile } = await build({
@@ -29,7 +40,9 @@ async function buildCommonJs(options, arrange = (files) => files) {
   });
   const files = new Map();
   for (const { path, text } of outputFiles) {
-    const { code } = await transform(text, {
+    const inputs = Object.keys(metafile.outputs[relative(".", path)].inputs);
+    const isOwnChunk = options.minifyWhitespace && inputs.every((input) => input.startsWith("packages/"));
+    const { code } = await transform(isOwnChunk ? withPlainExports(text) : text, {
       format: "cjs",
       target: "node20",
       supported: { "dynamic-import": false },
@@ -39,7 +52,7 @@ async function buildCommonJs(options, arrange = (files) => files) {
     const isEntry = dirname(path) === resolve(options.outdir);
     files.set(path, isEntry ? withCallableExport(code, text) : code);
   }
-  for (const [path, code] of arrange(files)) {
+  for (const [path, code] of arrange(files, metafile)) {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, code, { mode: String(code).startsWith("#!") ? 0o755 : 0o644 });
   }
@@ -116,6 +129,7 @@ export async function bundleCommands(pkg) {
       plugins: [quickWasmCompile],
       minifyWhitespace: true,
     },
-    (files) => withChunkLoader(compressGamedig(files), resolve(pkg.folder, "dist/bin")),
+    (files, metafile) =>
+      withChunkLoader(compressGamedig(packChunks(files, metafile)), resolve(pkg.folder, "dist/bin")),
   );
 }

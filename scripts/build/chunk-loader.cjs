@@ -1,5 +1,4 @@
-// Loads the chunks of the built commands. It is faster than `require`, which takes about half a millisecond to resolve
-// each file, and it uses V8's code cache for a chunk when there is one.
+// Loads the chunks of the built commands, with V8's code cache for each chunk that has one.
 "use strict";
 const { existsSync, mkdirSync, readFileSync, writeFileSync } = require("node:fs");
 const { basename, join } = require("node:path");
