@@ -26,7 +26,7 @@ export const commands = new Map<string, Registration>([
   [
     "release",
     {
-      summary: "give back this GameServer's Steam account and proxy entry",
+      summary: "give back what the steps took, such as a Steam account",
       load: () => import("./release.ts"),
     },
   ],
@@ -38,7 +38,7 @@ export const commands = new Map<string, Registration>([
       load: () => import("./inject.ts"),
     },
   ],
-  ["check", { summary: "find init-order deadlocks in manifests", load: () => import("./check.ts") }],
+  ["check", { summary: "find deadlocks and wiring mistakes in manifests", load: () => import("./check.ts") }],
   [
     "patch",
     { summary: "add to a manifest by strategic merge, in the order asked", load: () => import("./patch.ts") },

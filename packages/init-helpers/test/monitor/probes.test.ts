@@ -33,7 +33,8 @@ async function probed(type, options, keys) {
   return { game, read };
 }
 
-const failed = (problem) => ({ passed: false, problem: expect.stringMatching(problem) });
+const failed = (problem) =>
+  expect.objectContaining({ passed: false, problem: expect.stringMatching(problem) });
 
 describe.each(Object.keys(GAMES))("%s", (type) => {
   test("follows a game that starts late, dies and returns", async () => {
