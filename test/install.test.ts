@@ -200,16 +200,16 @@ testIf(canIsolate, "needs root, setpriv and permission to create a mount namespa
     chmodSync(image, 0o755);
     mkdirSync(join(image, "volume"));
     cpSync(join(repository, "packages/init-helpers/dist/bin"), join(image, "bin"), { recursive: true });
-    // For a Node that is installed in root's home.
-    cpSync(process.execPath, join(image, "node"));
+    mkdirSync(join(image, "node"));
     // These mounts exist only in the new namespace.
     const script = `
     mount -t tmpfs -o mode=777 tmpfs volume
+    # The user cannot reach a Node that is installed in root's home, so its folders are mounted here.
+    mount --bind "\${0%/bin/*}" node
     for folder in / "$(stat -c %m .)"; do mount -o remount,bind,ro "$folder"; done
     if touch /tmp/writable 2>/dev/null; then exit 9; fi
     as_user="setpriv --reuid 1000 --regid 1000 --clear-groups"
-    if $as_user test -x "$0"; then node=$0; else node=./node; fi
-    $as_user "$node" bin/agones-init.cjs dev -- agones-init run --config init.yaml --output volume
+    $as_user "node/bin/\${0##*/}" bin/agones-init.cjs dev -- agones-init run --config init.yaml --output volume
     stat -c %u volume/agones.env`;
     expect(await succeed("unshare", ["--mount", "sh", "-ec", script, process.execPath], { cwd: image })).toBe(
       "1000\n",
