@@ -204,12 +204,12 @@ testIf(canIsolate, "needs root, setpriv and permission to create a mount namespa
     // These mounts exist only in the new namespace.
     const script = `
     mount -t tmpfs -o mode=777 tmpfs volume
-    # The user cannot reach a Node that is installed in root's home, so its folders are mounted here.
+    # The user cannot reach a Node that is installed in root's home, so its folders are mounted here, and its OpenSSL config is not read.
     mount --bind "\${0%/bin/*}" node
     for folder in / "$(stat -c %m .)"; do mount -o remount,bind,ro "$folder"; done
     if touch /tmp/writable 2>/dev/null; then exit 9; fi
     as_user="setpriv --reuid 1000 --regid 1000 --clear-groups"
-    $as_user "node/bin/\${0##*/}" bin/agones-init.cjs dev -- agones-init run --config init.yaml --output volume
+    OPENSSL_CONF=/dev/null $as_user "node/bin/\${0##*/}" bin/agones-init.cjs dev -- agones-init run --config init.yaml --output volume
     stat -c %u volume/agones.env`;
     expect(await succeed("unshare", ["--mount", "sh", "-ec", script, process.execPath], { cwd: image })).toBe(
       "1000\n",

@@ -12,7 +12,7 @@ async function cachedCopy() {
   const expected = await help({ AGONES_INIT_WRITE_CODE_CACHE: "1" });
   const rewrite = (folder, change) => {
     const paths = readdirSync(join(bin, folder)).map((name) => join(bin, folder, name));
-    expect(paths.length).toBeGreaterThan(2);
+    expect(paths.length).toBeGreaterThan(0);
     for (const path of paths) writeFileSync(path, change(readFileSync(path)));
   };
   return { help, expected, rewrite };

@@ -44,7 +44,7 @@ test("any text is a condition that a bare GameServer does not meet, or a config 
       } catch (error) {
         return error.code === "CONFIG";
       }
-      return typeof condition.obstacle(bare) === "string";
+      return typeof condition.whyUnmet(bare) === "string";
     }),
   );
 });
