@@ -26,6 +26,16 @@ export interface SessionOptions {
   events?: Session["events"] | undefined;
 }
 
+/**
+ * Each step gets its own copy of what templates see. V8 makes a new hidden class for every key of an ordinary copy,
+ * which took seconds over hundreds of steps. An object that starts with no prototype is a plain hash table instead.
+ */
+function toRecord<Value>(entries: Iterable<[string, Value]>): Record<string, Value> {
+  const record = Object.create(null);
+  for (const [key, value] of entries) record[key] = value;
+  return Object.setPrototypeOf(record, Object.prototype);
+}
+
 /** The state that one command shares among its steps: its variables, its secrets and its log. */
 export class Session {
   readonly redactor = new Redactor();
@@ -129,12 +139,12 @@ export class Session {
     exported: Iterable<[string, string]> = [],
     signal = this.signal,
   ): TemplateScope {
-    const env = { ...this.#visibleEnv(), ...Object.fromEntries(exported) };
+    const env = toRecord([...Object.entries(this.#visibleEnv()), ...exported]);
     const names = {
       gameServer,
       ports: portsByName(gameServer),
-      steps: { ...steps },
-      durationsMs: { ...this.durationsMs },
+      steps: toRecord(Object.entries(steps)),
+      durationsMs: toRecord(Object.entries(this.durationsMs)),
       env,
     };
     return {

@@ -103,7 +103,8 @@ export class Pipeline {
       const scope = (bounded: AbortSignal): TemplateScope =>
         this.#hook?.scope(this, bounded) ??
         this.#session.scope(this.gameServer, this.results, this.exported, bounded);
-      const unmet = await unmetCondition(step, scope(signal), this.#session.context(signal, step));
+      const unmet =
+        step.conditions && (await unmetCondition(step, scope(signal), this.#session.context(signal, step)));
       if (unmet !== undefined) {
         log.info(`skipped, since this is false: ${unmet}`);
         return { name, result: { ok: true, skipped: true }, exported: new Map(), ...finish("skipped") };
