@@ -1,4 +1,6 @@
 import { once } from "node:events";
+import { isDeepStrictEqual } from "node:util";
+import fc from "fast-check";
 import { parse } from "yaml";
 import { env } from "../src/index.ts";
 import { initHarness } from "./harness.ts";
@@ -123,4 +125,51 @@ test("an undo can render after its step was aborted", async () => {
   };
   await expect((await initHarness()).run([step])).rejects.toThrow("timed out");
   expect(seen).toEqual(["7777"]);
+});
+
+describe("a template that only substitutes names is rendered without Liquid, and alike", () => {
+  const data = {
+    text: HOSTILE,
+    empty: "",
+    zero: 0,
+    no: false,
+    nothing: null,
+    list: ["a"],
+    size: 3,
+    "a-b": { first: "x", length: 1e21, plain: "a b" },
+  };
+  const names = fc.oneof(
+    fc.constantFrom("d.text", "d.empty", "d.zero", "d.no", "d.size", "d.a-b.first", "d.a-b.length"),
+    fc.constantFrom("d.a-b.plain", "gameServer.name", "ports.game", "nothing", "not-so", "order"),
+    fc.constantFrom("d", "d.nothing", "d.list", "d.list.size", "d.text.size", "d.a-b.size", "d.absent"),
+    fc.constantFrom("d.constructor", "toString", "empty", "true", "nil", "not", "d.a-", "d..no", "D.no"),
+  );
+  const filters = fc.constantFrom(
+    ...["", "", "", " | cfg", "|shell", " | yaml", " | properties", " | valueOf"],
+  );
+  const spaces = fc.constantFrom("", " ", "  ");
+  const substitution = fc.tuple(spaces, names, filters, spaces).map((parts) => `{{${parts.join("")}}}`);
+  const text = fc.constantFrom("a", "\n", " ", "é", "{", "}", "}}", "%}", "-", "$&");
+  const sources = fc.array(fc.oneof(substitution, text), { maxLength: 4 }).map((parts) => parts.join(""));
+  const refusingSpaces = (value) => {
+    if (value.includes(" ")) throw new Error("no spaces");
+    return `<${value}>`;
+  };
+
+  test.each([undefined, refusingSpaces])("with the escape %p", async (escapeValue) => {
+    const options = { scope: { d: data, nothing: "n", "not-so": "s", order: 1 }, escape: escapeValue };
+    const outcomes = [];
+    const compare = async (context) => {
+      const outcome = (source) => context.render(source, options).catch(({ message }) => ({ message }));
+      for (const source of fc.sample(sources, { seed: 17, numRuns: 3000 })) {
+        // Only Liquid reads a comment.
+        outcomes.push([source, await outcome(source), await outcome(`{% # comment %}${source}`)]);
+      }
+    };
+    await (await initHarness()).run([{ name: "t", run: compare }]);
+    expect(outcomes.filter(([, plain, liquid]) => !isDeepStrictEqual(plain, liquid))).toEqual([]);
+    expect(
+      outcomes.filter(([source, plain]) => typeof plain === "string" && plain !== source).length,
+    ).toBeGreaterThan(300);
+  });
 });

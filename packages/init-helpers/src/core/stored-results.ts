@@ -2,6 +2,7 @@
 import type { Template } from "../options/values.ts";
 import type { StepResult, StepResults } from "../output/state-file.ts";
 import { MASK } from "../support/redactor.ts";
+import { inputsOf, namesIn } from "../template/parse.ts";
 import type { ConfiguredStep } from "./configured-step.ts";
 
 /** The pipeline's own fields, which are always stored. */
@@ -39,8 +40,7 @@ function pick(value: unknown, paths: readonly Path[]): unknown {
 
 /** Fails with a config error if the template names a field of these steps' results that is secret, or is not stored. */
 export async function checkReadsStored(template: Template, steps: readonly ConfiguredStep[]): Promise<void> {
-  if (template.isLiteral) return;
-  for (const [root, name, ...path] of (await import("../template/liquid.ts")).namesOf(template)) {
+  for (const [root, name, ...path] of await namesIn(template)) {
     const step = root === "steps" && steps.find((each) => each.name === name);
     // A computed key can only be checked when the template is rendered.
     if (!step || path.some((key) => typeof key === "object")) continue;
@@ -57,8 +57,7 @@ export async function checkReadsStored(template: Template, steps: readonly Confi
 
 /** The same check just before a render, for a secret that no step declares: `agones.json` holds a mask in its place. */
 export async function assertReadsNoMask(template: Template, steps: Readonly<StepResults>): Promise<void> {
-  if (template.isLiteral) return;
-  const inputs = (await import("../template/liquid.ts")).inputsOf(template, { steps });
+  const inputs = await inputsOf(template, { steps });
   if (JSON.stringify(inputs).includes(MASK)) throw secretError(template, "a result that it reads");
 }
 

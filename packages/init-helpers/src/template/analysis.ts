@@ -1,11 +1,5 @@
-import { analyzeSync, type Template as Parsed, Token, type Variable } from "liquidjs";
-
-/** A name that a template reads from its scope. */
-export interface NameUse {
-  segments: Variable["segments"];
-  /** Where it stands in the template's text. */
-  offset: number;
-}
+import { analyzeSync, type Template as Parsed, Token } from "liquidjs";
+import type { NameUse } from "./parsed.ts";
 
 /**
  * Liquid counts lines from the start of the text for every name that it finds, which takes quadratic time. So for

@@ -2,14 +2,8 @@
 import { Context, Liquid, type Template as Parsed, Parser, type TopLevelToken, toValue } from "liquidjs";
 import { isMapping } from "../support/is-mapping.ts";
 import { quotingFilters, scalarText } from "./filters.ts";
+import type { RenderControl } from "./parsed.ts";
 import { runInSlices } from "./slices.ts";
-
-export interface RenderControl {
-  escape?: ((value: string) => string) | undefined;
-  signal?: AbortSignal | undefined;
-  /** Each substituted value is added to this list. */
-  printed?: string[];
-}
 
 const CONTROL = Symbol("control");
 
@@ -26,7 +20,7 @@ export const engine = new Liquid({
   memoryLimit: 100_000_000,
   outputEscape: printValue as (value: unknown) => string,
 });
-for (const [name, filter] of Object.entries(quotingFilters)) {
+for (const [name, filter] of quotingFilters) {
   engine.registerFilter(name, (value: unknown) => filter(toValue(value)));
 }
 

@@ -1,30 +1,19 @@
-import { LiquidError, type Template as Parsed } from "liquidjs";
+import { LiquidError, type Template as Node } from "liquidjs";
 import type { Template } from "../options/values.ts";
-import { InitError, type InitErrorCode, messageOf } from "../support/errors.ts";
+import { messageOf } from "../support/errors.ts";
 import { closest } from "../support/suggest.ts";
-import { type NameUse, namesUsed } from "./analysis.ts";
-import { conditionProblem } from "./condition.ts";
-import { engine, parseNodes, type RenderControl, renderNodes } from "./engine.ts";
-import { explainMissingName, impossibleName } from "./names.ts";
+import { namesUsed } from "./analysis.ts";
+import { engine, parseNodes, renderNodes } from "./engine.ts";
+import { explainMissingName } from "./names.ts";
+import { type ParsedTemplate, type RenderControl, templateError } from "./parsed.ts";
 
 /** These tags also print without calling the caller's `escape`. */
 const UNESCAPED_TAG = /\{%-?\s*(echo|cycle|liquid)\b/;
 
-interface ParsedTemplate {
-  nodes: Parsed[];
-  names: NameUse[];
-}
-
-const cache = new WeakMap<Template, ParsedTemplate>();
-
-function parse(template: Template): ParsedTemplate {
-  const known = cache.get(template);
-  if (known) return known;
+export function parseLiquid(template: Template): ParsedTemplate {
   try {
     const nodes = parseNodes(template.source);
-    const parsed = { nodes, names: namesUsed(nodes) };
-    cache.set(template, parsed);
-    return parsed;
+    return { names: namesUsed(nodes), render: (scope, control) => render(template, nodes, scope, control) };
   } catch (error) {
     const filter = /^undefined filter: ([^,]+)/.exec(messageOf(error))?.[1];
     const match = filter && closest(filter, Object.keys(engine.filters));
@@ -33,42 +22,12 @@ function parse(template: Template): ParsedTemplate {
   }
 }
 
-/** Checks syntax, and the names that can be known without a GameServer. */
-export function checkLiquid(template: Template, earlierSteps: readonly string[] | undefined): void {
-  const misread = "written" in template && conditionProblem(String(template.written));
-  if (misread) throw templateError(template, 1, misread, "CONFIG");
-  for (const { segments, offset } of parse(template).names) {
-    const problem = impossibleName(segments, template.extraNames, earlierSteps);
-    if (problem)
-      throw templateError(template, template.source.slice(0, offset).split("\n").length, problem, "CONFIG");
-  }
-}
-
-export function namesOf(template: Template): NameUse["segments"][] {
-  return parse(template).names.map(({ segments }) => segments);
-}
-
-/** The parts of `scope` that the template can read. For a computed key, as in `env[name]`, that is the whole mapping. */
-export function inputsOf(template: Template, scope: object): unknown[] {
-  const inputs = parse(template).names.map(({ segments }) => {
-    let value: unknown = scope;
-    for (const key of segments) {
-      if (typeof key === "object" || typeof value !== "object" || value === null) break;
-      // The keys that Liquid adds to a list, such as `first` and `size`, depend on the whole list.
-      if (!Object.hasOwn(value, key)) return Array.isArray(value) ? value : undefined;
-      value = (value as Record<string, unknown>)[key];
-    }
-    return value;
-  });
-  return [...new Set(inputs)];
-}
-
-export async function renderLiquid(
+async function render(
   template: Template,
+  nodes: Node[],
   scope: object,
   control: RenderControl,
 ): Promise<string> {
-  const { nodes } = parse(template);
   const tag = control.escape && UNESCAPED_TAG.exec(template.source)?.[1];
   if (tag)
     throw templateError(template, 1, `the tag "${tag}" would skip the encoding here; use {{ … }}`, "CONFIG");
@@ -88,9 +47,4 @@ function plainMessage(error: unknown): string {
 
 function lineOf(error: unknown): number {
   return (LiquidError.is(error) ? error.token.getPosition()[0] : undefined) ?? 1;
-}
-
-function templateError(template: Template, line: number, problem: string, code: InitErrorCode): InitError {
-  const place = template.file === undefined ? template.origin : `${template.file}:${line}`;
-  return new InitError(`${place}: ${problem}`, { code });
 }

@@ -2,6 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import type { Template } from "../options/values.ts";
 import { InitError } from "../support/errors.ts";
 import type { Redactor } from "../support/redactor.ts";
+import { impossibleName } from "./names.ts";
+import { inputsOf, namesIn, parseTemplate } from "./parse.ts";
+import { lineAt, templateError } from "./parsed.ts";
 
 export interface RenderOptions {
   /** More names for the template to see. */
@@ -33,33 +36,38 @@ const MIN_TRACKED_LENGTH = 6;
 
 /** Fails with a config error on wrong syntax, or on a name that cannot exist. */
 export async function checkTemplate(template: Template, earlierSteps?: readonly string[]): Promise<void> {
-  if (!template.isLiteral) (await import("./liquid.ts")).checkLiquid(template, earlierSteps);
+  const misread =
+    "written" in template && (await import("./condition.ts")).conditionProblem(String(template.written));
+  if (misread) throw templateError(template, 1, misread, "CONFIG");
+  for (const { segments, offset } of (await parseTemplate(template)).names) {
+    const problem = impossibleName(segments, template.extraNames, earlierSteps);
+    if (problem) throw templateError(template, lineAt(template, offset), problem, "CONFIG");
+  }
 }
 
-/** The engine is loaded only for text that uses it. */
 export async function renderTemplate(
   template: Template,
   baseScope: object,
   redactor: Redactor,
   options: RenderOptions & RenderSetting = {},
 ): Promise<string> {
-  const liquid = template.isLiteral ? undefined : await import("./liquid.ts");
+  const parsed = await parseTemplate(template);
   // An undo renders after its step's signal has aborted, so only an abort from now on stops the work.
   const signal = options.signal?.aborted ? undefined : options.signal;
   const render = async (scope: object): Promise<Rendering> => {
     const printed: string[] = [];
     const control = { escape: options.escape, signal, printed };
-    return { text: (await liquid?.renderLiquid(template, scope, control)) ?? template.source, printed };
+    return { text: await parsed.render(scope, control), printed };
   };
   const scope = { ...baseScope, ...options.scope };
-  if (liquid) options.rehearsal?.fill(scope, liquid.namesOf(template));
+  options.rehearsal?.fill(scope, await namesIn(template));
   const rendering = await render(scope);
   const { text } = rendering;
-  const inputs = (): unknown[] => liquid?.inputsOf(template, scope) ?? [];
-  if (liquid && text.length >= MIN_TRACKED_LENGTH) options.rehearsal?.noteDerived(text, inputs());
+  const inputs = (): Promise<unknown[]> => inputsOf(template, scope);
+  if (text.length >= MIN_TRACKED_LENGTH) options.rehearsal?.noteDerived(text, await inputs());
   if (!options.trackSecrets && !options.refuseSecrets) return text;
 
-  const disguises = await disguisedSecrets(rendering, { render, scope, inputs: inputs(), redactor });
+  const disguises = await disguisedSecrets(rendering, { render, scope, inputs: await inputs(), redactor });
   signal?.throwIfAborted();
   if (options.refuseSecrets && (redactor.holdsSecret(text) || disguises.length > 0)) {
     const fix = "export it to agones.env with the env step instead";

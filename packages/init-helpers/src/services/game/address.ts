@@ -6,6 +6,7 @@ import type { GameServer } from "#sdk";
 import type { Template } from "../../options/values.ts";
 import { onAbort } from "../../support/deadline.ts";
 import { codeOf } from "../../support/errors.ts";
+import { namesIn } from "../../template/parse.ts";
 
 export interface Target {
   host: string;
@@ -60,9 +61,8 @@ export function checkHost(text: string, option: Template): string {
  * So a host that gets a password may read only `env`, and the caller must render it without `agones.env`.
  */
 export async function checkPasswordHost(host: Template | undefined): Promise<void> {
-  if (!host || host.isLiteral) return;
-  const names = (await import("../../template/liquid.ts")).namesOf(host);
-  const untrusted = names.find(([root]) => root !== "env");
+  if (!host) return;
+  const untrusted = (await namesIn(host)).find(([root]) => root !== "env");
   if (!untrusted) return;
   const name = untrusted.filter((key) => typeof key !== "object").join(".");
   throw host.origin.error(

@@ -5,6 +5,7 @@ import { assertReadsNoMask } from "../../core/stored-results.ts";
 import type { Field } from "../../options/fields.ts";
 import { inputsIn, Template } from "../../options/values.ts";
 import { InitError } from "../../support/errors.ts";
+import { namesIn } from "../../template/parse.ts";
 import type { RenderOptions } from "../../template/render.ts";
 import { podName } from "./pod-name.ts";
 
@@ -31,14 +32,6 @@ export async function checkForRelease(
     const { source, origin } = input;
     await checkTemplate(Object.assign(new Template(source), { origin, isForRelease: true }));
   }
-}
-
-/** The names that the templates of an option read, each as a path such as `["env", "HOME"]`. */
-export async function namesIn(option: unknown): Promise<unknown[][]> {
-  const templates = inputsIn(option).filter(
-    (input): input is Template => input instanceof Template && !input.isLiteral,
-  );
-  return templates.length === 0 ? [] : templates.flatMap((await import("../../template/liquid.ts")).namesOf);
 }
 
 /** `release` does not see what steps exported. This fails before the step takes what could never be given back. */

@@ -4,12 +4,12 @@ import type { BaseContext } from "../../../../core/contexts.ts";
 import { Origin } from "../../../../options/origin.ts";
 import type { Template } from "../../../../options/values.ts";
 import { InitError } from "../../../../support/errors.ts";
+import { namesIn, reads, templatesIn } from "../../../../template/parse.ts";
 import { checkTemplate } from "../../../../template/render.ts";
 import { checkBody } from "../../../common/request-body.ts";
 import { findMark, type Owner } from "../../owner.ts";
 import type { HttpOptions, RequestTemplate } from "./options.ts";
 import { envRenderer } from "./requests.ts";
-import { isUnder, namesIn, reads, templatesIn } from "./template-names.ts";
 
 const GAME_SERVER_NAME = /^[a-z0-9][a-z0-9.-]*$/;
 const SAMPLE_OWNER = { name: "sample-server", mark: "ap1".padEnd(32, "0123456789") };
@@ -26,18 +26,18 @@ export async function checkRequests(options: HttpOptions, context: BaseContext):
     if (request) checkRequest(request, origin.at(name));
   }
 
-  checkUsableNames([headers, list, find, remove], []);
-  checkUsableNames(key, ["gameServer.name"]);
-  if (!reads(key, "owner", "gameServer")) {
+  await checkUsableNames([headers, list, find, remove], []);
+  await checkUsableNames(key, ["gameServer.name"]);
+  if (!(await reads(key, "owner", "gameServer"))) {
     throw key.origin.error("is the same for every server; put {{ owner }} or {{ gameServer.name }} in it");
   }
   // A dry run may lack the variables.
-  if (!reads(key, "env")) await renderKey(options, context, SAMPLE_OWNER);
-  if ((list ?? find) && !reads(register, "key", "owner", "gameServer")) {
+  if (!(await reads(key, "env"))) await renderKey(options, context, SAMPLE_OWNER);
+  if ((list ?? find) && !(await reads(register, "key", "owner", "gameServer"))) {
     throw origin.at("register").error("does not send {{ key }}, so the entry could not be found again");
   }
   if (!remove) return;
-  if (!reads(remove, "key", "entry")) {
+  if (!(await reads(remove, "key", "entry"))) {
     throw origin
       .at("remove")
       .error("does not name an entry, so it could remove all of them; put {{ key }} or {{ entry.id }} in it");
@@ -55,7 +55,7 @@ export async function renderKey(
     throw new InitError(`${JSON.stringify(name)} is not a valid GameServer name`);
   const key = await envRenderer(context, { owner: mark, gameServer: { name } })(options.key);
   const contains = (part: string): boolean => key.toLowerCase().includes(part);
-  if (reads(options.key, "owner")) {
+  if (await reads(options.key, "owner")) {
     if (contains(mark) && findMark(key)) return key;
     throw options.key.origin.error("must contain all of {{ owner }}, with no letter or digit next to it");
   }
@@ -64,8 +64,8 @@ export async function renderKey(
 }
 
 /** Why `reap` cannot remove entries with these options, and how to fix that. Undefined if it can. */
-export function reapProblem({ key, list, remove }: HttpOptions): string | undefined {
-  if (!reads(key, "owner")) {
+export async function reapProblem({ key, list, remove }: HttpOptions): Promise<string | undefined> {
+  if (!(await reads(key, "owner"))) {
     return "key does not contain {{ owner }}, so the owner of an entry is unknown; put it in key, or clear dead entries yourself";
   }
   return list && remove ? undefined : `the config has no ${list ? "remove" : "list"} request; add one`;
@@ -91,10 +91,12 @@ function checkEncoded({ source, origin }: Template): void {
  * `reap` has no GameServer, and `release` may have only a file that the game can change. So the templates that
  * they render may read only `env`, their own extra names, and `allowed`.
  */
-function checkUsableNames(options: unknown, allowed: string[]): void {
+async function checkUsableNames(options: unknown, allowed: string[]): Promise<void> {
   for (const template of templatesIn(options)) {
     const usable = ["env", ...allowed, ...template.extraNames];
-    const name = namesIn(template).find((read) => !isUnder(read, usable));
+    const name = (await namesIn(template))
+      .map((segments) => segments.slice(0, 2).join("."))
+      .find((read) => !usable.some((root) => read === root || read.startsWith(`${root}.`)));
     if (name === undefined) continue;
     throw template.origin.error(
       `cannot use "${name}", which release and reap lack or cannot trust; it can use ${usable.join(", ")}`,

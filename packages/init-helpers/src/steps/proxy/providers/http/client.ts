@@ -1,13 +1,13 @@
 import type { BaseContext } from "../../../../core/contexts.ts";
 import type { Reply } from "../../../../services/http/index.ts";
 import { InitError } from "../../../../support/errors.ts";
+import { reads } from "../../../../template/parse.ts";
 import type { Owner } from "../../owner.ts";
 import type { Entry, OwnEntries, ProxyClient } from "../../provider.ts";
 import { checkRequests, reapProblem, renderKey } from "./check.ts";
 import { readEntries } from "./entries.ts";
 import type { HttpOptions, Listing, RequestTemplate } from "./options.ts";
 import { acceptedBody, envRenderer, type Render, refusingEmpty, sendRequest } from "./requests.ts";
-import { reads } from "./template-names.ts";
 
 export async function openHttpProxy(options: HttpOptions, context: BaseContext): Promise<ProxyClient> {
   await checkRequests(options, context);
@@ -23,7 +23,7 @@ export async function openHttpProxy(options: HttpOptions, context: BaseContext):
     const lookUp = find ?? list;
     const assumedEntry = lookUp ? undefined : { key, markText: key };
     return {
-      foundByMark: reads(options.key, "owner"),
+      foundByMark: await reads(options.key, "owner"),
       assumedEntry,
       async find() {
         if (!lookUp) return assumedEntry ? [assumedEntry] : [];
@@ -40,7 +40,7 @@ export async function openHttpProxy(options: HttpOptions, context: BaseContext):
   }
 
   async function removeEntry(request: RequestTemplate, { key, data: entry }: Entry): Promise<void> {
-    if (entry === undefined && reads(request, "entry")) {
+    if (entry === undefined && (await reads(request, "entry"))) {
       throw new InitError(
         `${key} cannot be removed: remove uses entry, which is not known; add find or list`,
       );
@@ -49,7 +49,7 @@ export async function openHttpProxy(options: HttpOptions, context: BaseContext):
     if (reply.status !== 404 && reply.status !== 410) acceptedBody(reply);
   }
 
-  const problem = reapProblem(options);
+  const problem = await reapProblem(options);
   return {
     idempotent,
     forOwner,

@@ -3,11 +3,11 @@
 import type { Reply } from "../../../../services/http/index.ts";
 import { InitError } from "../../../../support/errors.ts";
 import { isMapping } from "../../../../support/is-mapping.ts";
+import { reads } from "../../../../template/parse.ts";
 import { hostPort, parseHostPort } from "../../host-port.ts";
 import type { Entry } from "../../provider.ts";
 import type { Listing } from "./options.ts";
 import { acceptedBody } from "./requests.ts";
-import { reads } from "./template-names.ts";
 
 const MAX_PAGES = 1000;
 
@@ -17,7 +17,7 @@ export async function readEntries(
   send: (page: number) => Promise<Reply>,
   missingIsEmpty: boolean,
 ): Promise<Entry[]> {
-  const paged = reads(listing, "page");
+  const paged = await reads(listing, "page");
   // Pages shift when others add entries meanwhile, so one entry can appear on two pages. It counts once.
   const found = new Map<string, Entry>();
   let previous = "";

@@ -1,7 +1,7 @@
 import { defineProvider } from "../../provider.ts";
 import { httpOptions } from "./options.ts";
 
-/** `needs` cannot wait for the Liquid parser to load, so it looks for the name between a template's braces. */
+/** `needs` cannot wait for a template to be parsed, so it looks for the name between a template's braces. */
 const USES_OWNER = /\{[{%][^}]*(?<![\w."'])owner\b/;
 
 /** Any proxy with an HTTP API, through requests that the config describes. */
@@ -17,7 +17,7 @@ export const http = defineProvider({
   async check(options, context) {
     const { checkRequests, reapProblem } = await import("./check.ts");
     await checkRequests(options, context);
-    const problem = reapProblem(options);
+    const problem = await reapProblem(options);
     if (problem)
       context.log.warn(`if this Pod dies without release, reap cannot remove its entry: ${problem}`);
   },

@@ -1,0 +1,45 @@
+// Parses each template once, and says what it reads.
+import { inputsIn, Template } from "../options/values.ts";
+import type { NameUse, ParsedTemplate } from "./parsed.ts";
+import { parsePlain } from "./plain.ts";
+
+const cache = new WeakMap<Template, ParsedTemplate>();
+
+/** Fails with a config error on wrong syntax. Liquid is loaded only for a template that needs it. */
+export async function parseTemplate(template: Template): Promise<ParsedTemplate> {
+  if (template.isLiteral) return { names: [], render: async () => template.source };
+  const viaLiquid = async (): Promise<ParsedTemplate> => (await import("./liquid.ts")).parseLiquid(template);
+  const parsed = cache.get(template) ?? parsePlain(template, viaLiquid) ?? (await viaLiquid());
+  cache.set(template, parsed);
+  return parsed;
+}
+
+export function templatesIn(options: unknown): Template[] {
+  return inputsIn(options).filter((value) => value instanceof Template);
+}
+
+/** The names that a template reads, or that all templates inside parsed options do, each as a path such as `["env", "HOME"]`. */
+export async function namesIn(options: unknown): Promise<NameUse["segments"][]> {
+  const parsed = await Promise.all(templatesIn(options).map(parseTemplate));
+  return parsed.flatMap(({ names }) => names.map(({ segments }) => segments));
+}
+
+/** Whether any template inside parsed options reads a name that starts with one of `roots`. */
+export async function reads(options: unknown, ...roots: string[]): Promise<boolean> {
+  return (await namesIn(options)).some(([root]) => roots.includes(String(root)));
+}
+
+/** The parts of `scope` that the template can read. For a computed key, as in `env[name]`, that is the whole mapping. */
+export async function inputsOf(template: Template, scope: object): Promise<unknown[]> {
+  const inputs = (await namesIn(template)).map((segments) => {
+    let value: unknown = scope;
+    for (const key of segments) {
+      if (typeof key === "object" || typeof value !== "object" || value === null) break;
+      // The keys that Liquid adds to a list, such as `first` and `size`, depend on the whole list.
+      if (!Object.hasOwn(value, key)) return Array.isArray(value) ? value : undefined;
+      value = (value as Record<string, unknown>)[key];
+    }
+    return value;
+  });
+  return [...new Set(inputs)];
+}
