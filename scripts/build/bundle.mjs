@@ -5,6 +5,7 @@ import { build, transform } from "esbuild";
 import { withCallableExport } from "./default-export.mjs";
 import { licenceNotices } from "./licences.mjs";
 import { packChunks } from "./packs.mjs";
+import { quickUndici } from "./quick-undici.mjs";
 
 /** Dependencies that `require` cannot load on Node 20, so the CommonJS build includes a copy. */
 const ESM_ONLY = ["p-retry", "jose", "unbash"];
@@ -82,20 +83,6 @@ export async function bundleLibrary(pkg) {
   await buildCommonJs({ ...options, external: external.filter((name) => !ESM_ONLY.includes(name)) });
 }
 
-/**
- * When V8 optimises undici's WebAssembly parser, peak memory doubles and exit is delayed. The flag that prevents
- * this affects the whole process, so only commands set it. Setting any flag also invalidates the code cache of
- * Node's built-in modules, so it is set as late as possible: when undici loads the parser. A run that writes our own
- * code cache does not set it, since the next run starts without it.
- */
-const quickWasmCompile = {
-  name: "quick-wasm-compile",
-  setup: (bundler) =>
-    bundler.onLoad({ filter: /undici.*llhttp(_simd)?-wasm\.js$/ }, ({ path }) => ({
-      contents: `if (!process.env.AGONES_INIT_WRITE_CODE_CACHE) require("node:v8").setFlagsFromString("--liftoff-only");\n${readFileSync(path, "utf8")}`,
-    })),
-};
-
 /** gamedig is a megabyte of code that few configs use, and the image may add only 5 MB to its base. */
 function compressGamedig(files) {
   const NAME = /gamedig-query-\w+\.cjs/g;
@@ -126,7 +113,7 @@ export async function bundleCommands(pkg) {
       ...shared(pkg),
       entryPoints: pkg.commands.map((name) => `${pkg.folder}/src/bin/${name}.ts`),
       outdir: `${pkg.folder}/dist/bin`,
-      plugins: [quickWasmCompile],
+      plugins: [quickUndici],
       minifyWhitespace: true,
     },
     (files, metafile) =>

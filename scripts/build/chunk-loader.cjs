@@ -1,27 +1,29 @@
 // Loads the chunks of the built commands, with V8's code cache for each chunk that has one.
 "use strict";
-const { existsSync, mkdirSync, readFileSync, writeFileSync } = require("node:fs");
-const { basename, join } = require("node:path");
+const { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } = require("node:fs");
 const { Script } = require("node:vm");
 
-const CACHE = join(__dirname, "../code-cache");
+const CACHE = `${__dirname}/../code-cache`;
 const CHECKSUM_BYTES = 4;
 
 const hasCache = existsSync(CACHE);
 const chunks = new Map();
 
+let nodeBuild;
+
 /**
- * V8 refuses a cache from another version or other flags. But it compares only the length of the source, and trusts the
- * cache's bytes, so each file starts with a checksum of both.
+ * V8 trusts a cache's bytes, and compares only the length of the source. It also accepts a cache from another build of
+ * Node with the same V8 version, and then crashes. So each file starts with a checksum of all three.
  */
 function checksum(source, data) {
   const { crc32 } = require("node:zlib");
-  return crc32(data, crc32(source));
+  nodeBuild ??= crc32(JSON.stringify([process.versions, process.arch, statSync(process.execPath).size]));
+  return crc32(data, crc32(source, nodeBuild));
 }
 
 function readCache(name, source) {
   try {
-    const file = readFileSync(join(CACHE, name));
+    const file = readFileSync(`${CACHE}/${name}`);
     const data = file.subarray(CHECKSUM_BYTES);
     return file.readUInt32BE() === checksum(source, data) ? data : undefined;
   } catch {
@@ -36,7 +38,7 @@ function writeCaches() {
     const data = script.createCachedData();
     const head = Buffer.alloc(CHECKSUM_BYTES);
     head.writeUInt32BE(checksum(source, data));
-    writeFileSync(join(CACHE, name), Buffer.concat([head, data]));
+    writeFileSync(`${CACHE}/${name}`, Buffer.concat([head, data]));
   }
 }
 
@@ -53,9 +55,9 @@ const importFromNode = (url) => import(url);
 
 function load(id) {
   if (!id.startsWith(".")) return require(id);
-  const name = basename(id);
+  const name = id.slice(id.lastIndexOf("/") + 1);
   if (!chunks.has(name)) {
-    const filename = join(__dirname, name);
+    const filename = `${__dirname}/${name}`;
     const source = `(function (module, exports, require, __dirname, importFromNode) {${readChunk(filename)}\n})`;
     const script = new Script(source, {
       filename,

@@ -16,6 +16,21 @@ const PACKS = {
     "steps/env.ts",
     "steps/metadata.ts",
   ],
+  steps: [
+    "steps/gslt/index.ts",
+    "steps/gslt/acquire.ts",
+    "services/steam/accounts.ts",
+    "services/http/index.ts",
+    "steps/proxy/index.ts",
+    "steps/proxy/run.ts",
+    "steps/proxy/providers/http/client.ts",
+    "steps/proxy/providers/http/check.ts",
+    "steps/mods/index.ts",
+    "steps/mods/sources/url.ts",
+    "steps/player-tokens.ts",
+    "player-tokens/derive-secret.ts",
+    "steps/render.ts",
+  ],
 };
 
 const LOCAL_REQUIRE = /require\("(\.[^"]+\.cjs)"\)/g;

@@ -1,12 +1,22 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { startFileServer } from "../../../test/doubles/file-server.ts";
+import { closedAfterTest } from "../../../test/support/clean-up.ts";
 import { AGONES_INIT, start } from "../../../test/support/commands.ts";
-import { temporaryFolder } from "../../../test/support/folders.ts";
+import { repository, temporaryFolder } from "../../../test/support/folders.ts";
+import { initHarness } from "./harness.ts";
+
+const REPORTER = join(repository, "packages/init-helpers/test/fixtures/report-code-cache.cjs");
+
+function copyOfCommands() {
+  const bin = temporaryFolder();
+  cpSync(dirname(AGONES_INIT), bin, { recursive: true });
+  return bin;
+}
 
 /** A copy of the built commands whose code cache has been written. */
 async function cachedCopy() {
-  const bin = temporaryFolder();
-  cpSync(dirname(AGONES_INIT), bin, { recursive: true });
+  const bin = copyOfCommands();
   const help = async (env) =>
     (await start(process.execPath, [join(bin, "agones-init.cjs"), "run", "--help"], { env }).ended).stdout;
   const expected = await help({ AGONES_INIT_WRITE_CODE_CACHE: "1" });
@@ -33,4 +43,29 @@ test("a cache is not used for code that has changed but kept its length", async 
   const { help, rewrite } = await cachedCopy();
   rewrite("chunks", (bytes) => String(bytes).replace("Usage: agones-init run", "USAGE: agones-init run"));
   expect(await help()).toContain("USAGE: agones-init run");
+});
+
+test.each([
+  ["is used for every chunk, before and after the first download", {}, ["used"]],
+  [
+    "is ignored by another build of Node, which V8 would accept and then crash on",
+    { OTHER_NODE: "1.2.3" },
+    ["not offered"],
+  ],
+])("the cache %s", async (_, extraEnv, outcomes) => {
+  const { url } = closedAfterTest(await startFileServer({ "a.jar": "a" }));
+  const steps = [{ uses: "mods", to: "mods", items: [{ url: `${url}/a.jar` }] }];
+  const { folder, env } = await initHarness({ files: { "init.json": JSON.stringify({ steps }) } });
+  const args = [
+    "--require",
+    REPORTER,
+    join(copyOfCommands(), "agones-init.cjs"),
+    "run",
+    "--config",
+    "init.json",
+  ];
+  const run = (output, more) =>
+    start(process.execPath, [...args, "--output", output], { cwd: folder, env: { ...env, ...more } }).ended;
+  await run("first", { AGONES_INIT_WRITE_CODE_CACHE: "1" });
+  expect(await run("second", extraEnv)).toMatchObject({ code: 0, stdout: JSON.stringify(outcomes) });
 });
