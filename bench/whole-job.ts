@@ -14,6 +14,7 @@ import { startLocalSidecar } from "agones-ts/sdk/testing";
 import { checksum, startFileServer } from "../test/doubles/file-server.ts";
 import { startMcRouterDouble } from "../test/doubles/mc-router.ts";
 import { startSteamDouble } from "../test/doubles/steam.ts";
+import { zip } from "../test/support/zip.ts";
 import { commandAsInImage } from "./support/image-commands.ts";
 import { interleaved } from "./support/measure.ts";
 
@@ -38,7 +39,8 @@ async function delayed(target: string): Promise<string> {
 }
 
 const folder = mkdtempSync(join(tmpdir(), "agones-bench-"));
-const mods = Array.from({ length: 10 }, (_, index) => [`mod-${index}.jar`, randomBytes(256 * 1024)] as const);
+const jar = (): Buffer => zip([{ path: "assets.bin", content: randomBytes(256 * 1024) }]);
+const mods = Array.from({ length: 10 }, (_, index) => [`mod-${index}.jar`, jar()] as const);
 const steam = await startSteamDouble({ apiKey: KEY });
 const router = await startMcRouterDouble();
 const files = await startFileServer(Object.fromEntries(mods));

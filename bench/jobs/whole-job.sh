@@ -53,7 +53,7 @@ player_tokens() {
 }
 
 jobs=
-for job in steam proxy mods player_tokens; do
+for job in proxy steam mods player_tokens; do
   "$job" &
   jobs="$jobs $!"
 done

@@ -1,10 +1,7 @@
 # The job of bench/whole-job.ts, which fills in the mocks' addresses and adds ten mods. whole-job.sh does the same.
+# Members of a group start in the order written, so the one that waits longest comes first.
 steps:
   - parallel:
-      - uses: gslt
-        appId: 730
-        apiKey: { env: STEAM_API_KEY }
-        apiUrl: STEAM_URL
       - uses: proxy
         provider: http
         apiUrl: PROXY_URL
@@ -16,6 +13,10 @@ steps:
         list: { path: /routes, originField: backend }
         remove: { path: "/routes/{{ key }}" }
         endpoint: "{{ key }}:25565"
+      - uses: gslt
+        appId: 730
+        apiKey: { env: STEAM_API_KEY }
+        apiUrl: STEAM_URL
       - uses: mods
         to: mods
         concurrency: 10
@@ -24,12 +25,12 @@ steps:
         masterKey: { env: PLAYER_TOKEN_KEY }
         tokens: { count: 10 }
   - parallel:
+      - uses: metadata
+        confirm: CONFIRM
+        annotations: { connect: "{{ steps.proxy.endpoint }}/{{ env.ROUND }}" }
       - uses: render
         files:
           - to: server.cfg
             text: |
               hostport {{ env.GAMESERVER_PORT }}
               sv_setsteamaccount {{ env.GSLT | cfg }}
-      - uses: metadata
-        confirm: CONFIRM
-        annotations: { connect: "{{ steps.proxy.endpoint }}/{{ env.ROUND }}" }

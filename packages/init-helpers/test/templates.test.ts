@@ -157,7 +157,10 @@ describe("a template that only substitutes names is rendered without Liquid, and
   };
 
   test.each([undefined, refusingSpaces])("with the escape %p", async (escapeValue) => {
-    const options = { scope: { d: data, nothing: "n", "not-so": "s", order: 1 }, escape: escapeValue };
+    const options = {
+      scope: { d: data, nothing: "n", "not-so": "s", order: 1, empty: 2, nil: 3, not: 4 },
+      escape: escapeValue,
+    };
     const outcomes = [];
     const compare = async (context) => {
       const outcome = (source) => context.render(source, options).catch(({ message }) => ({ message }));

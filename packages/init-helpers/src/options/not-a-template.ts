@@ -10,8 +10,8 @@ export const NOT_A_TEMPLATE = "this key is not a template";
 export function literalTemplateWarnings(options: unknown, origin: Origin): string[] {
   const value = options instanceof InputPath ? options.written : options;
   if (typeof value === "string") {
-    const warning = `${origin}: ${NOT_A_TEMPLATE}, so {{ … }} is taken literally, the same for every server; write the value itself`;
-    return hasLiquid(value) ? [warning] : [];
+    const consequence = "so {{ … }} is taken literally, the same for every server; write the value itself";
+    return hasLiquid(value) ? [`${origin}: ${NOT_A_TEMPLATE}, ${consequence}`] : [];
   }
   if (typeof value !== "object" || value === null || value instanceof Located) return [];
   const entries = value instanceof Map || Array.isArray(value) ? [...value.entries()] : Object.entries(value);

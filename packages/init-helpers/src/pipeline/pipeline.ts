@@ -3,7 +3,7 @@ import type { TemplateScope } from "../core/contexts.ts";
 import type { Session } from "../core/session.ts";
 import { gameServerEnv } from "../output/game-server-env.ts";
 import type { StepResults } from "../output/state-file.ts";
-import { nowMs, withController } from "../support/deadline.ts";
+import { nowMs, pollOnce, withController } from "../support/deadline.ts";
 import { formatDuration } from "../support/duration.ts";
 import { messageOf, stepFailure } from "../support/errors.ts";
 import type { Logger } from "../support/log.ts";
@@ -69,7 +69,13 @@ export class Pipeline {
   /** The first failure aborts the other members. This settles only when all of them have ended. */
   async #runGroup(group: readonly PlannedStep[], parent: AbortSignal): Promise<void> {
     const outputs = await withController(parent, async (controller) => {
-      const ended = await Promise.all(group.map((step) => this.#runMember(step, controller)));
+      const members = [];
+      for (const step of group) {
+        // This lets the earlier member send its first request, so that its wait covers this member's start.
+        if (members.length > 0) await pollOnce();
+        members.push(this.#runMember(step, controller));
+      }
+      const ended = await Promise.all(members);
       controller.signal.throwIfAborted();
       return ended;
     });

@@ -36,6 +36,12 @@ export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   await (signal ? abandonOnAbort(elapsed, signal) : elapsed).finally(cancel);
 }
 
+/** Resolves once the event loop has polled for I/O. One immediate can fire before the next poll, so it takes two. */
+export async function pollOnce(): Promise<void> {
+  await new Promise(setImmediate);
+  await new Promise(setImmediate);
+}
+
 /** Runs `work` with a controller that also aborts when `parent` does. */
 export async function withController<T>(
   parent: AbortSignal | undefined,

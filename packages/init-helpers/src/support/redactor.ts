@@ -58,7 +58,10 @@ export class Redactor {
     if (this.#ordered.length !== this.#fragments.size) {
       this.#ordered = [...this.#fragments].sort((a, b) => b.length - a.length);
     }
-    const masked = this.#ordered.reduce((rest, fragment) => rest.replaceAll(fragment, MASK), text);
+    const masked = this.#ordered.reduce(
+      (rest, fragment) => (fragment.length > rest.length ? rest : rest.replaceAll(fragment, MASK)),
+      text,
+    );
     return masked.replace(BASE64_AT_LINE_END, (line, digits: string) =>
       this.#overlapsSecret(digits) ? MASK : line,
     );

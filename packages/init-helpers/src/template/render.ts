@@ -95,7 +95,11 @@ async function disguisedSecrets(
     redactor,
   }: { render(scope: object): Promise<Rendering>; scope: object; inputs: unknown[]; redactor: Redactor },
 ): Promise<string[]> {
-  if (isDeepStrictEqual(redactor.data(inputs), inputs)) return [];
+  const holdsSecret = (input: unknown): boolean =>
+    typeof input === "object"
+      ? !isDeepStrictEqual(redactor.data(input), input)
+      : redactor.data(input) !== input;
+  if (!inputs.some(holdsSecret)) return [];
   const masked = await render(redactor.data(scope)).catch(() => undefined);
   // A template that fails on the masked value depends on the secret.
   if (!masked) return [text];

@@ -1,5 +1,3 @@
-import { isIP } from "node:net";
-
 export interface HostPort {
   /** Without brackets, even for IPv6. */
   host: string;
@@ -11,8 +9,8 @@ export interface HostPort {
 /** A proxy may spell a host differently when it lists it, so each host is normalised for comparison. */
 export function hostPort(written: string, port: number): HostPort {
   const host = written.replace(/^\[(.*)\]$/, "$1").toLowerCase();
-  if (isIP(host) !== 6 || !URL.canParse(`http://[${host}]`))
-    return { host, port, address: `${host}:${port}` };
+  const isIpv6 = /^[\da-f:.]+$/.test(host) && URL.canParse(`http://[${host}]`);
+  if (!isIpv6) return { host, port, address: `${host}:${port}` };
   const { hostname } = new URL(`http://[${host}]`);
   return { host: hostname.slice(1, -1), port, address: `${hostname}:${port}` };
 }

@@ -13,7 +13,7 @@ import { placementOf, renderChecked } from "./render.ts";
 
 /** Why the item cannot work with this URL, if it cannot. The URL is not repeated, since it may be signed. */
 export function urlProblem(url: string, { as, extract }: ItemWith<"url">): string | undefined {
-  if (!/^https?:\/\/[^\p{Cc}]+$/iu.test(url) || !URL.canParse(url)) {
+  if (!/^https?:\/\//i.test(url) || /\p{Cc}/u.test(url) || !URL.canParse(url)) {
     return "expected a URL that starts with https:// or http://, on one line";
   }
   const problem = as || extract ? undefined : fileNameProblem(fileNameIn(new URL(url)));
