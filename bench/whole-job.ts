@@ -18,7 +18,7 @@ import { zip } from "../test/support/zip.ts";
 import { commandAsInImage } from "./support/image-commands.ts";
 import { interleaved } from "./support/measure.ts";
 
-const ROUNDS = 15;
+const ROUNDS = 31;
 const REPLY_DELAY_MS = 100;
 const MAX_OVER_FLOOR = 1.4;
 const KEY = "0123456789ABCDEF0123456789ABCDEF";
@@ -60,6 +60,15 @@ const sdk = await connect({ env });
 const command = await commandAsInImage(folder);
 writeFileSync(env.CHECKSUMS, mods.map(([name, bytes]) => `${checksum(bytes)}  mods/${name}\n`).join(""));
 
+const configPath = (confirm: boolean): string => join(folder, `confirm-${confirm}.yaml`);
+const template = readFileSync(join(import.meta.dirname, "jobs/whole-job.yaml"), "utf8");
+const items = mods.map(([name, bytes]) => ({ url: `${env.MODS_URL}/${name}`, sha256: checksum(bytes) }));
+for (const confirm of [true, false]) {
+  const values: Record<string, unknown> = { ...env, MOD_ITEMS: items, CONFIRM: confirm };
+  const config = template.replace(/\w+_URL|MOD_ITEMS|CONFIRM/g, (name) => JSON.stringify(values[name]));
+  writeFileSync(configPath(confirm), config);
+}
+
 type Job = (round: string, confirm: boolean, output: string) => Promise<unknown>;
 const exec = promisify(execFile);
 
@@ -74,18 +83,11 @@ const JOBS: Record<string, Job> = {
       env: { ...env, ROUND, OUTPUT, CONFIRM: String(confirm) },
       timeout: 60_000,
     }),
-  "agones-init"(ROUND, confirm, output) {
-    const items = mods.map(([name, bytes]) => ({ url: `${env.MODS_URL}/${name}`, sha256: checksum(bytes) }));
-    const values: Record<string, unknown> = { ...env, MOD_ITEMS: items, CONFIRM: confirm };
-    const config = join(folder, `confirm-${confirm}.yaml`);
-    const template = readFileSync(join(import.meta.dirname, "jobs/whole-job.yaml"), "utf8");
-    writeFileSync(
-      config,
-      template.replace(/\w+_URL|MOD_ITEMS|CONFIRM/g, (name) => JSON.stringify(values[name])),
-    );
-    const args = [command, "run", "--config", config, "--output", output];
-    return exec(process.execPath, args, { env: { ...env, ROUND }, timeout: 60_000 });
-  },
+  "agones-init": (ROUND, confirm, output) =>
+    exec(process.execPath, [command, "run", "--config", configPath(confirm), "--output", output], {
+      env: { ...env, ROUND },
+      timeout: 60_000,
+    }),
 };
 
 async function measure(name: string, confirm: boolean): Promise<number> {

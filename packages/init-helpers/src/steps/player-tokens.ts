@@ -16,7 +16,7 @@ import {
 import { ENV_FILE } from "../output/env-file.ts";
 import { writeFilesAtomically } from "../output/files.ts";
 import { STATE_FILE } from "../output/state-file.ts";
-import { FORMAT_VERSION } from "../player-tokens/format.ts";
+import { checkMasterKey, FORMAT_VERSION } from "../player-tokens/format.ts";
 import { InitError, messageOf } from "../support/errors.ts";
 
 const MAX_TOKENS = 1000;
@@ -55,12 +55,11 @@ export const definition = defineStep({
     tokens: v.optional(batch),
   }),
   resultFields: () => ({ secret: ["secret"] }),
-  async prepare(context) {
+  prepare(context) {
     const { masterKey, exportAs, tokens } = context.options;
-    const { deriveSecret } = await import("../player-tokens/derive-secret.ts");
     const key = context.secret(masterKey);
     try {
-      deriveSecret(key, "any");
+      checkMasterKey(key);
     } catch (error) {
       throw masterKey.origin.error(messageOf(error));
     }
@@ -70,9 +69,9 @@ export const definition = defineStep({
     }
     context.plan(`export this server's secret as ${exportAs}`);
     if (tokens) context.plan(`write ${tokens.count ?? tokens.players?.length} join tokens to ${tokens.to}`);
-    return { key, deriveSecret };
+    return key;
   },
-  async run(context, { key, deriveSecret }) {
+  async run(context, key) {
     const { exportAs, tokens } = context.options;
     const { uid } = context.gameServer;
     if (uid === "") {
@@ -80,6 +79,7 @@ export const definition = defineStep({
         "the GameServer has no UID to bind tokens to; in Agones' local mode, give its file a metadata.uid",
       );
     }
+    const { deriveSecret } = await import("../player-tokens/derive-secret.ts");
     const secret = deriveSecret(key, uid);
     context.exportEnv(exportAs, secret, { secret: true });
     context.exportEnv("GAMESERVER_UID", uid);

@@ -23,7 +23,8 @@ export function displayKey(key: string): string {
 export class Redactor {
   readonly #values = new Set<string>();
   readonly #fragments = new Set<string>();
-  readonly #base64: string[] = [];
+  /** Every base64 spelling, one to a line. */
+  #base64 = "";
   /** Longest first, so that a secret which holds another is masked whole. */
   #ordered: string[] = [];
 
@@ -37,7 +38,7 @@ export class Redactor {
       .map((line) => line.trim())
       .filter((line) => line.length >= 2 * MIN_FRAGMENT_LENGTH);
     const base64 = base64Spellings(secret);
-    this.#base64.push(...base64);
+    this.#base64 += `${[...new Set(base64)].join("\n")}\n`;
     for (const spelling of [
       secret,
       ...lines,
@@ -70,7 +71,7 @@ export class Redactor {
   /** `base64` and `openssl` wrap their output, so one of their lines can hold just the start or the end of a secret. */
   #overlapsSecret(line: string): boolean {
     const ends = [line.slice(0, MIN_OVERLAP), line.slice(-MIN_OVERLAP)];
-    return this.#base64.some((spelling) => ends.some((end) => spelling.includes(end)));
+    return ends.some((end) => this.#base64.includes(end));
   }
 
   /** A copy as JSON would hold it, with secrets masked in every string. Never throws on a cycle. */
