@@ -5,7 +5,7 @@ import { build, transform } from "esbuild";
 import { withCallableExport } from "./default-export.mjs";
 import { licenceNotices } from "./licences.mjs";
 import { packChunks } from "./packs.mjs";
-import { quickUndici } from "./quick-undici.mjs";
+import { tunedDependencies } from "./tuned-dependencies.mjs";
 
 /** Dependencies that `require` cannot load on Node 20, so the CommonJS build includes a copy. */
 const ESM_ONLY = ["p-retry", "jose", "unbash"];
@@ -113,7 +113,7 @@ export async function bundleCommands(pkg) {
       ...shared(pkg),
       entryPoints: pkg.commands.map((name) => `${pkg.folder}/src/bin/${name}.ts`),
       outdir: `${pkg.folder}/dist/bin`,
-      plugins: [quickUndici],
+      plugins: [tunedDependencies],
       minifyWhitespace: true,
     },
     (files, metafile) =>

@@ -21,3 +21,10 @@ test.each([
   const { code, stderr } = await agonesInit(args, { cwd: temporaryFolder(), env });
   expect([code, stderr]).toEqual([2, expect.stringMatching(format)]);
 });
+
+test("variables that turn on the YAML parser's debugging print nothing", async () => {
+  const cwd = temporaryFolder({ "init.yaml": "steps: [{ uses: ports }]" });
+  const plan = async (env) =>
+    (await agonesInit(["run", "--dry-run", "--config", "init.yaml"], { cwd, env })).stdout;
+  expect(await plan({ LOG_STREAM: "stdout", LOG_TOKENS: "1" })).toBe(await plan());
+});

@@ -100,11 +100,21 @@ async function disguisedSecrets(
       ? !isDeepStrictEqual(redactor.data(input), input)
       : redactor.data(input) !== input;
   if (!inputs.some(holdsSecret)) return [];
-  const masked = await render(redactor.data(scope)).catch(() => undefined);
+  const masked = await render(maskedWhenRead(scope, redactor)).catch(() => undefined);
   // A template that fails on the masked value depends on the secret.
   if (!masked) return [text];
   // A template that also prints the time differs for that reason alone. It is still taken to disguise the secret.
   if (masked.text === redactor.text(text)) return [];
   const ordinary = new Set([...masked.printed, ...inputs]);
   return [text, ...printed.filter((value) => !ordinary.has(redactor.text(value)))];
+}
+
+/** Masking every step's result is slow, and a plain template reads few parts of its scope. */
+function maskedWhenRead(scope: object, redactor: Redactor): object {
+  const masked = {};
+  for (const [name, part] of Object.entries(scope)) {
+    let copy: unknown;
+    Object.defineProperty(masked, name, { enumerable: true, get: () => (copy ??= redactor.data(part)) });
+  }
+  return masked;
 }

@@ -1,5 +1,5 @@
-// An esbuild plugin that makes undici start sooner in the commands. The libraries use undici as it is.
-import { readFileSync } from "node:fs";
+// An esbuild plugin that makes dependencies start sooner in the commands. The libraries use them as they are.
+import { readFileSync, realpathSync } from "node:fs";
 
 /**
  * When V8 optimises undici's WebAssembly parser, peak memory doubles and exit is delayed. This compiles it whole with
@@ -24,16 +24,22 @@ const EDITS = [
     from: "require('./client-h2.js')",
     to: "(...args) => require('./client-h2.js')(...args)",
   },
+  // The `performance` global loads node:perf_hooks.
+  { file: /p-retry.index\.js$/, from: "performance.now()", to: "(process.uptime() * 1000)" },
 ];
 
-export const quickUndici = {
-  name: "quick-undici",
+export const tunedDependencies = {
+  name: "tuned-dependencies",
   setup(bundler) {
+    // yaml's build for Node is slower to load, and prints what it parses if LOG_STREAM or LOG_TOKENS is set.
+    bundler.onResolve({ filter: /^yaml$/ }, () => ({
+      path: realpathSync("node_modules/yaml/browser/index.js"),
+    }));
     for (const { file, from, to } of EDITS) {
       bundler.onLoad({ filter: file }, ({ path }) => {
         const source = readFileSync(path, "utf8");
         if (!source.includes(from))
-          throw new Error(`${path} no longer has ${from}; update scripts/build/quick-undici.mjs`);
+          throw new Error(`${path} no longer has ${from}; update scripts/build/tuned-dependencies.mjs`);
         return { contents: source.replaceAll(from, () => to) };
       });
     }
