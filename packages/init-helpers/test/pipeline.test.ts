@@ -172,6 +172,25 @@ describe("undo", () => {
     expect(existsSync(output)).toBe(false);
   });
 
+  test("a group's later members do not start once an earlier one has failed", async () => {
+    const { run, logs } = await initHarness();
+    const others = Array.from({ length: 20 }, (_, index) =>
+      step(`other-${index}`, ({ signal }) => untilAborted(signal)),
+    );
+    await expect(run([parallel(failing("bad"), ...others)])).rejects.toThrow('step "bad" failed: boom');
+    expect(logs.filter(({ step }) => step === "other-19")).toEqual([]);
+  });
+
+  test.each([0, 1])("member %i of a group may throw a value that has no text", async (position) => {
+    const { run } = await initHarness();
+    const events = [];
+    const sibling = undoable("running", events, ({ signal }) => untilAborted(signal));
+    const bad = failing("bad", Object.create(null));
+    const steps = [undoable("one", events), parallel(...[sibling].toSpliced(position, 0, bad))];
+    await expect(run(steps)).rejects.toThrow('step "bad" failed: [object Object]');
+    expect(events.at(-1)).toBe("one");
+  });
+
   test("an abort undoes finished steps", async () => {
     const { run } = await initHarness();
     const events = [];

@@ -73,7 +73,11 @@ export class Pipeline {
       for (const step of group) {
         // This lets the earlier member send its first request, so that its wait covers this member's start.
         if (members.length > 0) await pollOnce();
-        members.push(this.#runMember(step, controller));
+        if (controller.signal.aborted) break;
+        const member = this.#runMember(step, controller);
+        // A member reports its step's errors itself. It rejects only if that fails, as when a program's logger throws.
+        member.catch((error: unknown) => controller.abort(error));
+        members.push(member);
       }
       const ended = await Promise.all(members);
       controller.signal.throwIfAborted();

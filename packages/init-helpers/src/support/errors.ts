@@ -62,7 +62,13 @@ export function interrupted(waitedFor: string, { reason }: AbortSignal): InitErr
 
 export function messageOf(error: unknown): string {
   const message = (error as { message?: unknown } | null | undefined)?.message;
-  return typeof message === "string" && message !== "" ? message : String(codeOf(error) ?? error);
+  if (typeof message === "string" && message !== "") return message;
+  try {
+    return String(codeOf(error) ?? error);
+  } catch {
+    // A user's step may throw anything, even an object with no `toString`.
+    return Object.prototype.toString.call(error);
+  }
 }
 
 /** The `code` of a system, undici or SDK error. */
