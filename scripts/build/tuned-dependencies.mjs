@@ -35,13 +35,18 @@ export const tunedDependencies = {
     bundler.onResolve({ filter: /^yaml$/ }, () => ({
       path: realpathSync("node_modules/yaml/browser/index.js"),
     }));
-    for (const { file, from, to } of EDITS) {
-      bundler.onLoad({ filter: file }, ({ path }) => {
+    const unapplied = new Set(EDITS);
+    for (const edit of EDITS) {
+      bundler.onLoad({ filter: edit.file }, ({ path }) => {
         const source = readFileSync(path, "utf8");
-        if (!source.includes(from))
-          throw new Error(`${path} no longer has ${from}; update scripts/build/tuned-dependencies.mjs`);
-        return { contents: source.replaceAll(from, () => to) };
+        if (source.includes(edit.from)) unapplied.delete(edit);
+        return { contents: source.replaceAll(edit.from, () => edit.to) };
       });
     }
+    bundler.onEnd(() => ({
+      errors: [...unapplied].map(({ file, from }) => ({
+        text: `no file that matches ${file} has ${from}; update scripts/build/tuned-dependencies.mjs`,
+      })),
+    }));
   },
 };
