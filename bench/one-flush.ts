@@ -5,7 +5,7 @@
 //   AGONES_SDK_HTTP_PORT=9358 npx tsx bench/one-flush.ts [RUNS]
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -40,15 +40,25 @@ const JOBS: Record<string, (value: string, run: number) => object[]> = {
   ],
 };
 
-/** The steps start together, so the group takes as long as its slowest. */
+/** The time from the first step's start to the last step's end, read from the log. */
 async function timeGroup(folder: string, steps: object[]): Promise<number> {
   const config = join(folder, "init.json");
   writeFileSync(config, JSON.stringify({ steps: [{ parallel: steps }] }));
-  await promisify(execFile)(process.execPath, [AGONES_INIT, "run", "--config", config, "--output", folder], {
-    timeout: 60_000,
-  });
-  const { durationsMs } = JSON.parse(readFileSync(join(folder, "agones.json"), "utf8"));
-  return Math.max(...Object.values<number>(durationsMs));
+  const { stderr } = await promisify(execFile)(
+    process.execPath,
+    [AGONES_INIT, "run", "--config", config, "--output", folder],
+    {
+      env: { ...process.env, AGONES_INIT_LOG_FORMAT: "json" },
+      timeout: 60_000,
+    },
+  );
+  const entries = stderr
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const times = entries.filter(({ step }) => step).map(({ time }) => Date.parse(time));
+  assert(times.length >= 2 * steps.length, "the log lacks a step's start or end");
+  return Math.max(...times) - Math.min(...times);
 }
 
 for (const [name, stepsOf] of Object.entries(JOBS)) {
