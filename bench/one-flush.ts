@@ -4,12 +4,11 @@
 //
 //   AGONES_SDK_HTTP_PORT=9358 npx tsx bench/one-flush.ts [RUNS]
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
+import { runNode } from "./support/measure.ts";
 
 /** A second flush cannot end before 1 s. */
 const LIMIT_MS = 800;
@@ -20,10 +19,9 @@ const AGONES_INIT = fileURLToPath(
 
 const runs = Number(process.argv[2] ?? 20);
 assert(Number.isInteger(runs) && runs > 0 && runs <= 1000, "RUNS must be a whole number from 1 to 1000");
-assert(
-  process.env.AGONES_SDK_HTTP_PORT,
-  "set AGONES_SDK_HTTP_PORT to the port of a sidecar that may be written to",
-);
+const { AGONES_SDK_HTTP_PORT } = process.env;
+assert(AGONES_SDK_HTTP_PORT, "set AGONES_SDK_HTTP_PORT to the port of a sidecar that may be written to");
+const env = { AGONES_SDK_HTTP_PORT, AGONES_SDK_TRANSPORT: "http", AGONES_INIT_LOG_FORMAT: "json" };
 
 /** Each run writes new values, since a write that changes nothing is not sent. */
 const JOBS: Record<string, (value: string, run: number) => object[]> = {
@@ -44,14 +42,7 @@ const JOBS: Record<string, (value: string, run: number) => object[]> = {
 async function timeGroup(folder: string, steps: object[]): Promise<number> {
   const config = join(folder, "init.json");
   writeFileSync(config, JSON.stringify({ steps: [{ parallel: steps }] }));
-  const { stderr } = await promisify(execFile)(
-    process.execPath,
-    [AGONES_INIT, "run", "--config", config, "--output", folder],
-    {
-      env: { ...process.env, AGONES_INIT_LOG_FORMAT: "json" },
-      timeout: 60_000,
-    },
-  );
+  const { stderr } = await runNode([AGONES_INIT, "run", "--config", config, "--output", folder], env);
   const entries = stderr
     .trim()
     .split("\n")

@@ -6,6 +6,7 @@ export interface Timed {
   startedAt: number;
   endedAt: number;
   stdout: string;
+  stderr: string;
 }
 
 /** Runs Node with `env` as its whole environment, for at most a minute. */
@@ -16,7 +17,7 @@ export async function runNode(args: string[], env: Record<string, string>): Prom
   const [code] = await once(child, "exit");
   const endedAt = performance.now();
   if (code !== 0) throw new Error(`node ${args.join(" ")} exited with ${code}: ${await stderr}`);
-  return { startedAt, endedAt, stdout: (await stdout).join("") };
+  return { startedAt, endedAt, stdout: (await stdout).join(""), stderr: (await stderr).join("") };
 }
 
 /** Runs the built `agones-init` once, and gives its time and its peak memory. */
