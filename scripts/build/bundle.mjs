@@ -68,6 +68,22 @@ const withoutGamedig = {
 };
 
 /**
+ * esbuild makes a chunk for each set of entry points that share code, and each file adds to a script's start. With every
+ * entry point of the SDK importing the main one, the client is a single chunk.
+ */
+const sdkInOneChunk = {
+  name: "sdk-in-one-chunk",
+  setup: (bundler) =>
+    bundler.onLoad(
+      { filter: /sdk.src.(compat|testing|.*(grpc-server|grpc.transport|undici-sender))\.ts$/ },
+      ({ path }) => ({
+        contents: `${readFileSync(path, "utf8")}\nimport ${JSON.stringify(resolve("packages/sdk/src/index.ts"))};`,
+        loader: "ts",
+      }),
+    ),
+};
+
+/**
  * Libraries leave their dependencies to the user's package manager. A dev dependency that the source imports is
  * bundled instead: `@exodus/bytes` declares Node 20.19, so installing it would warn or fail on Node 20.18.
  */
@@ -77,7 +93,7 @@ export async function bundleLibrary(pkg) {
     ...shared(pkg),
     entryPoints: pkg.entries.map((name) => `${pkg.folder}/src/${name}.ts`),
     outdir: `${pkg.folder}/dist`,
-    plugins: [withoutGamedig],
+    plugins: [withoutGamedig, sdkInOneChunk],
   };
   await build({ ...options, external });
   await buildCommonJs({ ...options, external: external.filter((name) => !ESM_ONLY.includes(name)) });
