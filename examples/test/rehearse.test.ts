@@ -1,7 +1,6 @@
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { FABRIC_PROJECTS } from "../../test/doubles/fabric-mods.ts";
-import { startA2sGame } from "../../test/doubles/games/index.ts";
 import { startHttpServer } from "../../test/doubles/http-server.ts";
 import { startKubernetesDouble } from "../../test/doubles/kubernetes.ts";
 import { startModrinth } from "../../test/doubles/modrinth.ts";
@@ -9,6 +8,7 @@ import { startWorkshop } from "../../test/doubles/workshop.ts";
 import { closedAfterTest } from "../../test/support/clean-up.ts";
 import { AGONES_INIT, start } from "../../test/support/commands.ts";
 import { repository, temporaryFolder } from "../../test/support/folders.ts";
+import { freePort } from "../../test/support/free-port.ts";
 import { ON_A_TERMINAL } from "../../test/support/terminal.ts";
 import { until } from "../../test/support/until.ts";
 
@@ -59,9 +59,8 @@ async function copyExample(config) {
 /** The CS2 example, on a port that is free here. */
 async function copyCs2(editFleet = (text) => text) {
   const example = await copyExample("cs2/init.yaml");
-  const game = await startA2sGame();
-  await game.close();
-  const fleet = read(example.cwd, "fleet.yaml").replace("protocol: UDP", `$&, containerPort: ${game.port}`);
+  const port = await freePort();
+  const fleet = read(example.cwd, "fleet.yaml").replace("protocol: UDP", `$&, containerPort: ${port}`);
   writeFileSync(join(example.cwd, "fleet.yaml"), editFleet(fleet));
   return example;
 }

@@ -1,11 +1,9 @@
-import { once } from "node:events";
-import { createServer } from "node:net";
+import { reservePort } from "../../packages/sdk/src/testing/reserve-port.ts";
+import { afterTest } from "./clean-up.ts";
 
-/** A loopback TCP port that was free a moment ago, for a program that must be told its port. */
+/** A loopback port that no other test gets until this one ends, whether or not anything listens on it. */
 export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
+  const { port, release } = await reservePort("127.0.0.1");
+  afterTest(release);
   return port;
 }

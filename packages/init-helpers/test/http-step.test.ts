@@ -341,7 +341,7 @@ describe("release", () => {
       const { run, url, sent, sidecar, output, env } = await setUp(() => ({}), { gameServer: { name } });
       const steps = [lease(url, { keep: [], release: { url: `${url}/{{ gameServer.name }}` } })];
       await run(steps);
-      await sidecar.close();
+      await sidecar.stop();
       const inPod = { ...env, HOSTNAME: "game-1", KUBERNETES_SERVICE_HOST: "127.0.0.1" };
       const outcome = await releaseInit({ steps, output, env: inPod, log() {} }).catch(String);
       expect(outcome).toEqual(

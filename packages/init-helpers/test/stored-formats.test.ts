@@ -114,7 +114,7 @@ describe("the Steam memo and the proxy mark", () => {
 
   test.each([
     ["while the sidecar answers", () => {}],
-    ["from agones.json, with the sidecar gone", (sidecar) => sidecar.close()],
+    ["from agones.json, with the sidecar gone", (sidecar) => sidecar.stop()],
   ])("release finds both %s", async (_, prepare) => {
     const { release, left, sidecar } = await restoreCluster(alive);
     await prepare(sidecar);

@@ -107,6 +107,21 @@ test("require gives the drop-in class itself, and close lets a watching process 
   expect(await run("main.cjs", source)).toBe("local true");
 });
 
+test("a stopped local sidecar keeps its ports from other processes, and lets its own exit", async () => {
+  // With this many ports, two processes that chose by chance alone would nearly always share one.
+  const count = 150;
+  const options = { startDelayMs: Infinity, protocols: [] };
+  const ours = await Promise.all(Array.from({ length: count }, () => localSidecar(options)));
+  const source = `import { startLocalSidecar } from "@agones-ts/sdk/testing";
+    for (let started = 0; started < ${count}; started++) {
+      const { grpcPort, httpPort } = await startLocalSidecar({ startDelayMs: Infinity, protocols: [] });
+      console.log(grpcPort, httpPort);
+    }`;
+  const theirs = (await run("main.mjs", source)).split(/\s/).map(Number);
+  const ports = [...theirs, ...ours.flatMap(({ grpcPort, httpPort }) => [grpcPort, httpPort])];
+  expect(new Set(ports).size).toBe(4 * count);
+});
+
 test.each(["nodenext", "preserve"])(
   "the types hold by import and by require under module %s",
   async (module) => {

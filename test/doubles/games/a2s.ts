@@ -79,7 +79,7 @@ export function startA2sGame(options: GameOptions & Partial<A2sSettings> = {}): 
       for (const reply of repliesTo(query, token, game)) socket.send(reply, port, address, () => {});
     });
     await once(socket.bind(game.port, game.host), "listening");
-    return { port: socket.address().port, close: () => new Promise((resolve) => socket.close(resolve)) };
+    return { close: () => new Promise((resolve) => socket.close(resolve)) };
   });
 }
 

@@ -1,8 +1,10 @@
+import { reservePort } from "../../../packages/sdk/src/testing/reserve-port.ts";
+
 /** `hang` takes requests and answers none; `nonsense` answers each with bytes of another protocol. */
 export type Behaviour = "answer" | "hang" | "nonsense";
 
 export interface GameOptions {
-  /** Default: a free one. */
+  /** Default: a free one, which stays reserved while the game is late or dead. */
   port?: number;
   /** Default: 127.0.0.1. */
   host?: string;
@@ -36,16 +38,16 @@ export interface Game extends GameState {
 }
 
 export interface Listening {
-  port: number;
   close(): Promise<void>;
 }
 
 /** Gives a protocol's server the life of a game. `extra` holds the protocol's own settings. */
 export async function startGame<Extra extends object>(
-  { port: wanted = 0, host = "127.0.0.1", startDelayMs = 0, players = 0, capacity = 10 }: GameOptions,
+  { port, host = "127.0.0.1", startDelayMs = 0, players = 0, capacity = 10 }: GameOptions,
   extra: Extra,
   listen: (game: Game & Extra) => Promise<Listening>,
 ): Promise<Game & Extra> {
+  const reserved = port ? { port, release() {} } : await reservePort("127.0.0.1");
   let listening: Promise<Listening> | undefined;
   let timer: NodeJS.Timeout | undefined;
   const die = async (): Promise<void> => {
@@ -57,7 +59,7 @@ export async function startGame<Extra extends object>(
   const game = {
     ...extra,
     host,
-    port: wanted,
+    port: reserved.port,
     players,
     capacity,
     behaviour: "answer" as Behaviour,
@@ -65,14 +67,12 @@ export async function startGame<Extra extends object>(
     requests: 0,
     async start(): Promise<void> {
       listening ??= listen(game);
-      game.port = (await listening).port;
+      await listening;
     },
     die,
-    close: die,
+    close: () => die().then(reserved.release),
   };
-  // A late game opens its port for a moment too, to find a free one.
-  if (startDelayMs === 0 || wanted === 0) await game.start();
-  if (startDelayMs > 0) await die();
-  if (startDelayMs > 0 && Number.isFinite(startDelayMs)) timer = setTimeout(game.start, startDelayMs);
+  if (startDelayMs === 0) await game.start();
+  else if (Number.isFinite(startDelayMs)) timer = setTimeout(game.start, startDelayMs);
   return game;
 }

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { type AddressInfo, createServer, type Server, type Socket } from "node:net";
+import { createServer, type Server, type Socket } from "node:net";
 import { type Game, type GameOptions, type Listening, startGame } from "./game.ts";
 
 export async function listenOn(server: Server, { host, port }: Game): Promise<Listening> {
@@ -9,7 +9,6 @@ export async function listenOn(server: Server, { host, port }: Game): Promise<Li
   });
   await once(server.listen({ host, port, ipv6Only: true }), "listening");
   return {
-    port: (server.address() as AddressInfo).port,
     close: () =>
       new Promise((resolve) => {
         server.close(() => resolve());

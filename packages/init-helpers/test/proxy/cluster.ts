@@ -84,7 +84,7 @@ export async function startCluster(service, { changes, namespace = "default" } =
       release: () => releaseInit({ steps: [proxy(options)], output: pod.output, env: pod.env, log() {} }),
       die: () => kubernetes.gameServers.splice(kubernetes.gameServers.indexOf(resource), 1),
       async releaseWithoutSidecar(more) {
-        await pod.sidecar.close();
+        await pod.sidecar.stop();
         return command("release", more);
       },
       writeState: (state) => writeFileSync(join(pod.output, "agones.json"), JSON.stringify(state)),

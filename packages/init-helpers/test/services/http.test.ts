@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 import { startHttpServer } from "../../../../test/doubles/http-server.ts";
 import { closedAfterTest } from "../../../../test/support/clean-up.ts";
+import { freePort } from "../../../../test/support/free-port.ts";
 import { until } from "../../../../test/support/until.ts";
 import { download, HttpError, request, statusError } from "../../src/services/http/index.ts";
 
@@ -69,9 +70,8 @@ describe("request", () => {
   );
 
   test("a POST that never connected can be repeated", async () => {
-    const server = await serve(() => ({}));
-    await server.close();
-    const error = await failure(request(context, { url: server.url, method: "POST" }));
+    const url = `http://127.0.0.1:${await freePort()}`;
+    const error = await failure(request(context, { url, method: "POST" }));
     expect(error).toBeInstanceOf(HttpError);
     expect(error).toMatchObject({ retryable: true, outcomeUnknown: false, status: undefined });
   });

@@ -1,12 +1,7 @@
-import { randomInt } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type Server, type Socket } from "node:net";
+import type { Server, Socket } from "node:net";
 import { authority } from "../endpoints.ts";
 import { AgonesError, messageOf } from "../errors.ts";
-
-/** This range is below the ephemeral ports, so the system will not reuse a port while the sidecar is stopped. */
-const FREE_PORTS = { min: 15_000, max: 30_000 };
-const handedOut = new Set<number>();
 
 /** A server on a fixed port that can be closed and opened again. */
 export class Listener {
@@ -42,26 +37,4 @@ export class Listener {
     this.cutConnections();
     await closed;
   }
-}
-
-/** A port that is free now, and that no other local sidecar in this process holds. */
-export async function claimPort(host: string): Promise<number> {
-  for (let triesLeft = 100; ; triesLeft--) {
-    const port = randomInt(FREE_PORTS.min, FREE_PORTS.max);
-    if (handedOut.has(port)) continue;
-    const trial = new Listener(createServer(), host, port);
-    try {
-      await trial.open();
-    } catch (error) {
-      if (triesLeft > 0 && Object((error as Error).cause).code === "EADDRINUSE") continue;
-      throw error;
-    }
-    handedOut.add(port);
-    await trial.close();
-    return port;
-  }
-}
-
-export function releasePort(port: number): void {
-  handedOut.delete(port);
 }

@@ -9,8 +9,9 @@ import { copyGameServer } from "../wire/game-server.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { createFaults } from "./faults.ts";
 import { createHttpServer } from "./http-server.ts";
-import { claimPort, Listener, releasePort } from "./listener.ts";
+import { Listener } from "./listener.ts";
 import { PendingWrites } from "./pending-writes.ts";
+import { type ReservedPort, reservePort } from "./reserve-port.ts";
 import { Store } from "./store.ts";
 import type { LocalSidecar, LocalSidecarOptions } from "./types.ts";
 
@@ -34,8 +35,14 @@ export async function startLocalSidecar(options: LocalSidecarOptions = {}): Prom
     lifetime,
   );
 
-  const grpcPort = options.grpcPort || (await claimPort(host));
-  const httpPort = options.httpPort || (await claimPort(host));
+  const reserved: ReservedPort[] = [];
+  const freePort = async (): Promise<number> => {
+    const reservation = await reservePort(host);
+    reserved.push(reservation);
+    return reservation.port;
+  };
+  const grpcPort = options.grpcPort || (await freePort());
+  const httpPort = options.httpPort || (await freePort());
   const grpc = protocols.includes("grpc")
     ? (await import("./grpc-server.ts")).createGrpcServer(dispatcher)
     : undefined;
@@ -96,14 +103,18 @@ export async function startLocalSidecar(options: LocalSidecarOptions = {}): Prom
     async close() {
       lifetime.end();
       await inTurn(stopServing);
-      releasePort(grpcPort);
-      releasePort(httpPort);
+      await Promise.all(reserved.map(({ release }) => release()));
     },
   };
 
-  if (startDelayMs === 0) await sidecar.start();
-  else if (startDelayMs !== Infinity)
+  if (startDelayMs === 0) {
+    await sidecar.start().catch(async (error: unknown) => {
+      await sidecar.close();
+      throw error;
+    });
+  } else if (startDelayMs !== Infinity) {
     cancelLateStart = startTimer(startDelayMs, () => void sidecar.start().catch(report));
+  }
   return sidecar;
 }
 

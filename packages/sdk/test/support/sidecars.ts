@@ -1,9 +1,11 @@
+import { once } from "node:events";
 import { createServer } from "node:http";
 import { Socket } from "node:net";
 import { join } from "node:path";
 import { afterTest, closedAfterTest } from "../../../../test/support/clean-up.ts";
 import { start } from "../../../../test/support/commands.ts";
 import { temporaryFolder } from "../../../../test/support/folders.ts";
+import { freePort } from "../../../../test/support/free-port.ts";
 import { describeIf } from "../../../../test/support/skip.ts";
 import { until } from "../../../../test/support/until.ts";
 import { connect } from "../../src/index.ts";
@@ -63,7 +65,7 @@ export function failure(promise) {
 /** An HTTP server that answers as `handle` says, and the variables that point at it. */
 export async function scriptedGateway(handle) {
   const server = createServer(handle);
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  await once(server.listen(await freePort(), "127.0.0.1"), "listening");
   afterTest(() => server.close().closeAllConnections());
   return { env: { AGONES_SDK_TRANSPORT: "http", AGONES_SDK_HTTP_PORT: String(server.address().port) } };
 }
