@@ -37,6 +37,23 @@ describe.each(PATHS)("over %s", (transport) => {
     expect(requests(sidecar, "WatchGameServer")).toHaveLength(1);
   });
 
+  test("a write that opens the watch takes its first message as the read", async () => {
+    const { sidecar, sdk, received } = await holding({
+      state: "Ready",
+      labels: { "agones.dev/sdk-map": "lobby" },
+    });
+    sidecar.allocate({ labels: { "agones.dev/sdk-map": "dust2" } });
+    sidecar.calls.length = 0;
+    const write = sdk.setLabel("phase", "live", confirm);
+    await received("SetLabel", 2);
+    expect(sidecar.calls.slice(0, 2)).toMatchObject([
+      { method: "WatchGameServer" },
+      { method: "SetLabel", request: { key: "map", value: "dust2" } },
+    ]);
+    sidecar.flush();
+    await write;
+  });
+
   test("a write that is never stored times out, saying so", async () => {
     const { sdk } = await holding();
     await sdk.watch().next();

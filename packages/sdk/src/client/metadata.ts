@@ -57,11 +57,13 @@ export class MetadataWriter {
   /** If the key is written again meanwhile, the newer value also confirms this write, and is the one resent. */
   async #setAndConfirm(scope: Scope, key: string, value: string): Promise<void> {
     const ledger = this.#ledger;
+    const opensStream = !this.#session.hub.isOpen;
     const feed = new UpdateFeed(this.#session.hub, scope);
     const read = this.#reader(scope);
     const own = await this.#inTurn(scope, key, async () => {
       await feed.waitUntilLive();
-      await read();
+      // A new stream starts with the current GameServer, which makes a read needless.
+      if (!opensStream) await read();
       if (ledger.holds(key, value)) return undefined;
       const { lastSeen, spacing } = this.#session;
       if (lastSeen && delaysWrites(lastSeen)) await spacing.turn(this.#kind, scope);

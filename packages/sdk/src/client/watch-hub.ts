@@ -56,6 +56,11 @@ export class WatchHub {
     this.#observe = observe;
   }
 
+  /** Whether a stream is live or being opened. */
+  get isOpen(): boolean {
+    return this.#stream !== undefined;
+  }
+
   /**
    * Subscribes until `scope` ends. With `catchUp`, the subscriber first gets the current GameServer or
    * outage.
