@@ -48,16 +48,15 @@ test("a timeout exits 124, says what is missing, and runs nothing", async () => 
   });
 });
 
-test("with no condition, the command runs even if the sidecar answers only once", async () => {
+test("with no condition, the command gets its variables from the sidecar's first answer", async () => {
   let requests = 0;
   const { env } = await scriptedGateway((_, response) => {
-    if (requests++ === 0) response.end('{"status":{"state":"Scheduled"}}');
+    if (requests++ === 0) response.end('{"status":{"state":"Scheduled","address":"10.0.0.7"}}');
     else response.writeHead(500).end('{"code":2,"message":"broken"}');
   });
-  expect(await agonesWait(["--", "echo", "ran"], { env })).toMatchObject({
+  expect(await agonesWait(["--", "printenv", "GAMESERVER_ADDRESS"], { env })).toMatchObject({
     code: 0,
-    stdout: "ran\n",
-    messages: expect.stringContaining("the command gets no GAMESERVER_* variables"),
+    stdout: "10.0.0.7\n",
   });
 });
 

@@ -118,6 +118,11 @@ export interface AgonesClient {
   readonly beta: BetaClient;
   /** @deprecated Agones is removing player tracking. Use a counter or list of `beta` instead. */
   readonly alpha: AlphaClient;
+  /**
+   * A copy of the newest GameServer that this client has received, at first the answer that `connect` waited for. It
+   * costs no call, and is only as fresh as the last read or watch update.
+   */
+  readonly lastSeen: GameServer;
 
   getGameServer(options?: CallOptions): Promise<GameServer>;
   /**

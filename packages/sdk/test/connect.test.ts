@@ -88,6 +88,25 @@ test.each(TRANSPORTS)("auto takes %s when only that answers", async (transport) 
   expect((await connectTo(sidecar, "auto")).transport).toBe(transport);
 });
 
+test.each(TRANSPORTS)(
+  "lastSeen costs no call over %s, and follows reads and the watch",
+  async (transport) => {
+    const sidecar = await localSidecar();
+    const sdk = await connectTo(sidecar, transport);
+    sidecar.update({ state: "Ready" });
+    sdk.lastSeen.ports.pop();
+    expect(sdk.lastSeen).toMatchObject({ state: "Scheduled", ports: [{ port: 7777 }] });
+    expect(sidecar.calls).toHaveLength(1);
+    await sdk.getGameServer();
+    expect(sdk.lastSeen.state).toBe("Ready");
+    const updates = sdk.watch();
+    await updates.next();
+    sidecar.allocate();
+    await updates.next();
+    expect(sdk.lastSeen.state).toBe("Allocated");
+  },
+);
+
 test("auto takes gRPC when the HTTP port is open and stays silent", async () => {
   const sidecar = await localSidecar({ protocols: ["grpc"] });
   const httpPort = Number((await scriptedGateway(() => {})).env.AGONES_SDK_HTTP_PORT);

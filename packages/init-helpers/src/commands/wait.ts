@@ -1,12 +1,8 @@
-import type { GameServer } from "#sdk";
 import { defineCommand } from "../cli/command.ts";
 import { waitForSidecar } from "../core/sidecar.ts";
 import { nowMs } from "../support/deadline.ts";
 import { parseTimeout } from "../support/duration.ts";
 import type { Condition } from "../wait/conditions.ts";
-
-/** The limit for reading the GameServer when there is no condition. The sidecar has only just answered. */
-const READ_TIMEOUT_MS = 3000;
 
 export const command = defineCommand({
   help: `Usage: agones-wait [--for CONDITION]... [--timeout 60s] [--ping-health] [--quiet] [-- COMMAND...]
@@ -39,19 +35,14 @@ Example:
     const sdk = await waitForSidecar({ timeoutMs, signal }, log);
     try {
       if (flags["ping-health"]) sdk.startHealth({ onError: ({ message }) => log.warn(message) });
-      let gameServer: GameServer | undefined;
+      let gameServer = sdk.lastSeen;
       if (conditions.length > 0) {
         const { waitForConditions } = await import("../wait/wait-for-conditions.ts");
         gameServer = await waitForConditions(sdk, conditions, { timeoutMs: deadline - nowMs(), signal, log });
         log.info(`reached ${conditions.map(({ text }) => text).join(" and ")}`);
       }
       if (command.length === 0) return 0;
-      const { commandEnv, tryReadGameServer } = await import("../wait/command-env.ts");
-      gameServer ??= await tryReadGameServer(
-        sdk,
-        { timeoutMs: Math.min(timeoutMs, READ_TIMEOUT_MS), signal },
-        log,
-      );
+      const { commandEnv } = await import("../wait/command-env.ts");
       if (!flags["ping-health"]) await sdk.close();
       const { runInForeground } = await import("../cli/foreground.ts");
       signal.throwIfAborted();

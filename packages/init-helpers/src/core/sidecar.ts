@@ -62,11 +62,14 @@ export function endedBecause({ state, deletionTimestamp }: GameServer): string |
 
 export const AWAITED_ADDRESS = "the GameServer's address and ports, which appear once its Pod is scheduled";
 
+/** Call it straight after connecting, since it starts from the sidecar's first answer. */
 export async function waitForAddress(
   sdk: AgonesClient,
   log: Logger,
   signal: AbortSignal,
 ): Promise<GameServer> {
+  const { lastSeen } = sdk;
+  if (hasAddress(lastSeen)) return lastSeen;
   const settled = (gameServer: GameServer): boolean =>
     hasAddress(gameServer) || endedBecause(gameServer) !== undefined;
   const arrival = sdk.waitFor(settled, { timeoutMs: Number.POSITIVE_INFINITY, signal });

@@ -1,6 +1,8 @@
 import type { AgonesClient, ReadyOptions, WriteOptions } from "../api.ts";
 import { invalidArgument, quote } from "../errors.ts";
+import type { GameServer } from "../game-server.ts";
 import { assertValidAnnotation, assertValidLabel } from "../metadata-rules.ts";
+import { copyGameServer } from "../wire/game-server.ts";
 import { AllocationTracker } from "./allocation-tracker.ts";
 import { allocations, allocationTimeOf } from "./allocations.ts";
 import { createAlpha } from "./alpha.ts";
@@ -40,6 +42,10 @@ export function createClient(session: Session, validateAnnotation = assertValidA
     transport: session.transport.endpoint.transport,
     beta: createBeta(session),
     alpha: createAlpha(session),
+    get lastSeen() {
+      // Only `./compat` makes a client before the sidecar has answered, and it does not expose this.
+      return copyGameServer(session.lastSeen as GameServer);
+    },
     getGameServer: (options) => session.getGameServer(options),
     waitFor: (predicate, options) => waitFor(session, predicate, options),
     watchGameServer: (listener, onError, options) => watchGameServer(session, listener, onError, options),
