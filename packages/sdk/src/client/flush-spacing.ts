@@ -14,16 +14,28 @@ export class FlushSpacing {
   readonly #queue = new KeyedQueue();
   /** When each kind's latest batch began. */
   readonly #begunAt = new Map<WriteKind, number>();
+  /** When the latest batch began or, if that is later, when the sidecar acknowledged its first write. */
+  #gapFrom = -Infinity;
 
-  /** Resolves when a write of this kind may be sent. Only the first write of a batch can have to wait. */
-  async turn(kind: WriteKind, scope: Scope): Promise<void> {
+  /** Calls `send` when a write of this kind may be sent. Only the first write of a batch can have to wait. */
+  async inTurn(kind: WriteKind, scope: Scope, send: () => Promise<void>): Promise<void> {
+    const beginsBatch = await this.#waitForTurn(kind, scope);
+    await send();
+    // A write can reach the sidecar well after its turn, as when it needs a new connection in a busy process.
+    if (beginsBatch) this.#gapFrom = nowMs();
+  }
+
+  /** Resolves to whether the write begins a batch. */
+  async #waitForTurn(kind: WriteKind, scope: Scope): Promise<boolean> {
     const hasBegun = (): boolean => nowMs() - (this.#begunAt.get(kind) ?? -Infinity) < FLUSH_MS;
-    if (hasBegun()) return;
-    await this.#queue.run("", scope, async () => {
-      if (hasBegun()) return;
-      const waitMs = Math.max(...this.#begunAt.values()) + GAP_MS - nowMs();
-      if (waitMs > 0) await scope.sleep(waitMs);
-      this.#begunAt.set(kind, nowMs());
+    if (hasBegun()) return false;
+    return this.#queue.run("", scope, async () => {
+      if (hasBegun()) return false;
+      const leftMs = (): number => this.#gapFrom + GAP_MS - nowMs();
+      while (leftMs() > 0) await scope.sleep(leftMs());
+      this.#gapFrom = nowMs();
+      this.#begunAt.set(kind, this.#gapFrom);
+      return true;
     });
   }
 }

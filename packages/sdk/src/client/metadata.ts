@@ -66,8 +66,8 @@ export class MetadataWriter {
       if (!opensStream) await read();
       if (ledger.holds(key, value)) return undefined;
       const { lastSeen, spacing } = this.#session;
-      if (lastSeen && delaysWrites(lastSeen)) await spacing.turn(this.#kind, scope);
-      await this.#write(scope, key, value);
+      const write = (): Promise<void> => this.#write(scope, key, value);
+      await (lastSeen && delaysWrites(lastSeen) ? spacing.inTurn(this.#kind, scope, write) : write());
       return ledger.writes.get(key);
     });
     if (!own) return;

@@ -101,11 +101,14 @@ export class StatusConfirmation<Value> {
       sender.announce(name, edit);
       if (wasAlone) return;
     } else {
-      if (delaysWrites(gameServer)) await sender.session.spacing.turn(sender.kind.name, this.#scope);
-      await sender.send(this.#scope, name, edit).catch((error: AgonesError) => {
-        if (error.code !== "UNAVAILABLE") throw error;
-        mayBeLost = true;
-      });
+      const send = (): Promise<void> =>
+        sender.send(this.#scope, name, edit).catch((error: AgonesError) => {
+          if (error.code !== "UNAVAILABLE") throw error;
+          mayBeLost = true;
+        });
+      await (delaysWrites(gameServer)
+        ? sender.session.spacing.inTurn(sender.kind.name, this.#scope, send)
+        : send());
     }
     const sentAt = sender.sentAt.get(name);
     this.#attempt = {
