@@ -85,10 +85,15 @@ export class MetadataLedger {
     return this.shown(key) === value && (this.writes.get(key)?.stored ?? true);
   }
 
-  /** Whether the server was starting a moment ago and has no key yet, so that an allocation cannot have replaced one. */
+  /** Whether the server was starting a moment ago. */
+  get isStarting(): boolean {
+    const state = this.#latest?.state;
+    return (state === "Starting" || state === "Scheduled") && nowMs() - this.#observedAt < START_UP_MS;
+  }
+
+  /** Whether the server is starting and has no key yet, so that an allocation cannot have replaced one. */
   get isUntouched(): boolean {
-    const starting = this.#latest?.state === "Starting" || this.#latest?.state === "Scheduled";
-    return starting && this.#shown.size + this.writes.size === 0 && nowMs() - this.#observedAt < START_UP_MS;
+    return this.isStarting && this.#shown.size + this.writes.size === 0;
   }
 
   /** How long until a write that leaves no sign counts as stored. */

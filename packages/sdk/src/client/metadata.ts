@@ -62,8 +62,9 @@ export class MetadataWriter {
     const read = this.#reader(scope);
     const own = await this.#inTurn(scope, key, async () => {
       await feed.waitUntilLive();
-      // A new stream starts with the current GameServer, which makes a read needless.
-      if (!opensStream) await read();
+      // A new stream starts with the current GameServer, but can miss the update that comes straight after it.
+      // That update could be an allocation, unless the server is still starting.
+      if (!(opensStream && ledger.isStarting)) await read();
       if (ledger.holds(key, value)) return undefined;
       const { lastSeen, spacing } = this.#session;
       const write = (): Promise<void> => this.#write(scope, key, value);
