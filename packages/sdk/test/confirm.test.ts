@@ -37,21 +37,46 @@ describe.each(PATHS)("over %s", (transport) => {
     expect(requests(sidecar, "WatchGameServer")).toHaveLength(1);
   });
 
-  test("a write that opens the watch takes its first message as the read", async () => {
+  test("on a starting server, a write that opens the watch needs no read", async () => {
+    const { sidecar, sdk, received } = await holding({ state: "Scheduled" });
+    sidecar.hang("GetGameServer");
+    const write = sdk.setLabel("phase", "loading", confirm);
+    await received("SetLabel");
+    sidecar.flush();
+    await write;
+    expect(sidecar.gameServer.labels).toEqual({ "agones.dev/sdk-phase": "loading" });
+  });
+
+  test("on a Ready server, it reads first, and keeps an allocation that follows the watch's first message", async () => {
     const { sidecar, sdk, received } = await holding({
       state: "Ready",
       labels: { "agones.dev/sdk-map": "lobby" },
     });
-    sidecar.allocate({ labels: { "agones.dev/sdk-map": "dust2" } });
     sidecar.calls.length = 0;
+    const answerReads = sidecar.hang("GetGameServer");
     const write = sdk.setLabel("phase", "live", confirm);
+    await received("GetGameServer");
+    sidecar.allocate({ labels: { "agones.dev/sdk-map": "dust2" } });
+    answerReads();
     await received("SetLabel", 2);
-    expect(sidecar.calls.slice(0, 2)).toMatchObject([
-      { method: "WatchGameServer" },
-      { method: "SetLabel", request: { key: "map", value: "dust2" } },
-    ]);
+    expect(requests(sidecar, "SetLabel")).toMatchObject([{ key: "map", value: "dust2" }, { key: "phase" }]);
     sidecar.flush();
     await write;
+  });
+
+  test("another kind of write waits for the first kind's acknowledgement, but not for ever", async () => {
+    const { sidecar, sdk, received } = await holding();
+    const acknowledge = sidecar.hang("SetLabel");
+    const startedAt = performance.now();
+    const label = sdk.setLabel("phase", "live", confirm);
+    await until(() => requests(sidecar, "SetLabel").length > 0);
+    const counter = sdk.beta.incrementCounter("players", 1, confirm);
+    await until(() => requests(sidecar, "UpdateCounter").length > 0);
+    expect(performance.now() - startedAt).toBeGreaterThanOrEqual(140);
+    acknowledge();
+    await received("SetLabel");
+    sidecar.flush();
+    await Promise.all([label, counter]);
   });
 
   test("a write that is never stored times out, saying so", async () => {

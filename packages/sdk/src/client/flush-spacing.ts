@@ -6,6 +6,8 @@ import { nowMs } from "./timer.ts";
 const FLUSH_MS = 500;
 /** Enough for the sidecar to learn the GameServer's new version between two flushes. */
 const GAP_MS = 40;
+/** How long a write that is not acknowledged holds up the other kinds. */
+const MAX_ACKNOWLEDGEMENT_MS = 100;
 
 export type WriteKind = "label" | "annotation" | "counter" | "list";
 
@@ -14,15 +16,18 @@ export class FlushSpacing {
   readonly #queue = new KeyedQueue();
   /** When each kind's latest batch began. */
   readonly #begunAt = new Map<WriteKind, number>();
-  /** When the latest batch began or, if that is later, when the sidecar acknowledged its first write. */
+  /** When the sidecar acknowledged the latest batch's first write or, until then, when the wait for that ends. */
   #gapFrom = -Infinity;
 
   /** Calls `send` when a write of this kind may be sent. Only the first write of a batch can have to wait. */
   async inTurn(kind: WriteKind, scope: Scope, send: () => Promise<void>): Promise<void> {
     const beginsBatch = await this.#waitForTurn(kind, scope);
-    await send();
-    // A write can reach the sidecar well after its turn, as when it needs a new connection in a busy process.
-    if (beginsBatch) this.#gapFrom = nowMs();
+    try {
+      await send();
+    } finally {
+      // A write can reach the sidecar well after its turn, as when it needs a new connection in a busy process.
+      if (beginsBatch) this.#gapFrom = nowMs();
+    }
   }
 
   /** Resolves to whether the write begins a batch. */
@@ -32,9 +37,10 @@ export class FlushSpacing {
     return this.#queue.run("", scope, async () => {
       if (hasBegun()) return false;
       const leftMs = (): number => this.#gapFrom + GAP_MS - nowMs();
-      while (leftMs() > 0) await scope.sleep(leftMs());
-      this.#gapFrom = nowMs();
-      this.#begunAt.set(kind, this.#gapFrom);
+      // An acknowledgement can bring the end forward, but never to less than one gap from now.
+      while (leftMs() > 0) await scope.sleep(Math.min(leftMs(), GAP_MS));
+      this.#begunAt.set(kind, nowMs());
+      this.#gapFrom = nowMs() + MAX_ACKNOWLEDGEMENT_MS;
       return true;
     });
   }
