@@ -50,6 +50,12 @@ describe("run", () => {
     expect(state()).toMatchObject({ version: 1, gameServer: { name: "local" }, steps: {} });
   });
 
+  test("takes the address from the sidecar's first answer, with no second read", async () => {
+    const { command, sidecar } = await initHarness({ env: { AGONES_SDK_TRANSPORT: "http" } });
+    expect(await command(["run", "--output", "out"])).toMatchObject({ code: 0 });
+    expect(sidecar.calls.map(({ method }) => method)).toEqual(["GetGameServer"]);
+  });
+
   test("logs each step's start, result and time, then a summary", async () => {
     const { command } = await initHarness();
     const { logs } = await command(["run", "--config", "-", "--output", "out"], {

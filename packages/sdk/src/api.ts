@@ -120,7 +120,7 @@ export interface AgonesClient {
   readonly alpha: AlphaClient;
   /**
    * A copy of the newest GameServer that this client has received, at first the answer that `connect` waited for. It
-   * costs no call, and is only as fresh as the last read or watch update.
+   * costs no call, and is only as fresh as the last `getGameServer` or watch update.
    */
   readonly lastSeen: GameServer;
 

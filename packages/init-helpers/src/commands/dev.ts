@@ -27,6 +27,7 @@ Starts a local mock of the Agones sidecar, so that no cluster is needed.
 
 With COMMAND, it listens on free ports, sets the AGONES_SDK_* variables, and exits when COMMAND does.
 Without COMMAND, it listens on the default ports, prints the variables, and runs until it is stopped.
+Either way, it listens on AGONES_SDK_GRPC_PORT and AGONES_SDK_HTTP_PORT if they are set.
 
   --gameserver FILE       a GameServer or Fleet manifest to serve (default: a built-in GameServer);
                           COMMAND gets the literal env of its init container

@@ -62,7 +62,7 @@ export function endedBecause({ state, deletionTimestamp }: GameServer): string |
 
 export const AWAITED_ADDRESS = "the GameServer's address and ports, which appear once its Pod is scheduled";
 
-/** Call it straight after connecting, since it starts from the sidecar's first answer. */
+/** It starts from `sdk.lastSeen`, so call it just after connecting, or while a watch is open. */
 export async function waitForAddress(
   sdk: AgonesClient,
   log: Logger,
